@@ -1,0 +1,37 @@
+// Which backend this build has. Includes no vendor header, so host code can use it freely.
+#pragma once
+
+// The build defines GPUBENCH_CUDA or GPUBENCH_HIP, or neither for a build without a GPU.
+#if defined(GPUBENCH_CUDA)
+struct CUstream_st;  // NOLINT(readability-identifier-naming)
+#elif defined(GPUBENCH_HIP)
+struct ihipStream_t;  // NOLINT(readability-identifier-naming)
+#endif
+
+// GPUBENCH_HOST_DEVICE marks a function or lambda that runs wherever the data lives.
+#if defined(__CUDACC__) || defined(__HIP__)
+#define GPUBENCH_COMPILES_KERNELS 1
+#define GPUBENCH_HOST_DEVICE __host__ __device__
+#else
+#define GPUBENCH_HOST_DEVICE
+#endif
+
+namespace gpubench {
+
+enum class Backend { host, cuda, hip };
+
+#if defined(GPUBENCH_CUDA)
+using Stream = CUstream_st*;  // cudaStream_t
+inline constexpr Backend built_backend = Backend::cuda;
+#elif defined(GPUBENCH_HIP)
+using Stream = ihipStream_t*;  // hipStream_t
+inline constexpr Backend built_backend = Backend::hip;
+#else
+using Stream = void*;
+inline constexpr Backend built_backend = Backend::host;
+#endif
+
+// Guard calls to kernels with `if constexpr (built_for_gpu)`: a host-only build does not link them.
+inline constexpr bool built_for_gpu = built_backend != Backend::host;
+
+}  // namespace gpubench

@@ -1,0 +1,96 @@
+// The thin layer over the CUDA and HIP runtimes. With warp.hpp, all that a kernel may depend on.
+#pragma once
+
+// GPUBENCH_API(Malloc) is cudaMalloc or hipMalloc.
+#if defined(GPUBENCH_HIP)
+#include <hip/hip_runtime.h>
+#define GPUBENCH_API(name) hip##name
+#else
+#include <cuda_runtime.h>
+#define GPUBENCH_API(name) cuda##name
+#endif
+
+#include <cstddef>
+#include <map>
+#include <stdexcept>
+#include <string>
+
+#include <gpubench/backend.hpp>
+
+namespace gpubench::gpu {
+
+using Status = GPUBENCH_API(Error_t);
+
+class RuntimeError : public std::runtime_error {
+ public:
+  RuntimeError(Status status, const char* doing)
+      : std::runtime_error(std::string(doing) + ": " + GPUBENCH_API(GetErrorString)(status) + " (" +
+                           GPUBENCH_API(GetErrorName)(status) + ")") {}
+};
+
+// `doing` starts the error's message: "copying the row sums".
+inline void check(Status status, const char* doing) {
+  if (status != GPUBENCH_API(Success)) {
+    throw RuntimeError(status, doing);
+  }
+}
+
+inline void check_launch(const char* doing) {
+  check(GPUBENCH_API(GetLastError)(), doing);
+}
+
+// What launch code needs to know of a device.
+struct Limits {
+  int multiprocessors;
+  int warp_size;
+  int threads_per_multiprocessor;
+  std::size_t shared_bytes_per_block;  // with allow_shared_bytes()
+  std::size_t shared_bytes_per_multiprocessor;
+  std::size_t l2_bytes;
+  bool clusters;
+};
+
+inline Limits query_limits(int device) {
+#if defined(GPUBENCH_HIP)
+  hipDeviceProp_t properties{};
+  check(hipGetDeviceProperties(&properties, device), "reading the GPU's properties");
+  const std::size_t shared_per_block = properties.sharedMemPerBlock;
+  const std::size_t shared_per_multiprocessor = properties.maxSharedMemoryPerMultiProcessor;
+  const bool clusters = false;
+#else
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, device), "reading the GPU's properties");
+  const std::size_t shared_per_block = properties.sharedMemPerBlockOptin;
+  const std::size_t shared_per_multiprocessor = properties.sharedMemPerMultiprocessor;
+  const bool clusters = properties.clusterLaunch != 0;
+#endif
+  return {.multiprocessors = properties.multiProcessorCount,
+          .warp_size = properties.warpSize,
+          .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
+          .shared_bytes_per_block = shared_per_block,
+          .shared_bytes_per_multiprocessor = shared_per_multiprocessor,
+          .l2_bytes = static_cast<std::size_t>(properties.l2CacheSize),
+          .clusters = clusters};
+}
+
+// Of the calling thread's current device. Cached, because the query takes milliseconds.
+inline const Limits& limits() {
+  thread_local std::map<int, Limits> by_device;
+  int device = 0;
+  check(GPUBENCH_API(GetDevice)(&device), "asking for the current GPU");
+  if (!by_device.contains(device)) {
+    by_device.emplace(device, query_limits(device));
+  }
+  return by_device.at(device);
+}
+
+// Lets `kernel` use more than the default 48 KB of dynamic shared memory.
+template <class Kernel>
+void allow_shared_bytes(Kernel* kernel, std::size_t bytes) {
+  check(GPUBENCH_API(FuncSetAttribute)(reinterpret_cast<const void*>(kernel),
+                                       GPUBENCH_API(FuncAttributeMaxDynamicSharedMemorySize),
+                                       static_cast<int>(bytes)),
+        "raising a kernel's shared memory limit");
+}
+
+}  // namespace gpubench::gpu

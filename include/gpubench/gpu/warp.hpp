@@ -1,0 +1,52 @@
+// Warp-wide operations for device code. Every lane of the warp must take part in each.
+#pragma once
+
+#include <cstdint>
+
+#include <gpubench/gpu/runtime.hpp>
+
+namespace gpubench::gpu {
+
+// True in device code only; launch code reads limits().warp_size.
+#if defined(__GFX8__) || defined(__GFX9__)
+inline constexpr int warp_size = 64;
+#else
+inline constexpr int warp_size = 32;
+#endif
+
+template <class T>
+__device__ T shuffle(T value, int from_lane) {
+#if defined(GPUBENCH_HIP)
+  return __shfl(value, from_lane);
+#else
+  return __shfl_sync(~0U, value, from_lane);
+#endif
+}
+
+template <class T>
+__device__ T shuffle_xor(T value, int lane_mask) {
+#if defined(GPUBENCH_HIP)
+  return __shfl_xor(value, lane_mask);
+#else
+  return __shfl_xor_sync(~0U, value, lane_mask);
+#endif
+}
+
+__device__ inline std::uint64_t ballot(bool vote) {
+#if defined(GPUBENCH_HIP)
+  return __ballot(vote ? 1 : 0);
+#else
+  return __ballot_sync(~0U, vote ? 1 : 0);
+#endif
+}
+
+// Combines `value` over aligned groups of `lanes` lanes; every lane gets its group's result.
+template <class T, class Combine>
+__device__ T warp_reduce(T value, Combine combine, int lanes = warp_size) {
+  for (int distance = lanes / 2; distance > 0; distance /= 2) {
+    value = combine(value, shuffle_xor(value, distance));
+  }
+  return value;
+}
+
+}  // namespace gpubench::gpu
