@@ -42,7 +42,8 @@ void tuned(const T* x, T* y, Shape shape, void* scratch, Stream stream);
 template <class T>
 void portable(const T* x, T* y, Shape shape, void* scratch, Stream stream);
 
-// Per row, the k <= length largest probabilities, descending; of equal inputs, the first comes first.
+// Per row, the k <= length largest probabilities, descending; of equal inputs, the first comes
+// first.
 struct TopK {
   float* probabilities;
   std::int32_t* positions;

@@ -40,6 +40,17 @@ __device__ inline std::uint64_t ballot(bool vote) {
 #endif
 }
 
+// A barrier for the warp that also orders its lanes' memory accesses.
+__device__ inline void sync_warp() {
+#if defined(GPUBENCH_HIP)
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#else
+  __syncwarp();
+#endif
+}
+
 // Combines `value` over aligned groups of `lanes` lanes; every lane gets its group's result.
 template <class T, class Combine>
 __device__ T warp_reduce(T value, Combine combine, int lanes = warp_size) {

@@ -1,0 +1,136 @@
+// One read and one write, with the row waiting in registers for its sum. Each thread owns one tile.
+// It holds the inputs as loaded and takes their exponentials twice, which costs less than the
+// registers that 16-bit elements would need as floats.
+#include <type_traits>
+
+#include "kernels/softmax/board.hpp"
+#include "kernels/softmax/launch.hpp"
+#include "kernels/softmax/passes.hpp"
+#include "kernels/softmax/paths.hpp"
+
+namespace gpubench::softmax {
+namespace {
+
+// A thread's part of the slice that its team owns.
+template <class T, int Packs>
+class Share {
+ public:
+  __device__ Share(const Row<T>& row, int slice)
+      : span_(row.slice(slice, Packs * stride())),
+        edge_(Row<T>::edge_of(slice, static_cast<int>(threadIdx.x))),
+        tile_(row.template load<Packs>(span_, first(), stride())),
+        edge_value_(row.load_edge(edge_)) {}
+
+  __device__ Partial partial() const {
+    const float max = fmaxf(tile_.max(), edge_value_);
+    const ShiftedExp exp(max);
+    return {max, tile_.sum(exp) + exp(edge_value_)};
+  }
+
+  __device__ void write(const Row<T>& row, Partial total, T* y) const {
+    const Probability probability(total);
+    row.store(y, tile_, span_, first(), stride(), probability);
+    row.store_edge(y, edge_, probability(edge_value_));
+  }
+
+ private:
+  __device__ static int stride() { return static_cast<int>(blockDim.x); }
+  __device__ int first() const { return span_.begin + static_cast<int>(threadIdx.x); }
+
+  Span span_;
+  int edge_;
+  Tile<T, Packs> tile_;
+  float edge_value_;
+};
+
+template <class T, int Packs>
+__global__ void __launch_bounds__(max_block_threads) row_per_team(const T* x, T* y, Shape shape) {
+  __shared__ MergeSpace space;
+  const Row<T> row(x, shape, std::int64_t{blockIdx.x} * blockDim.y + threadIdx.y);
+  const Share<T, Packs> share(row, 0);
+  share.write(row, team_merge(share.partial(), space), y);
+}
+
+// Consecutive blocks own the slices of a row. GPUs start blocks in order, so the wait for the
+// others is short; but nothing guarantees that, so a block that waits in vain sums the row by
+// itself.
+template <class T, int Packs>
+__global__ void __launch_bounds__(max_block_threads)
+    slice_per_block(const T* x, T* y, Shape shape, int slices, int fetch_attempts, void* scratch) {
+  __shared__ MergeSpace spaces[2];
+  const unsigned row_index = blockIdx.x / slices;
+  const auto slice = static_cast<int>(blockIdx.x % slices);
+  const Row<T> row(x, shape, row_index);
+  const Board board(scratch, row_index, slices);
+  board.prefetch();
+  const Share<T, Packs> share(row, slice);
+
+  const Partial of_block = team_merge(share.partial(), spaces[0]);
+  if (threadIdx.x == 0) {
+    board.post(slice, of_block);
+  }
+  Partial fetched;
+  const bool fetched_all = __syncthreads_and(board.fetch(fetched, fetch_attempts) ? 1 : 0) != 0;
+  const unsigned left_before = board.leave();
+  if (fetched_all) {
+    share.write(row, team_merge(fetched, spaces[1]), y);
+  } else {
+    const auto thread = static_cast<int>(threadIdx.x);
+    const Partial total = team_merge(online_pass(row, row.whole(), thread), spaces[1]);
+    const Span span = row.slice(slice, Packs * static_cast<int>(blockDim.x));
+    write_pass(row, span, Row<T>::edge_of(slice, thread), total, y);
+  }
+  board.clear_if_last(left_before, fetched_all);
+}
+
+template <class Function>
+void with_tile_size(int packs, Function function) {
+  switch (packs) {
+    case 2:
+      return function(std::integral_constant<int, 2>{});
+    case 4:
+      return function(std::integral_constant<int, 4>{});
+    case 8:
+      return function(std::integral_constant<int, 8>{});
+    default:
+      throw std::invalid_argument("no softmax kernel holds that many packs per thread");
+  }
+}
+
+}  // namespace
+
+template <class T>
+void in_one_team(const T* x, T* y, Shape shape, int packs_per_thread, Stream stream) {
+  const int team = team_size(row_extent(x, shape), packs_per_thread);
+  const dim3 block = block_of_teams(team);
+  for_each_grid(shape, team, [&](std::int64_t first, Shape part) {
+    const std::int64_t offset = first * shape.length;
+    with_tile_size(packs_per_thread, [&](auto packs) {
+      row_per_team<T, decltype(packs)::value>
+          <<<blocks_for_rows(part, block), block, 0, stream>>>(x + offset, y + offset, part);
+    });
+  });
+}
+
+template <class T>
+void in_blocks(const T* x, T* y, Shape shape, BlocksPlan plan, void* scratch, Stream stream) {
+  const int slice_packs = plan.threads * plan.packs_per_thread;
+  const int slices = std::max(1, divide_up(row_extent(x, shape).packs, slice_packs));
+  for_each_grid(shape, std::int64_t{slices} * plan.threads, [&](std::int64_t first, Shape part) {
+    const std::int64_t offset = first * shape.length;
+    const auto blocks = static_cast<unsigned>(part.rows * slices);
+    with_tile_size(plan.packs_per_thread, [&](auto packs) {
+      slice_per_block<T, decltype(packs)::value><<<blocks, plan.threads, 0, stream>>>(
+          x + offset, y + offset, part, slices, plan.fetch_attempts, scratch);
+    });
+  });
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+#define INSTANTIATE(T)                                         \
+  template void in_one_team(const T*, T*, Shape, int, Stream); \
+  template void in_blocks(const T*, T*, Shape, BlocksPlan, void*, Stream);
+// NOLINTEND(bugprone-macro-parentheses)
+GPUBENCH_SOFTMAX_FOR_EACH_TYPE(INSTANTIATE)
+
+}  // namespace gpubench::softmax

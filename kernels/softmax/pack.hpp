@@ -1,0 +1,110 @@
+// Sixteen bytes of elements, the unit in which every kernel loads and stores.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include <gpubench/gpu/runtime.hpp>
+#include <gpubench/types.hpp>
+
+namespace gpubench::softmax {
+
+inline constexpr float minus_infinity = -std::numeric_limits<float>::infinity();
+inline constexpr int pack_bytes = 16;
+
+template <class To, class From>
+__device__ To same_bits(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(To));
+  return to;
+}
+
+// Held as words, because an array of 16-bit elements would take a register for each.
+template <class T>
+struct alignas(pack_bytes) Pack {
+  static constexpr int size = pack_bytes / sizeof(T);
+  using Pair = std::conditional_t<std::is_same_v<T, f16>, __half2,
+#if defined(GPUBENCH_HIP)
+                                  __hip_bfloat162>;
+#else
+                                  __nv_bfloat162>;
+#endif
+
+  std::uint32_t words[4];
+
+  // All -inf, which changes neither a maximum nor a sum of exponentials.
+  __device__ static Pack padding() {
+    constexpr std::uint32_t word = std::is_same_v<T, float> ? 0xff800000U
+                                   : std::is_same_v<T, f16> ? 0xfc00fc00U
+                                                            : 0xff80ff80U;
+    return {{word, word, word, word}};
+  }
+
+  __device__ float operator[](int i) const {
+    if constexpr (std::is_same_v<T, float>) {
+      return __uint_as_float(words[i]);
+    } else if constexpr (std::is_same_v<T, f16>) {
+      const auto pair = same_bits<__half2>(words[i / 2]);
+      return i % 2 == 0 ? __low2float(pair) : __high2float(pair);
+    } else {
+      return __uint_as_float(i % 2 == 0 ? words[i / 2] << 16 : words[i / 2] & 0xffff0000U);
+    }
+  }
+
+  // Applies `function` in float and rounds once.
+  template <class Function>
+  __device__ Pack map(Function function) const {
+    Pack result;
+#pragma unroll
+    for (int w = 0; w < 4; ++w) {
+      if constexpr (std::is_same_v<T, float>) {
+        result.words[w] = __float_as_uint(function((*this)[w]));
+      } else {
+        const float2 wide = make_float2(function((*this)[2 * w]), function((*this)[2 * w + 1]));
+        if constexpr (std::is_same_v<T, f16>) {
+          result.words[w] = same_bits<std::uint32_t>(__float22half2_rn(wide));
+        } else {
+          result.words[w] = same_bits<std::uint32_t>(__float22bfloat162_rn(wide));
+        }
+      }
+    }
+    return result;
+  }
+
+  // Ignores NaN unless there is nothing else.
+  __device__ float max() const {
+#if defined(GPUBENCH_CUDA)
+    if constexpr (sizeof(T) == 2) {
+      const Pair low = __hmax2(same_bits<Pair>(words[0]), same_bits<Pair>(words[1]));
+      const Pair high = __hmax2(same_bits<Pair>(words[2]), same_bits<Pair>(words[3]));
+      const Pair both = __hmax2(low, high);
+      return static_cast<float>(__hmax(both.x, both.y));
+    }
+#endif
+    float result = (*this)[0];
+#pragma unroll
+    for (int i = 1; i < size; ++i) {
+      result = fmaxf(result, (*this)[i]);
+    }
+    return result;
+  }
+};
+
+template <class T>
+__device__ Pack<T> load_global(const Pack<T>* from) {
+  return same_bits<Pack<T>>(__ldg(reinterpret_cast<const uint4*>(from)));
+}
+
+template <class T>
+__device__ void store_global(Pack<T>* to, const Pack<T>& pack) {
+#if defined(GPUBENCH_HIP)
+  *to = pack;
+#else
+  __stwb(reinterpret_cast<uint4*>(to), same_bits<uint4>(pack));
+#endif
+}
+
+}  // namespace gpubench::softmax

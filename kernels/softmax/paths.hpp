@@ -1,0 +1,45 @@
+// The kernels among which tuned() and portable() choose. All need a shape with elements.
+#pragma once
+
+#include <cstddef>
+
+#include "kernels/softmax/softmax.hpp"
+
+namespace gpubench::softmax {
+
+// The most blocks that share a row through scratch memory.
+inline constexpr int max_slices = 256;
+
+// A row in the registers of one team. The row must fit: max_block_threads * packs_per_thread packs.
+template <class T>
+void in_one_team(const T* x, T* y, Shape shape, int packs_per_thread, Stream stream);
+
+struct BlocksPlan {
+  int packs_per_thread;
+  int threads;  // whole warps, and no fewer than the blocks that a row then takes
+  int fetch_attempts = 512;
+};
+
+// A row in the registers of several blocks, which meet in scratch memory.
+template <class T>
+void in_blocks(const T* x, T* y, Shape shape, BlocksPlan plan, void* scratch, Stream stream);
+
+struct ClusterPlan {
+  int blocks;
+  int threads;
+};
+
+// The most blocks in a cluster that in_cluster() can use on this GPU with this build; 0 if none.
+int max_cluster_blocks();
+
+// A row in the shared memory of one thread block cluster.
+template <class T>
+void in_cluster(const T* x, T* y, Shape shape, ClusterPlan plan, Stream stream);
+
+// Rows of any length, read twice.
+template <class T>
+void in_two_launches(const T* x, T* y, Shape shape, int slices, void* scratch, Stream stream);
+
+std::size_t top_k_scratch_bytes(Shape shape);
+
+}  // namespace gpubench::softmax

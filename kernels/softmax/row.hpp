@@ -1,0 +1,173 @@
+// How a row at any address is cut up: aligned packs in the middle, single elements at the edges.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "kernels/softmax/pack.hpp"
+#include "kernels/softmax/softmax.hpp"
+
+namespace gpubench::softmax {
+
+inline constexpr int line_packs = 8;  // a cache line of 128 bytes
+
+// Rows this long are walked from the start of their first cache line, so that no access by a warp
+// straddles lines. In shorter rows the idle lanes would cost more than that saves.
+inline constexpr int min_packs_to_align_to_lines = 512;
+
+// What one thread holds at a time: packs `first`, `first + stride`, ... of a row.
+template <class T, int Packs>
+struct Tile {
+  Pack<T> packs[Packs];
+
+  __device__ float max() const {
+    float result = minus_infinity;
+#pragma unroll
+    for (const Pack<T>& pack : packs) {
+      result = fmaxf(result, pack.max());
+    }
+    return result;
+  }
+
+  template <class Function>
+  __device__ float sum(Function function) const {
+    float sums[2] = {};
+#pragma unroll
+    for (const Pack<T>& pack : packs) {
+#pragma unroll
+      for (int i = 0; i < Pack<T>::size; ++i) {
+        sums[i % 2] += function(pack[i]);
+      }
+    }
+    return sums[0] + sums[1];
+  }
+};
+
+// Pack numbers from `begin` up to `end`. Only a row's first span can begin below 0.
+struct Span {
+  int begin;
+  int end;
+
+  __device__ bool holds(int pack) const {
+    return static_cast<unsigned>(pack) < static_cast<unsigned>(end);
+  }
+};
+
+template <class T>
+class Row {
+ public:
+  static constexpr int pack_size = Pack<T>::size;
+
+  // A row past the last is empty, so that its threads can still take part in shuffles.
+  __device__ Row(const T* x, Shape shape, std::int64_t index)
+      : offset_(index < shape.rows ? index * shape.length : 0), x_(x + offset_) {
+    const int length = index < shape.rows ? static_cast<int>(shape.length) : 0;
+    const auto bytes_to_boundary = (0 - reinterpret_cast<std::uintptr_t>(x_)) % pack_bytes;
+    head_ = min(length, static_cast<int>(bytes_to_boundary / sizeof(T)));
+    packs_ = static_cast<int>(static_cast<unsigned>(length - head_) / pack_size);
+    edges_ = length - packs_ * pack_size;
+  }
+
+  __device__ const Pack<T>* body() const { return reinterpret_cast<const Pack<T>*>(x_ + head_); }
+  __device__ int position(int pack) const { return head_ + pack * pack_size; }
+
+  __device__ Span whole() const {
+    const auto into_line = reinterpret_cast<std::uintptr_t>(body()) / pack_bytes % line_packs;
+    return {packs_ >= min_packs_to_align_to_lines ? -static_cast<int>(into_line) : 0, packs_};
+  }
+
+  // Slices past the end of the row are empty.
+  __device__ Span slice(int index, int slice_packs) const {
+    const int begin = whole().begin + index * slice_packs;
+    return {begin, min(begin + slice_packs, packs_)};
+  }
+
+  template <int Packs>
+  __device__ Tile<T, Packs> load(Span span, int first, int stride) const {
+    Tile<T, Packs> tile;
+#pragma unroll
+    for (int p = 0; p < Packs; ++p) {
+      const int pack = first + p * stride;
+      tile.packs[p] = span.holds(pack) ? load_global(body() + pack) : Pack<T>::padding();
+    }
+    return tile;
+  }
+
+  // Writes function(tile) to the same row of y, in packs if y is aligned as x is.
+  template <int Packs, class Function>
+  __device__ void store(T* y, const Tile<T, Packs>& tile, Span span, int first, int stride,
+                        Function function) const {
+    T* const out = y + offset_ + head_;
+    const bool aligned = reinterpret_cast<std::uintptr_t>(out) % pack_bytes == 0;
+#pragma unroll
+    for (int p = 0; p < Packs; ++p) {
+      const int pack = first + p * stride;
+      if (span.holds(pack)) {
+        const Pack<T> result = tile.packs[p].map(function);
+        Pack<T>* const to = reinterpret_cast<Pack<T>*>(out) + pack;
+        if (aligned) {
+          store_global(to, result);
+        } else {
+          store_elements(reinterpret_cast<Bits*>(to), result);
+        }
+      }
+    }
+  }
+
+  // The elements before and after the packs, fewer than 2 * pack_size, are numbered as one list.
+  __device__ bool has_edge(int edge) const { return edge < edges_; }
+  __device__ int edge_position(int edge) const {
+    return edge < head_ ? edge : edge + packs_ * pack_size;
+  }
+  __device__ float load_edge(int edge) const {
+    return has_edge(edge) ? static_cast<float>(x_[edge_position(edge)]) : minus_infinity;
+  }
+  __device__ void store_edge(T* y, int edge, float value) const {
+    if (has_edge(edge)) {
+      y[offset_ + edge_position(edge)] = static_cast<T>(value);
+    }
+  }
+
+  // The edges belong to the first threads of slice 0; other threads get a number that is no edge.
+  __device__ static int edge_of(int slice, int thread) {
+    return slice == 0 ? thread : 2 * pack_size;
+  }
+
+ private:
+  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint16_t>;
+
+  __device__ static void store_elements(Bits* to, const Pack<T>& pack) {
+    constexpr int per_word = pack_size / 4;
+#pragma unroll
+    for (int i = 0; i < pack_size; ++i) {
+      to[i] = static_cast<Bits>(pack.words[i / per_word] >> (i % per_word * 16));
+    }
+  }
+
+  std::int64_t offset_;
+  const T* x_;
+  int head_;
+  int packs_;
+  int edges_;
+};
+
+// What launch code must provide for, whichever row of x it is.
+struct RowExtent {
+  int packs;  // the length of Row::whole()
+  int edges;
+};
+
+template <class T>
+RowExtent row_extent(const T* x, Shape shape) {
+  const auto length = static_cast<int>(shape.length);
+  const std::uintptr_t offsets = reinterpret_cast<std::uintptr_t>(x) | (length * sizeof(T));
+  const int packs = length / Pack<T>::size;
+  const bool starts_early =
+      packs >= min_packs_to_align_to_lines && offsets % (std::size_t{line_packs} * pack_bytes) != 0;
+  return {.packs = starts_early ? packs + line_packs - 1 : packs,
+          .edges = offsets % pack_bytes == 0 ? 0 : std::min(length, 2 * Pack<T>::size - 2)};
+}
+
+}  // namespace gpubench::softmax
