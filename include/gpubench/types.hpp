@@ -45,16 +45,27 @@ using bf16 = BrainFloat;
 template <class T>
 inline constexpr std::string_view type_name{};
 
-template <> inline constexpr std::string_view type_name<f16> = "f16";
-template <> inline constexpr std::string_view type_name<bf16> = "bf16";
-template <> inline constexpr std::string_view type_name<float> = "f32";
-template <> inline constexpr std::string_view type_name<double> = "f64";
-template <> inline constexpr std::string_view type_name<std::int8_t> = "i8";
-template <> inline constexpr std::string_view type_name<std::int16_t> = "i16";
-template <> inline constexpr std::string_view type_name<std::int32_t> = "i32";
-template <> inline constexpr std::string_view type_name<std::int64_t> = "i64";
-template <> inline constexpr std::string_view type_name<__int128_t> = "i128";
-template <> inline constexpr std::string_view type_name<std::uint32_t> = "u32";
-template <> inline constexpr std::string_view type_name<std::uint64_t> = "u64";
+template <>
+inline constexpr std::string_view type_name<f16> = "f16";
+template <>
+inline constexpr std::string_view type_name<bf16> = "bf16";
+template <>
+inline constexpr std::string_view type_name<float> = "f32";
+template <>
+inline constexpr std::string_view type_name<double> = "f64";
+template <>
+inline constexpr std::string_view type_name<std::int8_t> = "i8";
+template <>
+inline constexpr std::string_view type_name<std::int16_t> = "i16";
+template <>
+inline constexpr std::string_view type_name<std::int32_t> = "i32";
+template <>
+inline constexpr std::string_view type_name<std::int64_t> = "i64";
+template <>
+inline constexpr std::string_view type_name<__int128_t> = "i128";
+template <>
+inline constexpr std::string_view type_name<std::uint32_t> = "u32";
+template <>
+inline constexpr std::string_view type_name<std::uint64_t> = "u64";
 
 }  // namespace gpubench

@@ -1,0 +1,53 @@
+# Two interface targets: gpubench_api for whatever includes <gpubench/...>, and gpubench_own for
+# this project's code alone.
+
+foreach(language CXX CUDA HIP)
+  set(CMAKE_${language}_STANDARD 20)
+  set(CMAKE_${language}_STANDARD_REQUIRED ON)
+  set(CMAKE_${language}_EXTENSIONS OFF)
+endforeach()
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+find_program(GPUBENCH_CCACHE ccache)
+if(GPUBENCH_CCACHE AND PROJECT_IS_TOP_LEVEL)
+  foreach(language CXX CUDA HIP)
+    set(CMAKE_${language}_COMPILER_LAUNCHER "${GPUBENCH_CCACHE}")
+  endforeach()
+endif()
+
+add_library(gpubench_api INTERFACE)
+target_include_directories(gpubench_api INTERFACE "${PROJECT_SOURCE_DIR}/include")
+if(NOT gpubench_backend STREQUAL "NONE")
+  target_compile_definitions(gpubench_api INTERFACE GPUBENCH_${gpubench_backend})
+endif()
+target_compile_options(gpubench_api INTERFACE
+  "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
+
+add_library(gpubench_own INTERFACE)
+target_link_libraries(gpubench_own INTERFACE gpubench_api)
+target_include_directories(gpubench_own INTERFACE "${PROJECT_SOURCE_DIR}")
+set(warnings -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(GPUBENCH_WERROR)
+  list(APPEND warnings -Werror)
+  target_compile_options(gpubench_own INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 sees overlapping copies in std::string's own code (its bug 105329).
+  target_compile_options(gpubench_own INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
+endif()
+list(JOIN warnings "," nvcc_warnings)
+target_compile_options(gpubench_own INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX,HIP>:${warnings}>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${nvcc_warnings}>")
+
+if(GPUBENCH_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(gpubench_api INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers}>")
+  target_link_options(gpubench_api INTERFACE ${sanitizers})
+else()
+  # So that the executable runs on a machine with an older C++ library.
+  target_link_options(gpubench_api INTERFACE
+    "$<$<NOT:$<LINK_LANGUAGE:HIP>>:-static-libstdc++;-static-libgcc>")
+endif()

@@ -1,0 +1,104 @@
+// What a benchmark declares about itself. GPUBENCH() returns one to chain these calls on.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <gpubench/backend.hpp>
+#include <gpubench/sweep.hpp>
+
+namespace gpubench {
+
+class Case;
+struct Definition;
+
+// What a plan may depend on.
+struct Machine {
+  Backend backend = Backend::host;
+  std::int64_t multiprocessors = 1;  // CPU threads on the host
+  std::int64_t gpus = 0;
+
+  bool is_host() const { return backend == Backend::host; }
+};
+
+using PointRule = std::function<bool(const Point&)>;
+
+// Which values an axis takes besides its defaults, whose kind (integer, real, text) is the axis's.
+struct Domain {
+  std::optional<double> least{};  // integers: 1, or the lowest default if that is lower
+  std::optional<double> most{};   // integers: 2^48
+  Values choices{};               // a closed list; for text, the defaults unless any_text
+  bool any_text = false;
+  std::optional<std::int64_t> host_limit{};  // caps defaults and sweeps on the host, never --set
+  PointRule exists_if{};                     // sees the axes declared before this one
+  std::optional<Value> implied{};            // what files from before this axis existed mean
+};
+
+enum class StopRule { ci, window, entropy };
+constexpr auto names_of(StopRule /*tag*/) {
+  return std::array<std::string_view, 3>{"ci", "window", "entropy"};
+}
+
+// Each is the flag of the same name. The command line wins over a benchmark's own.
+struct Sampling {
+  std::optional<std::int64_t> warmup{};
+  std::optional<std::int64_t> iters{};
+  std::optional<StopRule> stop{};
+  std::optional<double> noise_percent{};
+  std::optional<double> max_time_s{};
+};
+
+// Says why this machine cannot run a case, or nothing if it can.
+struct Need {
+  std::string reason_code;
+  std::function<std::optional<std::string>(const Machine&)> unmet;
+};
+
+Need a_gpu();
+
+class Benchmark {
+ public:
+  using Body = std::function<void(Case&)>;
+
+  Benchmark(std::string suite, std::string name, Body body);
+
+  Benchmark& describe(std::string summary);
+  Benchmark& axis(std::string name, Values defaults, Domain domain = {});
+  Benchmark& defaults(std::string_view axis, Values values);  // narrows a type axis
+  Benchmark& sweep(std::string name, Sweep points);
+  Benchmark& sweep(std::string name, std::function<Sweep(const Machine&)> points);
+
+  // The sweeps that run when none is named. Without this, the axes' defaults do.
+  Benchmark& default_run(std::vector<std::string> sweeps);
+
+  // Leaves the benchmark out of its suite's default run.
+  Benchmark& on_request();
+
+  // Points for which this is false cannot exist, and are not planned.
+  Benchmark& only_if(PointRule possible);
+
+  // Cases that differ only along `axis` run side by side, and are shown against `reference`.
+  Benchmark& compare(std::string axis, Value reference);
+
+  // Cases with this value are skipped, with the reason, where the need is not met.
+  Benchmark& needs(std::string axis, Value value, Need need);
+  Benchmark& needs(Need need);
+
+  // The body also works where Case::on_host() is true. Without this, it is skipped there.
+  Benchmark& also_on_host();
+
+  Benchmark& sampling(Sampling settings);
+
+  // Raise it when the work changes, so that old times are not held against the new ones.
+  Benchmark& revision(int number);
+
+ private:
+  Definition* definition_;  // owned by the registry
+};
+
+}  // namespace gpubench

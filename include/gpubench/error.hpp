@@ -1,0 +1,22 @@
+// Errors that end the program. Their messages say what, where, and the remedy.
+#pragma once
+
+#include <stdexcept>
+
+namespace gpubench {
+
+enum class ExitCode { done = 0, verdict = 1, usage = 2, machine = 3, interrupted = 130 };
+
+// The command line or an input file is wrong: exit code 2.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// This machine cannot do it: exit code 3.
+class MachineError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace gpubench

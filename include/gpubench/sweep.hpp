@@ -1,0 +1,28 @@
+// Values for axes, and sweeps: lists of points built by product, zip and union.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <gpubench/value.hpp>
+
+namespace gpubench {
+
+// first, first + step, ... up to last.
+Values range(std::int64_t first, std::int64_t last, std::int64_t step = 1);
+
+// 2^first, 2^(first + step), ... up to 2^last.
+Values powers_of_two(int first, int last, int step = 1);
+
+// An axis that a point leaves out takes each of its default values.
+struct Sweep {
+  std::vector<Point> points;
+};
+
+Sweep over(const std::string& axis, const Values& values);
+Sweep operator*(const Sweep& slow, const Sweep& fast);
+Sweep operator+(Sweep first, const Sweep& second);
+Sweep zip(const Sweep& left, const Sweep& right);
+
+}  // namespace gpubench

@@ -1,0 +1,66 @@
+// The value of an axis, and a point: one value for each of several axes.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace gpubench {
+
+class Value {
+ public:
+  enum class Kind { integer, real, text };
+
+  Value() = default;
+  template <std::integral Integer>
+  Value(Integer value) : held_(static_cast<std::int64_t>(value)) {}
+  Value(double value) : held_(value) {}
+  Value(std::string value) : held_(std::move(value)) {}
+  Value(std::string_view value) : held_(std::string(value)) {}
+  Value(const char* value) : held_(std::string(value)) {}
+
+  Kind kind() const { return static_cast<Kind>(held_.index()); }
+  std::int64_t integer() const;
+  double real() const;  // of an integer too
+  const std::string& text() const;
+
+  // The shortest text that reads back as this value; 2.0 is spelled "2".
+  std::string spelled() const;
+
+  // Numbers compare by value, whatever their kind.
+  bool operator==(const Value& other) const;
+
+ private:
+  std::variant<std::int64_t, double, std::string> held_;
+};
+
+using Values = std::vector<Value>;
+
+// Axes keep the order in which they were set.
+class Point {
+ public:
+  using Entry = std::pair<std::string, Value>;
+
+  Point() = default;
+  Point(std::initializer_list<Entry> entries) : entries_(entries) {}
+
+  const Value* find(std::string_view axis) const;
+  const Value& operator[](std::string_view axis) const;
+  void set(std::string_view axis, Value value);
+  Point without(std::string_view axis) const;
+
+  auto begin() const { return entries_.begin(); }
+  auto end() const { return entries_.end(); }
+  bool empty() const { return entries_.empty(); }
+  bool operator==(const Point&) const = default;
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+}  // namespace gpubench

@@ -1,0 +1,23 @@
+// The commands. Each adds its flags to the parser, and the action that runs once they are read.
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <gpubench/error.hpp>
+
+#include "src/plan/selection.hpp"
+
+namespace gpubench {
+
+struct Command {
+  CLI::App* flags;
+  std::function<ExitCode()> action;
+};
+
+void add_selection_flags(CLI::App& flags, Selection& selection);
+
+}  // namespace gpubench

@@ -1,0 +1,89 @@
+// Reads the command line, runs one command, and turns errors into a message and an exit code.
+#include <fmt/format.h>
+
+#include <csignal>
+#include <iostream>
+
+#include "src/cli/commands.hpp"
+#include "src/text/text.hpp"
+
+namespace gpubench {
+namespace {
+
+// CLI11 only says that an argument was not expected.
+void refuse_extras(const CLI::App& command) {
+  const std::vector<std::string> extras = command.remaining();
+  if (extras.empty()) {
+    return;
+  }
+  const std::string word = extras.front().substr(0, extras.front().find('='));
+  const bool is_flag = word.starts_with('-');
+  std::vector<std::string> known;
+  if (is_flag) {
+    for (const CLI::Option* option : command.get_options()) {
+      known.push_back(option->get_name());
+    }
+    throw UsageError(fmt::format("unknown flag '{}'; {}", word, suggestion(word, known)));
+  }
+  for (const CLI::App* child : command.get_subcommands({})) {
+    if (!child->get_group().empty()) {
+      known.push_back(child->get_name());
+    }
+  }
+  if (known.empty()) {
+    throw UsageError(fmt::format("'{}' belongs to no flag; see gpubench {} --help", extras.front(),
+                                 command.get_name()));
+  }
+  throw UsageError(fmt::format("unknown command '{}'; {}", word, suggestion(word, known)));
+}
+
+ExitCode dispatch(int argc, char** argv) {
+  CLI::App program("Times GPU kernels, checks their results, and compares runs.", "gpubench");
+  program.allow_extras()->ignore_case()->require_subcommand(0, 1);
+  const std::vector<Command> commands{};
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::Success& request_for_help) {
+    program.exit(request_for_help);
+    return ExitCode::done;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  for (const CLI::App* level = &program; level != nullptr;) {
+    refuse_extras(*level);
+    const std::vector<CLI::App*> below = level->get_subcommands();
+    level = below.empty() ? nullptr : below.front();
+  }
+  for (const Command& command : commands) {
+    if (command.flags->parsed()) {
+      return command.action();
+    }
+  }
+  std::cerr << program.help();
+  return ExitCode::usage;
+}
+
+ExitCode complain(const std::exception& error, ExitCode code) {
+  std::cerr << "gpubench: " << printable(error.what()) << '\n';
+  return code;
+}
+
+ExitCode run_program(int argc, char** argv) {
+  // A closed pipe or a file size limit then shows as a failed write, which can be reported.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return dispatch(argc, argv);
+  } catch (const UsageError& error) {
+    return complain(error, ExitCode::usage);
+  } catch (const std::exception& error) {
+    return complain(error, ExitCode::machine);
+  }
+}
+
+}  // namespace
+}  // namespace gpubench
+
+int main(int argc, char** argv) {
+  return static_cast<int>(gpubench::run_program(argc, argv));
+}

@@ -1,0 +1,30 @@
+// An open file descriptor.
+#pragma once
+
+#include <string_view>
+#include <utility>
+
+namespace gpubench {
+
+class Descriptor {
+ public:
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int number() const { return number_; }
+  bool is_open() const { return number_ >= 0; }
+
+  // False, with errno set, unless all of it was written.
+  [[nodiscard]] bool write(std::string_view text) const;
+
+ private:
+  int number_ = -1;
+};
+
+}  // namespace gpubench

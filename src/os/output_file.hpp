@@ -1,0 +1,50 @@
+// A file that a user named for output.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "src/os/descriptor.hpp"
+
+namespace gpubench {
+
+// A regular file is replaced atomically, so a failed write keeps the last good one; a symbolic link
+// is followed. Standard output ("-"), pipes and devices are written through, so write them once.
+class OutputFile {
+ public:
+  // Makes missing folders and proves that the path can be written, without touching what is there.
+  // Throws MachineError, as write() does.
+  explicit OutputFile(std::string name);
+
+  void write(std::string_view text) const;
+
+  const std::string& name() const { return name_; }
+  const std::filesystem::path& target() const { return target_; }  // of a replaceable file
+  bool is_replaceable() const { return !through_.is_open(); }
+  bool is_standard_output() const { return is_standard_output_; }
+
+ private:
+  Descriptor create_temporary() const;
+  [[noreturn]] void fail(int error) const;
+
+  std::string name_;
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+  Descriptor through_;
+  bool is_standard_output_ = false;
+};
+
+struct PathRole {
+  std::string role;  // as the user would know it: "--json", "BASE"
+  std::string path;  // empty if not given
+};
+
+// Throws UsageError if two of the paths lead to one file.
+void refuse_shared_paths(const std::vector<PathRole>& roles);
+
+// Throws MachineError if standard output does not take the text.
+void print_output(std::string_view text);
+
+}  // namespace gpubench

@@ -1,0 +1,68 @@
+// Every benchmark that was linked in, as it declared itself.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <gpubench/benchmark.hpp>
+
+#include "src/results/model.hpp"
+
+namespace gpubench {
+
+// The axis that the harness adds, last, to every benchmark.
+inline constexpr std::string_view cache_axis = "cache";
+
+struct Axis {
+  std::string name;
+  Values defaults;
+  Domain domain;
+
+  Value::Kind kind() const { return defaults.front().kind(); }
+};
+
+struct NamedSweep {
+  std::string name;
+  std::function<Sweep(const Machine&)> points;
+};
+
+struct Requirement {
+  std::optional<Point::Entry> only_for;
+  Need need;
+};
+
+struct Definition {
+  std::string suite;
+  std::string name;
+  std::string summary;
+  Benchmark::Body body;
+  std::vector<Axis> axes;
+  std::vector<NamedSweep> sweeps;
+  std::vector<std::string> default_run;
+  bool on_request = false;
+  std::vector<PointRule> rules;
+  std::optional<Rivalry> rivalry;
+  std::vector<Requirement> requirements;
+  bool runs_on_host = false;
+  Sampling sampling;
+  int revision = 1;
+  std::vector<std::string> mistakes;  // made while registering, when nothing can be reported yet
+
+  std::string full_name() const { return suite + "/" + name; }
+  const Axis* find_axis(std::string_view axis) const;  // whatever its letter case
+  const NamedSweep* find_sweep(std::string_view sweep) const;
+  std::vector<std::string> axis_names() const;
+
+  // The declared requirements, after the need for a GPU if the body has one.
+  std::vector<Requirement> all_requirements() const;
+};
+
+using Catalog = std::vector<const Definition*>;
+
+// Sorted by name. Throws UsageError, naming the benchmark, if one is declared wrongly.
+Catalog registered_benchmarks();
+
+// Throws UsageError if the declaration cannot be planned.
+void validate(const Definition& definition);
+
+}  // namespace gpubench

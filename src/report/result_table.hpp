@@ -1,0 +1,32 @@
+// Results as tables: one per benchmark, with a column for each axis that varies.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/results/model.hpp"
+#include "src/text/table.hpp"
+
+namespace gpubench {
+
+struct BenchmarkTable {
+  std::string title;  // the benchmark, and the axes that do not vary
+  Table table;
+};
+
+std::vector<BenchmarkTable> benchmark_tables(const std::vector<CaseResult>& cases);
+
+// The larger distance from the median to an end of its interval, in percent of the median.
+std::optional<double> margin_percent(const Times& times);
+
+// "NVIDIA H100 80GB HBM3 (cuda): copy 3020 GB/s, ..."
+std::string device_line(const DeviceRecord& device);
+
+// "35 passed, 0 failed, 0 skipped, 0 noisy"
+std::string counts_line(const std::vector<CaseResult>& cases);
+
+// All of the above, with the reasons for skips and failures, for a terminal.
+std::string results_text(const Results& results);
+
+}  // namespace gpubench

@@ -1,0 +1,75 @@
+#include "src/results/case_id.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <gpubench/error.hpp>
+
+#include "src/text/text.hpp"
+
+namespace gpubench {
+
+std::string spell_id(std::string_view suite, std::string_view benchmark, const Point& params) {
+  std::vector<std::string> entries;
+  for (const auto& [axis, value] : params) {
+    entries.push_back(axis + "=" + backslash_escaped(value.spelled(), ",[]"));
+  }
+  return fmt::format("{}/{}[{}]", suite, benchmark, fmt::join(entries, ","));
+}
+
+ParsedId parse_id(std::string_view id) {
+  const std::string text = trimmed(id);
+  const auto malformed = [&] {
+    return UsageError(
+        fmt::format("'{}' is not a case id, which looks like suite/benchmark[axis=value,...]; "
+                    "use --filter to search by part of an id",
+                    text));
+  };
+  const auto slash = text.find('/');
+  const auto open = text.find('[');
+  if (open == std::string::npos || slash > open || !text.ends_with(']')) {
+    throw malformed();
+  }
+  ParsedId parsed{.suite = trimmed(text.substr(0, slash)),
+                  .benchmark = trimmed(text.substr(slash + 1, open - slash - 1))};
+  const std::string inside = trimmed(text.substr(open + 1, text.size() - open - 2));
+  if (inside.empty()) {
+    return parsed;
+  }
+  for (const std::string& entry : split_unescaped(inside, ',')) {
+    const auto assignment = split_assignment(entry);
+    if (!assignment) {
+      throw malformed();
+    }
+    parsed.params.set(assignment->first, assignment->second);
+  }
+  return parsed;
+}
+
+std::string identity(std::string_view suite, std::string_view benchmark, const Point& params) {
+  std::vector<std::string> entries;
+  for (const auto& [axis, value] : params) {
+    entries.push_back(backslash_escaped(axis, ",=") + "=" +
+                      backslash_escaped(value.spelled(), ","));
+  }
+  std::ranges::sort(entries);
+  return fmt::format("{},{},{}", backslash_escaped(suite, ","), backslash_escaped(benchmark, ","),
+                     fmt::join(entries, ","));
+}
+
+std::string rerun_command(const CaseResult& result, const Context& context) {
+  std::string command = "gpubench run --case " + shell_quoted(result.id);
+  if (result.backend == "host") {
+    command += " --device host";
+  }
+  if (result.method && result.method->timer == "kernel") {
+    command += " --timer kernel";
+  }
+  if (const auto seed = context.settings.find("seed"); seed != context.settings.end()) {
+    command += " --seed " + shell_quoted(seed->second.spelled());
+  }
+  return command;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,17 @@
+// Results as RFC 4180 CSV: one row per case, one column per parameter.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "src/results/model.hpp"
+
+namespace gpubench {
+
+std::string results_csv(const std::vector<CaseResult>& cases);
+
+// No axis may take one of these names.
+bool is_csv_column(std::string_view name);
+
+}  // namespace gpubench

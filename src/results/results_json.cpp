@@ -1,0 +1,96 @@
+#include "src/results/results_json.hpp"
+
+#include <gpubench/error.hpp>
+
+#include "src/results/codec.hpp"
+#include "src/results/json_input.hpp"
+
+namespace gpubench {
+namespace {
+
+struct Header {
+  std::string format;
+  std::int64_t version = 0;
+
+  static void fields(auto& self, auto&& field) {
+    field("format", self.format, Required{});
+    field("version", self.version, Required{});
+  }
+};
+
+// JSON objects have no order, but the id spells the axes in the declared one.
+void order_params_as_in_id(CaseResult& result) {
+  std::vector<std::pair<std::size_t, const Point::Entry*>> placed;
+  for (const Point::Entry& entry : result.params) {
+    const std::string spelled = entry.first + "=";
+    placed.emplace_back(std::min(result.id.find("[" + spelled), result.id.find("," + spelled)),
+                        &entry);
+  }
+  std::ranges::sort(placed);
+  Point ordered;
+  for (const auto& [position, entry] : placed) {
+    ordered.set(entry->first, entry->second);
+  }
+  result.params = std::move(ordered);
+}
+
+}  // namespace
+
+std::string case_json(const CaseResult& result) {
+  return json_text(encode(result));
+}
+
+CaseResult decode_case(const nlohmann::json& json) {
+  auto result = decoded<CaseResult>(json);
+  order_params_as_in_id(result);
+  return result;
+}
+
+std::string results_json(const Results& results) {
+  JsonOut head = encode(Header{std::string(format_name), format_version});
+  head.update(encode(Results{
+      .complete = results.complete, .dry_run = results.dry_run, .context = results.context}));
+  std::string text = json_text(head, 2);
+  text.erase(text.rfind(']'));  // reopens the empty list of results, which is the last key
+  std::string_view separator = "\n    ";
+  for (const CaseResult& result : results.cases) {
+    text += std::exchange(separator, ",\n    ");
+    text += case_json(result);
+  }
+  text += "\n  ]\n}\n";
+  if (text.size() > largest_input_bytes) {
+    throw MachineError(
+        fmt::format("the results exceed {} MiB, which gpubench could not read back; "
+                    "split the run with --shard",
+                    largest_input_bytes >> 20));
+  }
+  return text;
+}
+
+Results decode_results(const nlohmann::json& document, const std::string& path) {
+  if (!document.contains("format") || document["format"] != std::string(format_name)) {
+    throw UsageError(fmt::format(R"({}: not a gpubench result file: it lacks "format": "{}")", path,
+                                 format_name));
+  }
+  try {
+    const std::int64_t version = decoded<Header>(document).version;
+    if (version > format_version || version < 1) {
+      throw UsageError(
+          fmt::format("{}: format version {}, but this gpubench reads version {}; "
+                      "use the gpubench that wrote it, or a newer one",
+                      path, version, format_version));
+    }
+    auto results = decoded<Results>(document);
+    std::ranges::for_each(results.cases, order_params_as_in_id);
+    return results;
+  } catch (const DecodeError& error) {
+    throw UsageError(fmt::format(
+        "{}: at {}: {}", path, error.place.empty() ? "the top level" : error.place, error.what()));
+  }
+}
+
+Results read_results(const std::string& path) {
+  return decode_results(parse_json(read_input_file(path), path), path);
+}
+
+}  // namespace gpubench

@@ -1,0 +1,47 @@
+"""Runs the built programs as a user would. GPUBENCH_BUILD names the build folder."""
+
+import json
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("GPUBENCH_BUILD", ROOT / "build")).resolve()
+
+
+class Program:
+    def __init__(self, path):
+        self.path = str(path)
+
+    def command(self, words, *more):
+        return [self.path, *shlex.split(words), *map(str, more)]
+
+    def __call__(self, words, *more, code=0, env=None, **options):
+        """Runs to the end, and requires the exit code."""
+        done = subprocess.run(
+            self.command(words, *more),
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=240,
+            env={**os.environ, **(env or {})},
+            **options,
+        )
+        assert code is None or done.returncode == code, done.stdout + done.stderr
+        return done
+
+    def json(self, words, *more, **options):
+        return json.loads(self(words, *more, "--json", "-", **options).stdout)
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def gpubench():
+    return Program(BUILD / "gpubench")
