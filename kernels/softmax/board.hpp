@@ -13,9 +13,15 @@
 
 namespace gpubench::softmax {
 
+// One whole warp acts for its block.
 class Board {
  public:
   using Word = std::uint64_t;
+
+  struct Reading {
+    Partial total;
+    bool complete;
+  };
 
   GPUBENCH_HOST_DEVICE static constexpr std::int64_t words_per_row(int slices) {
     return slices + 1;
@@ -24,57 +30,61 @@ class Board {
   __device__ Board(void* scratch, std::int64_t row, int slices)
       : words_(static_cast<Word*>(scratch) + row * words_per_row(slices)), slices_(slices) {}
 
-  __device__ void post(int slice, Partial partial) const { write(slice, same_bits<Word>(partial)); }
-
-  // Thread t fetches the Partial of slice t, or the empty one if there is no such slice. Returns
-  // false if it was still not posted after `attempts` reads.
-  __device__ bool fetch(Partial& partial, int attempts) const {
-    partial = Partial::empty();
-    const auto slice = static_cast<int>(threadIdx.x);
-    if (slice >= slices_) {
-      return true;
-    }
-    for (int attempt = 0; attempt < attempts; ++attempt) {
-      const Word word = read(slice);
-      if (word != 0) {
-        partial = same_bits<Partial>(word);
-        return true;
-      }
-    }
-    return false;
-  }
-
   // Brings the board into L2, so that its miss overlaps the loads of the row.
   __device__ void prefetch() const {
 #if defined(__CUDA_ARCH__)
-    if (static_cast<int>(threadIdx.x) <= slices_) {
-      asm volatile(
-          "prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(words_ + threadIdx.x)));
+    for (int word = own_lane(); word <= slices_; word += gpu::warp_size) {
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(words_ + word)));
     }
 #endif
   }
 
-  // Each block calls this once, after its post and a barrier that follows its fetches. The result
-  // is for clear_if_last(); work placed between the two hides the atomic's latency.
-  __device__ unsigned leave() const {
-    auto* const departures = reinterpret_cast<unsigned*>(words_ + slices_);
-    return threadIdx.x == 0 ? atomicInc(departures, slices_ - 1) : 0;  // wraps to 0 at the last
+  __device__ void post(int slice, Partial partial) const {
+    if (own_lane() == 0) {
+      write(slice, same_bits<Word>(partial));
+    }
   }
 
-  __device__ void clear_if_last(unsigned left_before, bool fetched_all) const {
-    if (threadIdx.x >= gpu::warp_size ||
-        static_cast<int>(gpu::shuffle(left_before, 0)) != slices_ - 1) {
+  // Merges all posts. Gives up, with a result that is not complete, if it has to read some
+  // `attempts` times. Each block of the row calls this once, after its own post.
+  __device__ Reading read_and_leave(int attempts) {
+    Partial mine = Partial::empty();
+    for (int base = 0; base < slices_ && saw_all_; base += 2 * gpu::warp_size) {
+      const int slice = base + own_lane();
+      Word low = 0;
+      Word high = 0;
+      saw_all_ = false;
+      for (int attempt = 0; attempt < attempts && !saw_all_; ++attempt) {
+        low = read_or_empty(slice);
+        high = read_or_empty(slice + gpu::warp_size);
+        saw_all_ = gpu::ballot(low == 0 || high == 0) == 0;
+      }
+      mine = merge(mine, merge(same_bits<Partial>(low), same_bits<Partial>(high)));
+    }
+    if (own_lane() == 0) {  // the count wraps to 0 at the last block
+      left_before_ = atomicInc(reinterpret_cast<unsigned*>(words_ + slices_), slices_ - 1);
+    }
+    return {.total = warp_merge(mine), .complete = saw_all_};
+  }
+
+  // Call this last, so that other work hides the latency of the count.
+  __device__ void clear_if_last() const {
+    if (static_cast<int>(gpu::shuffle(left_before_, 0)) != slices_ - 1) {
       return;
     }
-    for (auto slice = static_cast<int>(threadIdx.x); slice < slices_; slice += gpu::warp_size) {
+    for (int slice = own_lane(); slice < slices_; slice += gpu::warp_size) {
       // A post that this block has not seen may still be on its way, and must not land later.
-      while (!fetched_all && read(slice) == 0) {
+      while (!saw_all_ && read(slice) == 0) {
       }
       write(slice, 0);
     }
   }
 
  private:
+  __device__ Word read_or_empty(int slice) const {
+    return slice < slices_ ? read(slice) : same_bits<Word>(Partial::empty());
+  }
+
   // Relaxed atomic accesses at device scope.
   __device__ Word read(int slice) const {
 #if defined(GPUBENCH_HIP)
@@ -96,6 +106,8 @@ class Board {
 
   Word* words_;
   int slices_;
+  bool saw_all_ = true;
+  unsigned left_before_ = 0;
 };
 
 }  // namespace gpubench::softmax

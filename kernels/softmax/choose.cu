@@ -1,4 +1,6 @@
 // Which kernel runs for which shape.
+#include <optional>
+
 #include "kernels/softmax/board.hpp"
 #include "kernels/softmax/launch.hpp"
 #include "kernels/softmax/paths.hpp"
@@ -6,13 +8,96 @@
 
 namespace gpubench::softmax {
 
+namespace {
+
+// All sizes are in packs of 16 bytes. They come from sweeps over shapes on an H100.
+constexpr int max_tile = 8;
+constexpr int block_capacity = max_block_threads * max_tile;
+constexpr int short_row = 2048 + line_packs;  // one block is the fastest at any batch size
+constexpr int min_slice = 512;
+constexpr int max_slices = 256;
+
+struct Problem {
+  RowExtent row;
+  std::int64_t per_multiprocessor;  // the whole input, shared out evenly
+
+  template <class T>
+  Problem(const T* x, Shape shape)
+      : row(row_extent(x, shape)),
+        per_multiprocessor(shape.rows * row.packs / gpu::limits().multiprocessors) {}
+
+  // The whole input is on the chip at once, so latency decides and not bandwidth.
+  bool is_small() const { return per_multiprocessor <= 6144; }
+
+  // `large_batch_limit` is where sharing a row between blocks starts to pay on a busy GPU.
+  bool suits_one_team(int large_batch_limit) const {
+    return row.packs <= (is_small() ? short_row : large_batch_limit);
+  }
+};
+
+int team_tile(const Problem& problem) {
+  const RowExtent row = problem.row;
+  if (row.packs > short_row) {
+    return max_tile;
+  }
+  // Smaller tiles while the team is narrower than a cache line, or its edges keep it wide anyway.
+  int tile = problem.per_multiprocessor <= 2048 && row.packs <= 1024 ? 2 : 4;
+  while (tile > 1 &&
+         (team_size(row, tile) < line_packs || team_size(row, tile / 2) == team_size(row, tile))) {
+    tile /= 2;
+  }
+  return tile;
+}
+
+// Two blocks to a multiprocessor, and at most 64 to a row so that a warp reads all their posts at
+// once; large blocks when there is plenty of work.
+BlocksPlan blocks_plan(const Problem& problem) {
+  const int packs = problem.row.packs;
+  const int largest = packs >= 3 * block_capacity && problem.per_multiprocessor > 65536
+                          ? block_capacity
+                          : block_capacity / 2;
+  const std::int64_t by_batch = std::min<std::int64_t>(problem.per_multiprocessor / 2, largest);
+  const int blocks = std::min(64, gpu::limits().multiprocessors);  // all must run together
+  const int wanted = std::max({static_cast<int>(by_batch), divide_up(packs, blocks), min_slice});
+  const int slice =
+      std::min(static_cast<int>(std::bit_ceil(static_cast<unsigned>(wanted))), block_capacity);
+  const int tile = std::min(slice / 256, max_tile);
+  return {.packs_per_thread = tile, .threads = slice / tile};
+}
+
+#if defined(GPUBENCH_CUDA)
+// None if another kernel is faster, or the row does not fit.
+std::optional<ClusterPlan> cluster_plan(const Problem& problem) {
+  const int packs = problem.row.packs;
+  // A cluster sits in one corner of the chip, whose bandwidth a few long rows would wait for.
+  const bool too_few_clusters = problem.is_small() && packs > 16384;
+  if (problem.suits_one_team(3072) || too_few_clusters || max_cluster_blocks() < 2) {
+    return std::nullopt;
+  }
+  const int slice = problem.per_multiprocessor <= 8192 ? 1024 : 2048;
+  const int blocks = std::clamp(divide_up(packs, slice), 2, max_cluster_blocks());
+  const std::size_t bytes =
+      std::size_t{pack_bytes} * round_up(divide_up(packs, blocks), line_packs);
+  const gpu::Limits& limits = gpu::limits();
+  if (bytes + cluster_overhead_bytes > limits.shared_bytes_per_block) {
+    return std::nullopt;
+  }
+  const bool three_fit =
+      3 * (bytes + cluster_overhead_bytes) <= limits.shared_bytes_per_multiprocessor;
+  return ClusterPlan{.blocks = blocks, .threads = three_fit ? 256 : 512};
+}
+#endif
+
+}  // namespace
+
 std::size_t scratch_bytes(Shape shape) {
   if (!has_elements(shape)) {
     return 0;
   }
-  const int slices = std::min(max_slices, static_cast<int>(shape.length / 1024) + 2);
-  const std::size_t boards = shape.rows * Board::words_per_row(slices) * sizeof(Board::Word);
-  return std::max(boards, top_k_scratch_bytes(shape));
+  const int packs = static_cast<int>(shape.length) / Pack<float>::size + line_packs;
+  const int slices = std::min(divide_up(packs, min_slice), max_slices);
+  const std::int64_t words = packs > short_row ? shape.rows * Board::words_per_row(slices) : 1;
+  return std::max(words * sizeof(Board::Word), top_k_scratch_bytes(shape));
 }
 
 template <class T>
@@ -20,18 +105,27 @@ void portable(const T* x, T* y, Shape shape, void* scratch, Stream stream) {
   if (!has_elements(shape)) {
     return;
   }
-  const int packs = row_extent(x, shape).packs;
-  if (packs <= 4096) {
-    in_one_team(x, y, shape, packs <= 1024 ? 4 : 8, stream);
-  } else if (packs <= 2048 * std::min(max_slices, gpu::limits().multiprocessors)) {
-    in_blocks(x, y, shape, {.packs_per_thread = 8, .threads = 256}, scratch, stream);
+  const Problem problem(x, shape);
+  const int full_blocks = divide_up(problem.row.packs, block_capacity);
+  if (problem.suits_one_team(block_capacity)) {
+    in_one_team(x, y, shape, team_tile(problem), stream);
+  } else if (full_blocks <= std::min(gpu::limits().multiprocessors, max_slices)) {
+    in_blocks(x, y, shape, blocks_plan(problem), scratch, stream);
   } else {
-    in_two_launches(x, y, shape, std::min(max_slices, packs / 2048), scratch, stream);
+    in_two_launches(x, y, shape, std::min(full_blocks, max_slices), scratch, stream);
   }
 }
 
 template <class T>
 void tuned(const T* x, T* y, Shape shape, void* scratch, Stream stream) {
+#if defined(GPUBENCH_CUDA)
+  if (has_elements(shape)) {
+    if (const auto plan = cluster_plan(Problem(x, shape))) {
+      in_cluster(x, y, shape, *plan, stream);
+      return;
+    }
+  }
+#endif
   portable(x, y, shape, scratch, stream);
 }
 

@@ -16,6 +16,7 @@ namespace gpubench::softmax {
 namespace {
 
 constexpr int largest_cluster = 16;
+constexpr int max_threads = 512;
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
 constexpr int tile_packs = 4;
@@ -58,7 +59,7 @@ class StagedSlice {
 #endif
 
 template <class T>
-__global__ void __launch_bounds__(max_block_threads)
+__global__ void __launch_bounds__(max_threads, 3)
     row_per_cluster([[maybe_unused]] const T* x, [[maybe_unused]] T* y,
                     [[maybe_unused]] Shape shape, [[maybe_unused]] unsigned blocks,
                     [[maybe_unused]] int slice_packs) {
@@ -75,10 +76,13 @@ __global__ void __launch_bounds__(max_block_threads)
   const Span span = row.slice(rank, slice_packs);
   const StagedSlice<T> slice(span, reinterpret_cast<Pack<T>*>(slice_memory));
   const int stages = slice.stages();
-  if (thread == 0) {
-    for (int stage = 0; stage < stages; ++stage) {
+  if (own_lane() == 0) {
+    const auto warps = static_cast<int>(blockDim.x / gpu::warp_size);
+    for (int stage = thread / gpu::warp_size; stage < stages; stage += warps) {
       slice.request(row, stage, loaded[stage]);
     }
+  }
+  if (threadIdx.x == blockDim.x - 1) {
     exchanged.expect(blocks * sizeof(Partial));
     hopper::publish_barriers();
   }
@@ -94,18 +98,20 @@ __global__ void __launch_bounds__(max_block_threads)
     running.raise_max(tile.max());
     running.add(tile);
   }
-  const Partial of_block = team_merge(running.result(), space);
+  space.gather(running.result());
 
   // Past this wait every block is running and has set up its barrier. None can end before all
   // that is sent to it has arrived.
   hopper::cluster_wait();
-  if (threadIdx.x < blocks) {
-    hopper::send(threadIdx.x, inbox[rank], of_block, exchanged);
+  if (in_first_warp()) {
+    const Partial of_block = space.merged();
+    if (threadIdx.x < blocks) {
+      hopper::send(threadIdx.x, inbox[rank], of_block, exchanged);
+    }
   }
   exchanged.wait_for_cluster();
-  const unsigned sender = threadIdx.x % largest_cluster;
-  const Probability probability(
-      warp_merge(sender < blocks ? inbox[sender] : Partial::empty(), largest_cluster));
+  const auto sender = static_cast<unsigned>(own_lane());
+  const Probability probability(warp_merge(sender < blocks ? inbox[sender] : Partial::empty()));
 
   for (int stage = 0; stage < stages; ++stage) {
     row.store(y, slice.tile(stage), span, slice.first(stage), static_cast<int>(blockDim.x),
@@ -139,8 +145,8 @@ int query_max_cluster_blocks() {
   }
   cudaLaunchConfig_t config{};
   config.gridDim = dim3(largest_cluster);
-  config.blockDim = dim3(max_block_threads);
-  config.dynamicSmemBytes = gpu::limits().shared_bytes_per_block - 2048;
+  config.blockDim = dim3(max_threads);
+  config.dynamicSmemBytes = gpu::limits().shared_bytes_per_block - cluster_overhead_bytes;
   int blocks = 0;
   gpu::check(cudaOccupancyMaxPotentialClusterSize(&blocks, row_per_cluster<float>, &config),
              "asking for the largest cluster");
@@ -163,18 +169,19 @@ template <class T>
 void in_cluster(const T* x, T* y, Shape shape, ClusterPlan plan, Stream stream) {
   const int slice_packs = round_up(divide_up(row_extent(x, shape).packs, plan.blocks), line_packs);
   const auto blocks = static_cast<unsigned>(plan.blocks);
+  const std::size_t shared_bytes =
+      std::max(static_cast<std::size_t>(slice_packs) * pack_bytes, plan.min_shared_bytes);
   cudaLaunchAttribute cluster{};
   cluster.id = cudaLaunchAttributeClusterDimension;
   cluster.val.clusterDim = {blocks, 1, 1};
   for_each_grid(shape, std::int64_t{blocks} * plan.threads, [&](std::int64_t first, Shape part) {
     const std::int64_t offset = first * shape.length;
-    const cudaLaunchConfig_t config{
-        .gridDim = dim3(static_cast<unsigned>(part.rows * blocks)),
-        .blockDim = dim3(plan.threads),
-        .dynamicSmemBytes = static_cast<std::size_t>(slice_packs) * pack_bytes,
-        .stream = stream,
-        .attrs = &cluster,
-        .numAttrs = 1};
+    const cudaLaunchConfig_t config{.gridDim = dim3(static_cast<unsigned>(part.rows * blocks)),
+                                    .blockDim = dim3(plan.threads),
+                                    .dynamicSmemBytes = shared_bytes,
+                                    .stream = stream,
+                                    .attrs = &cluster,
+                                    .numAttrs = 1};
     gpu::check(cudaLaunchKernelEx(&config, row_per_cluster<T>, x + offset, y + offset, part, blocks,
                                   slice_packs),
                "launching the softmax cluster kernel");

@@ -29,11 +29,26 @@ class Share {
 
   __device__ void write(const Row<T>& row, Partial total, T* y) const {
     const Probability probability(total);
-    row.store(y, tile_, span_, first(), stride(), probability);
+    row.store(y, opaque_tile(), span_, first(), stride(), probability);
     row.store_edge(y, edge_, probability(edge_value_));
   }
 
  private:
+  // Stops the compiler from keeping the floats that partial() widened, which would spill.
+  __device__ Tile<T, Packs> opaque_tile() const {
+    Tile<T, Packs> tile = tile_;
+#if defined(__CUDA_ARCH__)
+#pragma unroll
+    for (Pack<T>& pack : tile.packs) {
+#pragma unroll
+      for (std::uint32_t& word : pack.words) {
+        asm volatile("" : "+r"(word));
+      }
+    }
+#endif
+    return tile;
+  }
+
   __device__ static int stride() { return static_cast<int>(blockDim.x); }
   __device__ int first() const { return span_.begin + static_cast<int>(threadIdx.x); }
 
@@ -56,36 +71,46 @@ __global__ void __launch_bounds__(max_block_threads) row_per_team(const T* x, T*
 // itself.
 template <class T, int Packs>
 __global__ void __launch_bounds__(max_block_threads)
-    slice_per_block(const T* x, T* y, Shape shape, int slices, int fetch_attempts, void* scratch) {
-  __shared__ MergeSpace spaces[2];
+    slice_per_block(const T* x, T* y, Shape shape, int slices, int read_attempts, void* scratch) {
+  __shared__ MergeSpace space;
+  __shared__ Board::Reading reading;
   const unsigned row_index = blockIdx.x / slices;
   const auto slice = static_cast<int>(blockIdx.x % slices);
   const Row<T> row(x, shape, row_index);
-  const Board board(scratch, row_index, slices);
-  board.prefetch();
+  Board board(scratch, row_index, slices);
+  if (in_first_warp()) {
+    board.prefetch();
+  }
   const Share<T, Packs> share(row, slice);
 
-  const Partial of_block = team_merge(share.partial(), spaces[0]);
-  if (threadIdx.x == 0) {
-    board.post(slice, of_block);
+  space.gather(share.partial());
+  if (in_first_warp()) {
+    board.post(slice, space.merged());
+    const Board::Reading result = board.read_and_leave(read_attempts);
+    if (own_lane() == 0) {
+      reading = result;
+    }
   }
-  Partial fetched;
-  const bool fetched_all = __syncthreads_and(board.fetch(fetched, fetch_attempts) ? 1 : 0) != 0;
-  const unsigned left_before = board.leave();
-  if (fetched_all) {
-    share.write(row, team_merge(fetched, spaces[1]), y);
+  __syncthreads();
+
+  if (reading.complete) {
+    share.write(row, reading.total, y);
   } else {
     const auto thread = static_cast<int>(threadIdx.x);
-    const Partial total = team_merge(online_pass(row, row.whole(), thread), spaces[1]);
+    const Partial total = team_merge(online_pass(row, row.whole(), thread), space);
     const Span span = row.slice(slice, Packs * static_cast<int>(blockDim.x));
     write_pass(row, span, Row<T>::edge_of(slice, thread), total, y);
   }
-  board.clear_if_last(left_before, fetched_all);
+  if (in_first_warp()) {
+    board.clear_if_last();
+  }
 }
 
 template <class Function>
 void with_tile_size(int packs, Function function) {
   switch (packs) {
+    case 1:
+      return function(std::integral_constant<int, 1>{});
     case 2:
       return function(std::integral_constant<int, 2>{});
     case 4:
@@ -121,7 +146,7 @@ void in_blocks(const T* x, T* y, Shape shape, BlocksPlan plan, void* scratch, St
     const auto blocks = static_cast<unsigned>(part.rows * slices);
     with_tile_size(plan.packs_per_thread, [&](auto packs) {
       slice_per_block<T, decltype(packs)::value><<<blocks, plan.threads, 0, stream>>>(
-          x + offset, y + offset, part, slices, plan.fetch_attempts, scratch);
+          x + offset, y + offset, part, slices, plan.read_attempts, scratch);
     });
   });
 }

@@ -9,7 +9,6 @@ namespace gpubench::softmax {
 namespace {
 
 constexpr int block_threads = 512;
-static_assert(block_threads >= max_slices, "a thread fetches one slice's Partial");
 
 template <class T>
 __global__ void __launch_bounds__(block_threads)
@@ -19,29 +18,31 @@ __global__ void __launch_bounds__(block_threads)
   const auto slice = static_cast<int>(blockIdx.x % slices);
   const Row<T> row(x, shape, row_index);
   const int edge = Row<T>::edge_of(slice, static_cast<int>(threadIdx.x));
-  const Partial of_block = team_merge(online_pass(row, row.slice(slice, slice_packs), edge), space);
-  if (threadIdx.x == 0) {
-    Board(scratch, row_index, slices).post(slice, of_block);
+  space.gather(online_pass(row, row.slice(slice, slice_packs), edge));
+  if (in_first_warp()) {
+    Board(scratch, row_index, slices).post(slice, space.merged());
   }
 }
 
 template <class T>
 __global__ void __launch_bounds__(block_threads)
     write_slices(const T* x, T* y, Shape shape, int slices, int slice_packs, void* scratch) {
-  __shared__ MergeSpace space;
+  __shared__ Partial total;
   const unsigned block = gridDim.x - 1 - blockIdx.x;  // what was read last may still be in L2
   const unsigned row_index = block / slices;
   const auto slice = static_cast<int>(block % slices);
   const Row<T> row(x, shape, row_index);
-  const Board board(scratch, row_index, slices);
-
-  Partial fetched;
-  board.fetch(fetched, 1);
-  const Partial total = team_merge(fetched, space);
-  const unsigned left_before = board.leave();
+  Board board(scratch, row_index, slices);
+  if (in_first_warp()) {
+    const Partial merged = board.read_and_leave(1).total;
+    if (own_lane() == 0) {
+      total = merged;
+    }
+    board.clear_if_last();
+  }
+  __syncthreads();
   const int edge = Row<T>::edge_of(slice, static_cast<int>(threadIdx.x));
   write_pass(row, row.slice(slice, slice_packs), edge, total, y);
-  board.clear_if_last(left_before, true);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 #include <gpubench/gpu/warp.hpp>
 
-#include "kernels/softmax/pack.hpp"
+#include "kernels/softmax/partial.hpp"
 #include "kernels/softmax/softmax.hpp"
 
 namespace gpubench::softmax {
@@ -14,24 +14,16 @@ namespace gpubench::softmax {
 using Key = unsigned long long;
 inline constexpr Key no_key = 0;
 
-// NaN ranks as -inf, and -0 as +0.
 __device__ inline Key make_key(float value, int position) {
-  const std::uint32_t bits = __float_as_uint(fmaxf(value, minus_infinity) + 0.0F);
-  const std::uint32_t ordered = (bits >> 31) != 0 ? ~bits : bits | 0x80000000U;
-  return Key{ordered} << 32 | ~static_cast<std::uint32_t>(position);
+  return Key{to_ordered(value)} << 32 | ~static_cast<std::uint32_t>(position);
 }
 
 __device__ inline float value_of(Key key) {
-  const auto ordered = static_cast<std::uint32_t>(key >> 32);
-  return __uint_as_float((ordered >> 31) != 0 ? ordered & 0x7fffffffU : ~ordered);
+  return from_ordered(static_cast<std::uint32_t>(key >> 32));
 }
 
 __device__ inline int position_of(Key key) {
   return static_cast<int>(~static_cast<std::uint32_t>(key));
-}
-
-__device__ inline int own_lane() {
-  return static_cast<int>(threadIdx.x % gpu::warp_size);
 }
 
 // Lanes are served from the top, so that in a rising row the first keys shut out the rest.
@@ -47,10 +39,9 @@ class Leaders {
   static_assert(max_k <= 2 * gpu::warp_size);
 
  public:
-  __device__ explicit Leaders(int k) : k_(k) {}
-
-  // Only a larger key can still be among the k best.
-  __device__ Key threshold() const { return threshold_; }
+  // Values below `floor`, as to_ordered() gives it, are known not to be among the k best.
+  __device__ explicit Leaders(int k, std::uint32_t floor = 0)
+      : k_(k), even_(Key{floor} << 32), odd_(even_), threshold_(even_) {}
 
   // Takes one key from each lane. Returns whether any was above the threshold.
   __device__ bool offer(Key key) {
@@ -92,9 +83,9 @@ class Leaders {
   }
 
   int k_;
-  Key even_ = no_key;
-  Key odd_ = no_key;
-  Key threshold_ = no_key;
+  Key even_;
+  Key odd_;
+  Key threshold_;  // the key of rank k - 1
 };
 
 }  // namespace gpubench::softmax

@@ -22,6 +22,16 @@ __device__ To same_bits(const From& from) {
   return to;
 }
 
+// An integer, above 0, that sorts as the float does. NaN ranks as -inf, and -0 as +0.
+__device__ inline std::uint32_t to_ordered(float value) {
+  const std::uint32_t bits = __float_as_uint(fmaxf(value, minus_infinity) + 0.0F);
+  return (bits >> 31) != 0 ? ~bits : bits | 0x80000000U;
+}
+
+__device__ inline float from_ordered(std::uint32_t ordered) {
+  return __uint_as_float((ordered >> 31) != 0 ? ordered & 0x7fffffffU : ~ordered);
+}
+
 // Held as words, because an array of 16-bit elements would take a register for each.
 template <class T>
 struct alignas(pack_bytes) Pack {

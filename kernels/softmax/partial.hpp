@@ -12,6 +12,14 @@ namespace gpubench::softmax {
 
 inline constexpr int max_block_threads = 1024;
 
+__device__ inline int own_lane() {
+  return static_cast<int>(threadIdx.x % gpu::warp_size);
+}
+
+__device__ inline bool in_first_warp() {
+  return threadIdx.x < gpu::warp_size;
+}
+
 // exp(x) by the hardware's base-2 approximation. Results below 2^-126 become 0.
 __device__ inline float fast_exp(float x) {
   const float exponent = x * 1.4426950408889634F;
@@ -22,6 +30,10 @@ __device__ inline float fast_exp(float x) {
   asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(exponent));
   return result;
 #endif
+}
+
+__device__ inline float fast_reciprocal(float x) {
+  return __fdividef(1.0F, x);
 }
 
 // x -> exp(x - max). Subtracting before scaling keeps huge inputs exact at x = max. A maximum of
@@ -45,7 +57,7 @@ struct alignas(8) Partial {
 // x -> softmax(x), given the whole row's Partial.
 class Probability {
  public:
-  __device__ explicit Probability(Partial row) : exp_(row.max), scale_(1.0F / row.sum) {}
+  __device__ explicit Probability(Partial row) : exp_(row.max), scale_(fast_reciprocal(row.sum)) {}
   __device__ float operator()(float x) const { return exp_(x) * scale_; }
 
  private:
@@ -59,30 +71,49 @@ __device__ inline Partial merge(Partial a, Partial b) {
   return {max, a.sum * exp(a.max) + b.sum * exp(b.max)};
 }
 
-// Finding the maximum first takes one exponential in all, where merge() takes two a step.
+// Over aligned groups of `lanes` lanes. Finding the maximum first takes one exponential in all,
+// where merge() takes two a step.
 __device__ inline Partial warp_merge(Partial mine, int lanes = gpu::warp_size) {
-  const float max = gpu::warp_reduce(mine.max, [](float a, float b) { return fmaxf(a, b); }, lanes);
+  const float max =
+      lanes == gpu::warp_size
+          ? from_ordered(gpu::warp_max(to_ordered(mine.max)))
+          : gpu::warp_reduce(mine.max, [](float a, float b) { return fmaxf(a, b); }, lanes);
   const float sum = mine.sum * ShiftedExp(max)(mine.max);
   return {max, gpu::warp_reduce(sum, [](float a, float b) { return a + b; }, lanes)};
 }
 
-// Shared memory for one call of team_merge(). A second call needs its own, or a barrier between.
-struct MergeSpace {
-  Partial of_warp[max_block_threads / gpu::warp_size];
+// Shared memory for one merge across a block. A second needs its own, or a barrier between.
+class MergeSpace {
+ public:
+  // Every thread of the block calls this.
+  __device__ void gather(Partial mine) {
+    const Partial of_warp = warp_merge(mine);
+    if (own_lane() == 0) {
+      of_warp_[threadIdx.x / gpu::warp_size] = of_warp;
+    }
+    __syncthreads();
+  }
+
+  // Then any whole warp may call this.
+  __device__ Partial merged() const {
+    const auto warps = static_cast<int>(blockDim.x / gpu::warp_size);
+    return warp_merge(own_lane() < warps ? of_warp_[own_lane()] : Partial::empty());
+  }
+
+ private:
+  Partial of_warp_[max_block_threads / gpu::warp_size];
 };
 
 // Every thread of the team gets the result.
 __device__ inline Partial team_merge(Partial mine, MergeSpace& space) {
-  if (blockDim.x <= gpu::warp_size) {
+  if (blockDim.x < gpu::warp_size) {
     return warp_merge(mine, static_cast<int>(blockDim.x));
   }
-  const unsigned lane = threadIdx.x % gpu::warp_size;
-  const Partial of_warp = warp_merge(mine);
-  if (lane == 0) {
-    space.of_warp[threadIdx.x / gpu::warp_size] = of_warp;
+  if (blockDim.x == gpu::warp_size) {
+    return warp_merge(mine);
   }
-  __syncthreads();
-  return warp_merge(lane < blockDim.x / gpu::warp_size ? space.of_warp[lane] : Partial::empty());
+  space.gather(mine);
+  return space.merged();
 }
 
 // One thread's Partial over any number of tiles, without errors that grow with their number.

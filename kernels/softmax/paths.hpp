@@ -7,17 +7,14 @@
 
 namespace gpubench::softmax {
 
-// The most blocks that share a row through scratch memory.
-inline constexpr int max_slices = 256;
-
 // A row in the registers of one team. The row must fit: max_block_threads * packs_per_thread packs.
 template <class T>
 void in_one_team(const T* x, T* y, Shape shape, int packs_per_thread, Stream stream);
 
 struct BlocksPlan {
   int packs_per_thread;
-  int threads;  // whole warps, and no fewer than the blocks that a row then takes
-  int fetch_attempts = 512;
+  int threads;              // whole warps
+  int read_attempts = 512;  // before a block stops waiting for the others
 };
 
 // A row in the registers of several blocks, which meet in scratch memory.
@@ -25,9 +22,13 @@ template <class T>
 void in_blocks(const T* x, T* y, Shape shape, BlocksPlan plan, void* scratch, Stream stream);
 
 struct ClusterPlan {
-  int blocks;
-  int threads;
+  int blocks;                        // from 2 to max_cluster_blocks()
+  int threads;                       // whole warps, up to 512, with at most 128 packs for each
+  std::size_t min_shared_bytes = 0;  // limits how many blocks share a multiprocessor
 };
+
+// More than the shared memory that a block of a cluster takes beside its slice.
+inline constexpr std::size_t cluster_overhead_bytes = 2048;
 
 // The most blocks in a cluster that in_cluster() can use on this GPU with this build; 0 if none.
 int max_cluster_blocks();

@@ -1,8 +1,7 @@
 // How a row at any address is cut up: aligned packs in the middle, single elements at the edges.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
+#include <bit>
 #include <cstdint>
 #include <type_traits>
 
@@ -161,13 +160,18 @@ struct RowExtent {
 
 template <class T>
 RowExtent row_extent(const T* x, Shape shape) {
+  constexpr int pack_size = Pack<T>::size;
   const auto length = static_cast<int>(shape.length);
-  const std::uintptr_t offsets = reinterpret_cast<std::uintptr_t>(x) | (length * sizeof(T));
-  const int packs = length / Pack<T>::size;
-  const bool starts_early =
-      packs >= min_packs_to_align_to_lines && offsets % (std::size_t{line_packs} * pack_bytes) != 0;
+  const int packs = length / pack_size;
+
+  // Every row starts at a multiple of `step` elements, which bounds both its head and its tail.
+  const std::uintptr_t offsets = reinterpret_cast<std::uintptr_t>(x) / sizeof(T) | length;
+  const int step = 1 << std::countr_zero(offsets | (line_packs * pack_size));
+  const int rest = length % pack_size;
+  const bool splits_a_pack = packs > 0 && rest + pack_size <= 2 * (pack_size - step);
+  const bool starts_early = packs >= min_packs_to_align_to_lines && step < line_packs * pack_size;
   return {.packs = starts_early ? packs + line_packs - 1 : packs,
-          .edges = offsets % pack_bytes == 0 ? 0 : std::min(length, 2 * Pack<T>::size - 2)};
+          .edges = splits_a_pack ? rest + pack_size : rest};
 }
 
 }  // namespace gpubench::softmax

@@ -1,7 +1,8 @@
 // Softmax over contiguous rows on the GPU, for float, f16 and bf16. Sums are kept in float.
 //
-// Pointers need only their element's alignment. Special values give what PyTorch gives: -inf
-// becomes exactly 0, and a row that is all -inf, or holds +inf or NaN, becomes all NaN.
+// x and y must not overlap, and need only their element's alignment. Special values give what
+// PyTorch gives: -inf becomes exactly 0, and a row that is all -inf, or holds +inf or NaN, becomes
+// all NaN.
 #pragma once
 
 #include <cstddef>
@@ -31,7 +32,8 @@ void safe(const T* x, T* y, Shape shape, Stream stream);
 template <class T>
 void online(const T* x, T* y, Shape shape, Stream stream);
 
-// The functions below take this much scratch memory, zeroed once. They leave it fit for reuse.
+// The functions below take this much scratch memory, aligned to 8 bytes and zeroed once. They leave
+// it zeroed, so calls that do not overlap in time can share it.
 std::size_t scratch_bytes(Shape shape);
 
 // One read and one write wherever the row fits on the chip.
@@ -42,8 +44,8 @@ void tuned(const T* x, T* y, Shape shape, void* scratch, Stream stream);
 template <class T>
 void portable(const T* x, T* y, Shape shape, void* scratch, Stream stream);
 
-// Per row, the k <= length largest probabilities, descending; of equal inputs, the first comes
-// first.
+// Per row, the k <= length largest probabilities, descending. Of equal inputs the first comes
+// first, and NaN ranks as -inf.
 struct TopK {
   float* probabilities;
   std::int32_t* positions;

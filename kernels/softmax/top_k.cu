@@ -1,22 +1,22 @@
-// Top-k in one read. A warp owns a slice of a row and keeps its Partial and its k best elements.
-// A lane compares only its tile's maximum with the k-th best, and is seldom above it. If a row has
-// several slices, a second launch merges their 8 * (k + 1) bytes each, a warp to a row.
+// Top-k in one read. A warp owns a slice of a row. As it sums the slice it shortlists the k lines
+// of 128 bytes with the largest maxima; it then reads those again to pick the elements. If a row
+// has several slices, a second launch merges their 8 * (k + 1) bytes each, a warp to a row.
 #include "kernels/softmax/launch.hpp"
 #include "kernels/softmax/leaders.hpp"
 #include "kernels/softmax/partial.hpp"
 #include "kernels/softmax/paths.hpp"
+#include "kernels/softmax/shortlist.hpp"
 
 namespace gpubench::softmax {
-int tune_slices = 0;  // TUNE
 namespace {
 
 constexpr int block_threads = 128;
-constexpr int tile_packs = 8;
+constexpr int resident_blocks = 8;  // per multiprocessor, which allows 64 registers a thread
 
-// Rows are sliced until there are this many slices in all, or they get this short.
-constexpr std::int64_t max_total_slices = 16384 * 4;
-constexpr std::int64_t min_slice_length = 2048;
+// Limits on slicing. A slice's fixed cost is that of reading a few tiles.
+constexpr std::int64_t min_slice_length = 4096;
 constexpr std::int64_t max_slices_per_row = 1024;
+constexpr std::int64_t max_total_slices = 8192;
 
 template <class T>
 struct Output {
@@ -48,43 +48,70 @@ struct SliceResults {
   __device__ Key& key(int slice, int rank) const { return words[(rank + 1) * slices + slice]; }
 };
 
-// Offers the elements of every lane whose tile may hold a leader. Such a lane spreads its tile
-// over the warp through `spread`, so that its elements are tested side by side.
-template <class T>
-__device__ void offer_tiles(Leaders& leaders, const Row<T>& row, Span span, int warp_first,
-                            const Tile<T, tile_packs>& tile, float tile_max,
-                            Tile<T, tile_packs>& spread) {
-  constexpr int pack_size = Pack<T>::size;
-  const int first = warp_first + own_lane();
-  Key bound = first < span.end ? make_key(tile_max, row.position(max(first, 0))) : no_key;
-  for (std::uint64_t lanes = gpu::ballot(bound > leaders.threshold()); lanes != 0;
-       lanes = gpu::ballot(bound > leaders.threshold())) {
-    const int lane = highest_lane(lanes);
-    if (own_lane() == lane) {
-      spread = tile;
-      bound = no_key;
-    }
-    gpu::sync_warp();
+// Eight neighbouring lanes hold eight lines, a pack of each per lane. Returns to the i-th of them
+// the maximum of the i-th line: at each step a lane hands half of its lines to a partner.
+__device__ float line_max(float (&pack_max)[line_packs]) {
 #pragma unroll
-    for (int base = 0; base < tile_packs * pack_size; base += gpu::warp_size) {
-      const int i = base + own_lane();
-      const int pack = warp_first + lane + i / pack_size * gpu::warp_size;
-      Key key = no_key;
-      if (i < tile_packs * pack_size && span.holds(pack)) {
-        key = make_key(spread.packs[i / pack_size][i % pack_size],
-                       row.position(pack) + i % pack_size);
-      }
-      leaders.offer(key);
+  for (int half = line_packs / 2; half > 0; half /= 2) {
+    const bool upper = (own_lane() & half) != 0;
+#pragma unroll
+    for (int i = 0; i < half; ++i) {
+      const float kept = upper ? pack_max[i + half] : pack_max[i];
+      const float given = upper ? pack_max[i] : pack_max[i + half];
+      pack_max[i] = fmaxf(kept, gpu::shuffle_xor(given, half));
     }
-    gpu::sync_warp();
+  }
+  return pack_max[0];
+}
+
+// The one pass over the slice, a line per lane at a time.
+template <class T>
+__device__ void scan(const Row<T>& row, Span span, Shortlist& shortlist, RunningPartial& running,
+                     bool sums) {
+  const int in_line = own_lane() % line_packs;
+  const int own_first = (own_lane() - in_line) * line_packs + in_line;
+  for (int first = span.begin; first < span.end; first += line_packs * gpu::warp_size) {
+    const auto tile = row.template load<line_packs>(span, first + own_first, line_packs);
+    const int line = first + own_lane() * line_packs;
+    float pack_max[line_packs];
+#pragma unroll
+    for (int p = 0; p < line_packs; ++p) {
+      pack_max[p] = tile.packs[p].max();
+    }
+    if (sums) {
+      running.raise_max(tile.max());
+      running.add(tile);
+    }
+    const std::uint32_t max = to_ordered(line_max(pack_max));
+    shortlist.offer(line < span.end ? max : 0, line);
+  }
+  shortlist.prune();
+}
+
+template <class T>
+__device__ void offer_lines(const Row<T>& row, Span span, const Shortlist& shortlist,
+                            Leaders& leaders) {
+  const int packs = shortlist.size() * line_packs;
+  const auto pack_number = [&](int i) {
+    return i < packs ? shortlist.line(i / line_packs) + i % line_packs : span.end;
+  };
+  auto next = row.template load<1>(span, pack_number(own_lane()), 0);
+  for (int base = 0; base < packs; base += gpu::warp_size) {
+    const int number = pack_number(base + own_lane());
+    const Pack<T> pack = next.packs[0];
+    next = row.template load<1>(span, pack_number(base + gpu::warp_size + own_lane()), 0);
+#pragma unroll
+    for (int i = Pack<T>::size - 1; i >= 0; --i) {
+      leaders.offer(span.holds(number) ? make_key(pack[i], row.position(number) + i) : no_key);
+    }
   }
 }
 
 template <class T>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, resident_blocks)
     select_in_slices(const T* x, Output<T> output, Shape shape, int slices, int slice_packs,
                      void* scratch) {
-  __shared__ Tile<T, tile_packs> spread[block_threads / gpu::warp_size];
+  __shared__ Shortlist::Storage storage[block_threads / gpu::warp_size];
   const unsigned warp = blockIdx.x * blockDim.y + threadIdx.y;
   const unsigned row_index = warp / slices;
   const auto slice = static_cast<int>(warp % slices);
@@ -97,17 +124,12 @@ __global__ void __launch_bounds__(block_threads)
   const float edge_value = row.load_edge(edge);
 
   RunningPartial running(edge_value, edge_value);
-  Leaders leaders(output.top.k);
+  Shortlist shortlist(output.top.k, storage[threadIdx.y]);
+  scan(row, span, shortlist, running, output.softmax == nullptr);
+
+  Leaders leaders(output.top.k, shortlist.floor());
   leaders.offer(row.has_edge(edge) ? make_key(edge_value, row.edge_position(edge)) : no_key);
-  for (int first = span.begin; first < span.end; first += tile_packs * gpu::warp_size) {
-    const auto tile = row.template load<tile_packs>(span, first + own_lane(), gpu::warp_size);
-    const float tile_max = tile.max();
-    if (output.softmax == nullptr) {
-      running.raise_max(tile_max);
-      running.add(tile);
-    }
-    offer_tiles(leaders, row, span, first, tile, tile_max, spread[threadIdx.y]);
-  }
+  offer_lines(row, span, shortlist, leaders);
 
   const Partial partial = warp_merge(running.result());
   if (slices == 1) {
@@ -155,14 +177,19 @@ std::int64_t slices_allowed_by_length(Shape shape) {
   return std::clamp<std::int64_t>(shape.length / min_slice_length, 1, max_slices_per_row);
 }
 
+// Just enough warps to fill the memory system, and fewer for a large k, which each slice pays for.
+int choose_slices(Shape shape, int k) {
+  const std::int64_t warps_per_multiprocessor = k <= 16 ? 24 : 16;
+  const std::int64_t warps =
+      std::min(warps_per_multiprocessor * gpu::limits().multiprocessors, max_total_slices);
+  return static_cast<int>(
+      std::clamp<std::int64_t>(warps / shape.rows, 1, slices_allowed_by_length(shape)));
+}
+
 template <class T>
 void select(const T* x, const T* softmax, TopK top, Shape shape, void* scratch, Stream stream) {
   const int warp_size = gpu::limits().warp_size;
-  auto slices = static_cast<int>(
-      std::clamp<std::int64_t>(4096 / shape.rows, 1, slices_allowed_by_length(shape)));
-  if (tune_slices) {
-    slices = tune_slices;  // TUNE
-  }
+  const int slices = choose_slices(shape, top.k);
   const int slice_packs = round_up(divide_up(row_extent(x, shape).packs, slices), line_packs);
   const dim3 block(warp_size, block_threads / warp_size);
   for_each_grid(shape, std::int64_t{slices} * warp_size, [&](std::int64_t first, Shape part) {

@@ -60,4 +60,21 @@ __device__ T warp_reduce(T value, Combine combine, int lanes = warp_size) {
   return value;
 }
 
+// Over the whole warp; one instruction from compute capability 8.0 on.
+__device__ inline unsigned warp_sum(unsigned value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(~0U, value);
+#else
+  return warp_reduce(value, [](unsigned a, unsigned b) { return a + b; });
+#endif
+}
+
+__device__ inline unsigned warp_max(unsigned value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(~0U, value);
+#else
+  return warp_reduce(value, [](unsigned a, unsigned b) { return a > b ? a : b; });
+#endif
+}
+
 }  // namespace gpubench::gpu
