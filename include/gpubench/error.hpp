@@ -1,4 +1,4 @@
-// Errors that end the program. Their messages say what, where, and the remedy.
+// Errors, and the exit codes they lead to. Their messages say what, where, and the remedy.
 #pragma once
 
 #include <stdexcept>
@@ -15,6 +15,12 @@ class UsageError : public std::runtime_error {
 
 // This machine cannot do it: exit code 3.
 class MachineError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// A call to the GPU's runtime, or to one of its libraries, failed. Inside a case, it fails the case.
+class DeviceError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };

@@ -32,31 +32,39 @@ class ByteBarrier {
   }
 
   __device__ void wait() {
-    std::uint32_t open = 0;
-    while (open == 0) {
-      asm volatile(
-          "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], 0;"
-          "  selp.u32 %0, 1, 0, p; }"
-          : "=r"(open)
-          : "r"(shared_address(this))
-          : "memory");
+    while (!try_wait()) {
     }
   }
 
   // For bytes sent by other blocks.
   __device__ void wait_for_cluster() {
-    std::uint32_t open = 0;
-    while (open == 0) {
-      asm volatile(
-          "{ .reg .pred p; mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 p, [%1], 0;"
-          "  selp.u32 %0, 1, 0, p; }"
-          : "=r"(open)
-          : "r"(shared_address(this))
-          : "memory");
+    while (!try_wait_for_cluster()) {
     }
   }
 
  private:
+  __device__ bool try_wait() {
+    std::uint32_t open = 0;
+    asm volatile(
+        "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], 0;"
+        "  selp.u32 %0, 1, 0, p; }"
+        : "=r"(open)
+        : "r"(shared_address(this))
+        : "memory");
+    return open != 0;
+  }
+
+  __device__ bool try_wait_for_cluster() {
+    std::uint32_t open = 0;
+    asm volatile(
+        "{ .reg .pred p; mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 p, [%1], 0;"
+        "  selp.u32 %0, 1, 0, p; }"
+        : "=r"(open)
+        : "r"(shared_address(this))
+        : "memory");
+    return open != 0;
+  }
+
   [[maybe_unused]] std::uint64_t state_;
 };
 

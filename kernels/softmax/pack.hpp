@@ -110,10 +110,13 @@ __device__ Pack<T> load_global(const Pack<T>* from) {
 
 template <class T>
 __device__ void store_global(Pack<T>* to, const Pack<T>& pack) {
-#if defined(GPUBENCH_HIP)
-  *to = pack;
+#if defined(__CUDA_ARCH__)
+  // Spelled out, so that the compiler cannot fold it into a neighbouring store by elements.
+  asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(to)),
+               "r"(pack.words[0]), "r"(pack.words[1]), "r"(pack.words[2]), "r"(pack.words[3])
+               : "memory");
 #else
-  __stwb(reinterpret_cast<uint4*>(to), same_bits<uint4>(pack));
+  *to = pack;
 #endif
 }
 

@@ -166,7 +166,7 @@ RowExtent row_extent(const T* x, Shape shape) {
 
   // Every row starts at a multiple of `step` elements, which bounds both its head and its tail.
   const std::uintptr_t offsets = reinterpret_cast<std::uintptr_t>(x) / sizeof(T) | length;
-  const int step = 1 << std::countr_zero(offsets | (line_packs * pack_size));
+  const int step = 1 << std::countr_zero(offsets | (std::uintptr_t{line_packs} * pack_size));
   const int rest = length % pack_size;
   const bool splits_a_pack = packs > 0 && rest + pack_size <= 2 * (pack_size - step);
   const bool starts_early = packs >= min_packs_to_align_to_lines && step < line_packs * pack_size;

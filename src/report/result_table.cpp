@@ -176,13 +176,6 @@ std::vector<BenchmarkTable> benchmark_tables(const std::vector<CaseResult>& case
   return tables;
 }
 
-std::optional<double> margin_percent(const Times& times) {
-  if (!times.ci_low || !times.ci_high || times.median <= 0) {
-    return std::nullopt;
-  }
-  return 100 * std::max(*times.ci_high - times.median, times.median - *times.ci_low) / times.median;
-}
-
 std::string device_line(const DeviceRecord& device) {
   std::string line = device.name + (device.backend.empty() ? "" : " (" + device.backend + ")");
   std::string_view separator = ": ";

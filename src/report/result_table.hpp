@@ -1,7 +1,6 @@
 // Results as tables: one per benchmark, with a column for each axis that varies.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,9 +15,6 @@ struct BenchmarkTable {
 };
 
 std::vector<BenchmarkTable> benchmark_tables(const std::vector<CaseResult>& cases);
-
-// The larger distance from the median to an end of its interval, in percent of the median.
-std::optional<double> margin_percent(const Times& times);
 
 // "NVIDIA H100 80GB HBM3 (cuda): copy 3020 GB/s, ..."
 std::string device_line(const DeviceRecord& device);

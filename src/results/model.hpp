@@ -1,6 +1,7 @@
 // What a result file holds. Each fields() names the keys once, for writing and for reading.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -39,6 +40,14 @@ struct Times {
     field("ci_high", self.ci_high);
   }
 };
+
+// The larger distance from the median to an end of its interval, in percent of the median.
+inline std::optional<double> margin_percent(const Times& times) {
+  if (!times.ci_low || !times.ci_high || times.median <= 0) {
+    return std::nullopt;
+  }
+  return 100 * std::max(*times.ci_high - times.median, times.median - *times.ci_low) / times.median;
+}
 
 struct Method {
   std::string timer;  // events, kernel or host
@@ -124,6 +133,23 @@ struct CounterRecord {
   }
 };
 
+// One kernel, copy or memset of the body, as the kernel timer saw it. Figures are per call of the body.
+struct KernelRecord {
+  std::string name;
+  double launches = 0;
+  double mean_us = 0;
+  std::optional<std::int64_t> registers;
+  std::optional<std::int64_t> shared_bytes;
+
+  static void fields(auto& self, auto&& field) {
+    field("name", self.name);
+    field("launches", self.launches);
+    field("mean_us", self.mean_us);
+    field("registers", self.registers);
+    field("shared_bytes", self.shared_bytes);
+  }
+};
+
 // One measurement of a case, in a process of its own.
 struct Attempt {
   Times time_us;
@@ -172,6 +198,7 @@ struct CaseResult {
   std::optional<std::int64_t> flops;
   std::optional<Rates> rates;
   std::map<std::string, CounterRecord> counters;
+  std::vector<KernelRecord> kernels;
   std::optional<Method> method;
   std::optional<SamplingRecord> sampling;
   std::optional<Conditions> conditions;
@@ -201,6 +228,7 @@ struct CaseResult {
     field("flops", self.flops);
     field("rates", self.rates);
     field("counters", self.counters);
+    field("kernels", self.kernels);
     field("method", self.method);
     field("sampling", self.sampling);
     field("conditions", self.conditions);

@@ -12,26 +12,19 @@
 
 #include <cstddef>
 #include <map>
-#include <stdexcept>
 #include <string>
 
 #include <gpubench/backend.hpp>
+#include <gpubench/error.hpp>
 
 namespace gpubench::gpu {
 
 using Status = GPUBENCH_API(Error_t);
 
-class RuntimeError : public std::runtime_error {
- public:
-  RuntimeError(Status status, const char* doing)
-      : std::runtime_error(std::string(doing) + ": " + GPUBENCH_API(GetErrorString)(status) + " (" +
-                           GPUBENCH_API(GetErrorName)(status) + ")") {}
-};
-
 // `doing` starts the error's message: "copying the row sums".
 inline void check(Status status, const char* doing) {
   if (status != GPUBENCH_API(Success)) {
-    throw RuntimeError(status, doing);
+    throw DeviceError(std::string(doing) + ": " + GPUBENCH_API(GetErrorString)(status) + " (" + GPUBENCH_API(GetErrorName)(status) + ")");
   }
 }
 

@@ -74,20 +74,24 @@ Rows<T> edge_case_rows(std::int64_t length) {
     }
     rows.append(row);
   };
+  // Rows that hold `value` wherever `is_masked` says so.
+  const auto add_masked = [&](float value, const std::function<bool(std::int64_t)>& is_masked) {
+    add([&](std::int64_t i, float x) { return is_masked(i) ? value : x; });
+  };
   add([=](std::int64_t, float x) { return x + 1e4F; });
   add([=](std::int64_t, float x) { return x - 1e4F; });
-  add([=](std::int64_t i, float x) { return i % 3 == 1 ? -infinity : x; });
-  add([=](std::int64_t i, float x) { return i < middle ? -infinity : x; });
-  add([=](std::int64_t i, float x) { return i == 0 ? x : -infinity; });
-  add([=](std::int64_t i, float x) { return i == last ? x : -infinity; });
+  add_masked(-infinity, [=](std::int64_t i) { return i % 3 == 1; });
+  add_masked(-infinity, [=](std::int64_t i) { return i < middle; });
+  add_masked(-infinity, [=](std::int64_t i) { return i != 0; });
+  add_masked(-infinity, [=](std::int64_t i) { return i != last; });
   add([=](std::int64_t, float) { return -infinity; });
-  add([=](std::int64_t i, float x) { return i == middle ? infinity : x; });
-  add([=](std::int64_t i, float x) { return i == last ? nan : x; });
+  add_masked(infinity, [=](std::int64_t i) { return i == middle; });
+  add_masked(nan, [=](std::int64_t i) { return i == last; });
   add([=](std::int64_t i, float x) { return i == middle ? nan : (i == 0 ? x : -infinity); });
   add([=](std::int64_t, float) { return nan; });
   add([=](std::int64_t, float) { return huge; });
   add([=](std::int64_t, float) { return -largest; });
-  add([=](std::int64_t i, float x) { return i % 2 == 0 ? -largest : x; });
+  add_masked(-largest, [=](std::int64_t i) { return i % 2 == 0; });
   add([=](std::int64_t i, float) { return i % 2 == 0 ? -largest : largest; });
   add([=](std::int64_t i, float) { return i % 2 == 0 ? -0.0F : 0.0F; });
   add([=](std::int64_t i, float) { return 30 * fraction(i); });

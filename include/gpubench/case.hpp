@@ -1,0 +1,113 @@
+// One benchmark at one point of its axes: what a body sets up, checks and measures with.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <typeinfo>
+#include <vector>
+
+#include <gpubench/findings.hpp>
+#include <gpubench/generators.hpp>
+#include <gpubench/memory.hpp>
+
+namespace gpubench {
+
+// What one call must do at the least, whatever the kernel really does.
+struct Work {
+  std::int64_t read = 0;  // bytes
+  std::int64_t written = 0;
+  std::int64_t flops = 0;
+  std::int64_t items = 0;
+  std::int64_t transferred = 0;        // bytes between host and GPU
+  std::string_view flop_type = "f32";  // picks the ceiling: f16, bf16, f32 or f64
+};
+
+enum class Better { neither, higher, lower };
+
+struct Candidate {
+  std::string name;
+  std::function<void(Stream)> call;
+};
+
+// The member templates are defined in case_templates.hpp, which launches kernels.
+class Case {
+ public:
+  virtual ~Case() = default;
+
+  // Axes and place
+  virtual const Value& value(std::string_view axis) const = 0;
+  std::int64_t integer(std::string_view axis) const { return value(axis).integer(); }
+  double real(std::string_view axis) const { return value(axis).real(); }
+  const std::string& text(std::string_view axis) const { return value(axis).text(); }
+  virtual Place place() const = 0;
+  bool on_host() const { return place().on_host; }
+
+  // Generators. Each depends on --seed and on how many the body has made before it.
+  virtual RandomBits random_bits() = 0;
+  Uniform uniform(float low, float high) { return {random_bits(), low, high}; }
+  Normal normal(float mean, float deviation) { return {random_bits(), mean, deviation}; }
+
+  // Buffers, which last until the case ends. A case that they do not fit is skipped.
+  template <class T, class Generator>
+  Buffer<T> input(std::int64_t size, Generator generator, Memory memory = Memory::local);
+  template <class T>
+  Buffer<T> output(std::int64_t size, Memory memory = Memory::local);  // poisoned before each check
+  template <class T, class Generator>
+  Buffer<T> in_place(std::int64_t size, Generator generator);  // refilled before each call, untimed
+  template <class T = std::byte>
+  Buffer<T> scratch(std::int64_t size);  // zeroed once
+
+  // Skips at once, with the exact figure, unless buffers of this total size will fit.
+  virtual void reserve(std::int64_t bytes) = 0;
+
+  // Checks, run after the first call and again after the last sample.
+  template <class T, class Reference>
+  void expect(Buffer<T> values, Reference reference);
+  template <class T, class Reference>
+  void expect(Buffer<T> values, Reference reference, Tolerance tolerance);
+  virtual void check(std::string subject, std::function<Findings()> evaluate) = 0;
+
+  // Runs the checks once more, untimed, with `input` made by another generator. The references
+  // must then read the buffer, not its first generator.
+  template <class T, class Generator>
+  void also_check_with(std::string description, Buffer<T> input, Generator generator);
+
+  // State
+  virtual void before_each(std::function<void()> hook) = 0;  // untimed, ahead of the eviction
+  virtual void rotate_through(std::int64_t turns) = 0;       // sampling ends on whole rotations
+  virtual std::int64_t turn() const = 0;
+
+  // Costly, unchanging set-up, made once and shared with later cases. The key is per type.
+  template <class T, class... Arguments>
+  T& memo(const std::string& key, Arguments&&... arguments) {
+    const auto make = [&] { return std::make_shared<T>(std::forward<Arguments>(arguments)...); };
+    return *static_cast<T*>(remembered(typeid(T).name() + (":" + key), make));
+  }
+
+  // Reporting
+  virtual void work(Work work) = 0;
+  virtual void counter(std::string name, double value, std::string unit, Better better) = 0;
+  [[noreturn]] virtual void skip(std::string reason) = 0;
+
+  // Measuring: the body ends with one of these.
+  // Work queued on the stream, timed by device events; on the host, by its clock.
+  void measure(std::function<void(Stream)> call) { measure_fastest({{"", std::move(call)}}); }
+  // Checks and times each, and reports the fastest.
+  virtual void measure_fastest(const std::vector<Candidate>& candidates) = 0;
+  // A call that waits for its own work, timed by the host's clock.
+  virtual void measure_blocking(std::function<void()> call) = 0;
+
+ protected:
+  virtual void* own(std::int64_t size, std::size_t element_bytes, Memory memory) = 0;
+  virtual void add_input(const void* data, std::function<void()> refill) = 0;
+  virtual void add_output(void* data, std::size_t bytes) = 0;
+  virtual void add_hard_input(std::string description, const void* data,
+                              std::function<void()> refill) = 0;
+  virtual void* remembered(const std::string& key,
+                           const std::function<std::shared_ptr<void>()>& make) = 0;
+};
+
+}  // namespace gpubench

@@ -1,0 +1,56 @@
+// A shared library that is loaded on first use, so that its absence removes only what needs it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <gpubench/benchmark.hpp>
+
+namespace gpubench {
+
+// Keep it in a static: once loaded, a library stays.
+class Library {
+ public:
+  // The files are tried in order, on the dynamic loader's usual search path.
+  Library(std::string name, std::vector<std::string> files);
+
+  // Why it cannot be loaded, or nothing.
+  std::optional<std::string> problem();
+
+  // Null if the library, or this version of it, lacks the function.
+  template <class Function>
+  Function* find(const char* symbol) {
+    return reinterpret_cast<Function*>(address(symbol, false));
+  }
+
+  // Throws DeviceError instead.
+  template <class Function>
+  Function* get(const char* symbol) {
+    return reinterpret_cast<Function*>(address(symbol, true));
+  }
+
+  // Calls a function that returns a status, and throws DeviceError unless that is 0.
+  // The arguments' types must be exactly those of the parameters.
+  template <class... Parameters>
+  void call(const char* symbol, Parameters... arguments) {
+    require_success(symbol, get<int(Parameters...)>(symbol)(arguments...));
+  }
+
+  // Puts the version into the result file.
+  void record_version(const std::string& version) const;
+
+ private:
+  void* address(const char* symbol, bool required);
+  void require_success(const char* symbol, int status) const;
+
+  std::string name_;
+  std::vector<std::string> files_;
+  void* handle_ = nullptr;
+  std::optional<std::string> problem_;
+};
+
+// Met on an NVIDIA GPU where the library loads.
+Need a_cuda_library(Library& library);
+
+}  // namespace gpubench

@@ -1,0 +1,42 @@
+#include <atomic>
+
+#include "src/device/gpu/blocker.hpp"
+#include "src/device/gpu/wall_clock.cuh"
+
+namespace gpubench::gpu {
+namespace {
+
+__global__ void block_kernel(Blocker::Flags* flags, std::uint32_t hold, std::uint64_t patience) {
+  const std::uint64_t start = wall_ticks();
+  while (flags->released != hold) {
+    if (wall_ticks() - start > patience) {
+      flags->expired = hold;
+      return;
+    }
+  }
+}
+
+}  // namespace
+
+Blocker::Blocker(Stream stream)
+    : stream_(stream), memory_(allocate({false, stream}, 1, sizeof(Flags), Memory::pinned)) {
+  flags().released = 0;
+  flags().expired = 0;
+}
+
+Blocker::Hold Blocker::hold(double patience_us) {
+  block_kernel<<<1, 1, 0, stream_>>>(&flags(), ++holds_, ticks_in(patience_us));
+  check_launch("launching the blocking kernel");
+  return Hold(*this);
+}
+
+void Blocker::release() {
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  flags().released = holds_;
+}
+
+bool Blocker::expired() const {
+  return flags().expired == holds_;
+}
+
+}  // namespace gpubench::gpu

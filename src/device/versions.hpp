@@ -1,0 +1,14 @@
+// The versions of what this process was built with, and of what it has loaded since.
+#pragma once
+
+#include <map>
+#include <string>
+
+namespace gpubench {
+
+std::map<std::string, std::string>& known_versions();
+
+std::string built_commit();         // empty if the source was not a git checkout
+std::string built_architectures();  // of the GPU code
+
+}  // namespace gpubench

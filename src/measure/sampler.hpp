@@ -1,0 +1,35 @@
+// Gate, warm up, and sample until a rule says stop.
+#pragma once
+
+#include <gpubench/benchmark.hpp>
+
+#include "src/measure/thermal_gate.hpp"
+
+namespace gpubench {
+
+inline constexpr std::int64_t most_samples = 10'000'000;
+
+struct Measurement {
+  std::vector<double> samples_us;
+  Times times;
+  SamplingRecord record;
+  Conditions conditions;
+  std::vector<std::string> warnings;
+};
+
+// Each setting from `first` if it is there, else from `second`.
+Sampling merged(const Sampling& first, const Sampling& second);
+
+struct SamplerSetup {
+  Timer& timer;
+  Clock& clock;
+  ThermalGate& gate;
+  ProgressListener listener;
+  Sampling settings;
+  double default_max_time_s;  // for the interval rule; the peers' rules bring their own
+  std::int64_t turns = 1;     // the count of samples is a multiple, unless --iters gives it
+};
+
+Measurement take_samples(const SamplerSetup& setup);
+
+}  // namespace gpubench
