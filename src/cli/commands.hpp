@@ -10,6 +10,7 @@
 #include <gpubench/error.hpp>
 
 #include "src/plan/selection.hpp"
+#include "src/report/comparison_output.hpp"
 
 namespace gpubench {
 
@@ -19,5 +20,8 @@ struct Command {
 };
 
 void add_selection_flags(CLI::App& flags, Selection& selection);
+void add_judging_flags(CLI::App& flags, Judging& judging, ComparisonFormat& format);
+
+Command add_compare_command(CLI::App& program);
 
 }  // namespace gpubench

@@ -40,7 +40,7 @@ void refuse_extras(const CLI::App& command) {
 ExitCode dispatch(int argc, char** argv) {
   CLI::App program("Times GPU kernels, checks their results, and compares runs.", "gpubench");
   program.allow_extras()->ignore_case()->require_subcommand(0, 1);
-  const std::vector<Command> commands{};
+  const std::vector<Command> commands{add_compare_command(program)};
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& request_for_help) {

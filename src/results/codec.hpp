@@ -202,4 +202,17 @@ inline std::string json_text(const JsonOut& json, int indent = -1) {
   return json.dump(indent, ' ', false, JsonOut::error_handler_t::replace);
 }
 
+// `head`, whose last key holds an empty list, with that list filled at one item per line.
+std::string json_with_lines(const JsonOut& head, const auto& items, const auto& object_of) {
+  std::string text = json_text(head, 2);
+  text.erase(text.rfind(']'));
+  std::string_view separator = "\n    ";
+  for (const auto& item : items) {
+    text += std::exchange(separator, ",\n    ");
+    text += json_text(object_of(item));
+  }
+  text += "\n  ]\n}\n";
+  return text;
+}
+
 }  // namespace gpubench

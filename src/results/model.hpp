@@ -177,6 +177,7 @@ struct CaseResult {
   std::optional<Conditions> conditions;
   std::vector<std::string> warnings;
   std::optional<double> finished_after_us;  // since the run began
+  std::string peer_command;                 // reruns a case of another tool's file; not stored
 
   static void fields(auto& self, auto&& field) {
     field("id", self.id, Required{});
@@ -288,6 +289,8 @@ struct Results {
   bool dry_run = false;
   Context context;
   std::vector<CaseResult> cases;
+  std::string source;             // the file it was read from; not stored
+  std::string tool = "gpubench";  // or the peer that wrote that file; not stored
 
   static void fields(auto& self, auto&& field) {
     field("complete", self.complete, Required{});

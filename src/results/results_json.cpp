@@ -50,14 +50,7 @@ std::string results_json(const Results& results) {
   JsonOut head = encode(Header{std::string(format_name), format_version});
   head.update(encode(Results{
       .complete = results.complete, .dry_run = results.dry_run, .context = results.context}));
-  std::string text = json_text(head, 2);
-  text.erase(text.rfind(']'));  // reopens the empty list of results, which is the last key
-  std::string_view separator = "\n    ";
-  for (const CaseResult& result : results.cases) {
-    text += std::exchange(separator, ",\n    ");
-    text += case_json(result);
-  }
-  text += "\n  ]\n}\n";
+  std::string text = json_with_lines(head, results.cases, encode<CaseResult>);
   if (text.size() > largest_input_bytes) {
     throw MachineError(
         fmt::format("the results exceed {} MiB, which gpubench could not read back; "

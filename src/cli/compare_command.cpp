@@ -1,0 +1,52 @@
+#include <memory>
+
+#include "src/cli/commands.hpp"
+#include "src/compare/between.hpp"
+#include "src/compare/file_selection.hpp"
+#include "src/os/output_file.hpp"
+#include "src/results/result_files.hpp"
+
+namespace gpubench {
+namespace {
+
+struct CompareFlags {
+  std::string base;
+  std::string next;
+  std::string between;
+  Selection selection;
+  Judging judging;
+  ComparisonFormat format = ComparisonFormat::table;
+};
+
+ExitCode compare_files(const CompareFlags& flags) {
+  if (flags.base.empty() || flags.next.empty() == flags.between.empty()) {
+    throw UsageError(
+        "write gpubench compare BASE NEW, or gpubench compare FILE --between AXIS=A,B");
+  }
+  std::vector<Results> base = read_result_files(flags.base);
+  auto next = flags.next.empty() ? std::vector<Results>{} : read_result_files(flags.next);
+  keep_selected({&base, &next}, flags.selection);
+  const Comparison comparison = flags.between.empty()
+                                    ? compare(base, next, flags.judging)
+                                    : compare_between(base, flags.between, flags.judging);
+  print_output(render_comparison(comparison, flags.format));
+  return comparison.exit_code();
+}
+
+}  // namespace
+
+Command add_compare_command(CLI::App& program) {
+  const auto values = std::make_shared<CompareFlags>();
+  CLI::App& flags = *program.add_subcommand("compare", "Judge new results against a baseline");
+  flags.add_option("BASE", values->base, "A result file, or a folder of shards or repeated runs");
+  flags.add_option("NEW", values->next, "The same, for the build that is judged");
+  flags.add_option("--between", values->between, "Compare two values of an axis within BASE")
+      ->type_name("AXIS=A,B");
+  flags.add_flag("--subset", values->judging.subset,
+                 "NEW is part of a run: absent cases and shards are no fault");
+  add_judging_flags(flags, values->judging, values->format);
+  add_selection_flags(flags, values->selection);
+  return {&flags, [values] { return compare_files(*values); }};
+}
+
+}  // namespace gpubench

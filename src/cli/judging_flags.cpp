@@ -1,0 +1,37 @@
+#include "src/cli/commands.hpp"
+
+namespace gpubench {
+
+void add_judging_flags(CLI::App& flags, Judging& judging, ComparisonFormat& format) {
+  using Text = const std::string&;
+  const char* group = "Judging";
+  flags
+      .add_option_function<std::vector<std::string>>(
+          "--threshold",
+          [&](const std::vector<std::string>& thresholds) {
+            for (Text threshold : thresholds) {
+              judging.add_threshold(threshold);
+            }
+          },
+          "The least change that counts (2); as REGEX=PERCENT, for the ids that match")
+      ->type_name("PERCENT")
+      ->allow_extra_args(false)
+      ->group(group);
+  flags
+      .add_option_function<std::string>(
+          "--floor", [&](Text floor) { judging.set_floor(floor); },
+          "The least change in microseconds that counts (0.5)")
+      ->type_name("TIME")
+      ->group(group);
+  flags.add_flag("--strict", judging.strict, "Fail on unclear cases too")->group(group);
+  flags.add_flag("--allow-other-gpu", judging.allow_other_gpu, "Compare across GPU models")
+      ->group(group);
+  flags
+      .add_option_function<std::string>(
+          "--format", [&](Text name) { format = parse_comparison_format(name); },
+          "How to print the comparison: table, markdown, json or junit")
+      ->type_name("FORMAT")
+      ->group(group);
+}
+
+}  // namespace gpubench

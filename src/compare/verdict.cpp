@@ -1,0 +1,185 @@
+#include "src/compare/verdict.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "src/compare/comparable.hpp"
+
+namespace gpubench {
+namespace {
+
+// No timer resolves less, and no ratio can be formed with zero.
+constexpr double shortest_time_us = 1e-9;
+
+bool is_ok(const CaseResult* result) {
+  return result->status == Status::ok;
+}
+
+bool is_timed(const CaseResult* result) {
+  return is_ok(result) && result->time_us;
+}
+
+bool has_failed(const CaseResult* result) {
+  return result->status == Status::failed || result->goal_met == false;
+}
+
+Entries those(const Entries& entries, bool (*holds)(const CaseResult*)) {
+  Entries kept;
+  std::ranges::copy_if(entries, std::back_inserter(kept), holds);
+  return kept;
+}
+
+std::string with_cause(const std::string& what, const CaseResult& result) {
+  const std::string& cause = result.reason.empty() ? result.reason_code : result.reason;
+  return cause.empty() ? what : what + ": " + cause;
+}
+
+std::optional<std::string> failure(const Entries& base, const Entries& next) {
+  if (const auto failed = std::ranges::find_if(next, has_failed); failed != next.end()) {
+    return with_cause(is_ok(*failed) ? "missed its target" : "failed in NEW", **failed);
+  }
+  const auto checked = [](const CaseResult* result) { return is_ok(result) && result->checked; };
+  const auto unchecked = [](const CaseResult* result) { return is_ok(result) && !result->checked; };
+  if (std::ranges::any_of(base, checked) && std::ranges::any_of(next, unchecked)) {
+    return "checked in BASE but not in NEW; run it without --no-check";
+  }
+  return std::nullopt;
+}
+
+// For a case that one side, or both, did not time.
+Judgement judge_presence(const Entries& base, const Entries& next) {
+  const bool ran_before = std::ranges::any_of(base, is_ok);
+  const bool failed_before = std::ranges::any_of(base, has_failed);
+  if (next.empty()) {
+    return ran_before || failed_before
+               ? Judgement{Verdict::missing, "absent from NEW"}
+               : Judgement{Verdict::same, "skipped in BASE and absent from NEW"};
+  }
+  if (std::ranges::none_of(next, is_ok)) {
+    const std::string skipped = with_cause("skipped in NEW", *next.front());
+    if (ran_before || base.empty()) {
+      return {ran_before ? Verdict::missing : Verdict::added, skipped};
+    }
+    return failed_before
+               ? Judgement{Verdict::unclear, "failed in BASE and " + skipped + "; run it elsewhere"}
+               : Judgement{Verdict::same, "skipped on both sides"};
+  }
+  if (std::ranges::any_of(base, is_timed)) {
+    return {Verdict::missing, "not timed in NEW; run it without --check-only or --profile"};
+  }
+  if (ran_before && std::ranges::none_of(next, is_timed)) {
+    return {Verdict::same, "timed on neither side"};
+  }
+  return {Verdict::added, base.empty() ? "" : "not timed in BASE"};
+}
+
+Runs all_runs(const Entries& entries) {
+  Runs runs;
+  for (const CaseResult* result : entries) {
+    std::ranges::copy(runs_of(*result), std::back_inserter(runs));
+  }
+  return runs;
+}
+
+Runs undisturbed(Runs runs) {
+  std::erase_if(runs, [](const Run& run) { return run.disturbed; });
+  return runs;
+}
+
+// From the undisturbed pairs, if there are at least two.
+std::optional<Change> change_of_pairs(Runs base, Runs next, ProcessNoise noise) {
+  if (base.size() != next.size()) {
+    return std::nullopt;
+  }
+  for (std::size_t i = 0; i < base.size(); ++i) {
+    base[i].disturbed = base[i].disturbed || next[i].disturbed;
+    next[i].disturbed = base[i].disturbed;
+  }
+  base = undisturbed(base);
+  next = undisturbed(next);
+  return base.size() < 2 ? std::nullopt : std::optional(paired_change(base, next, noise));
+}
+
+Judgement judge_change(const Change& change, double tolerance_us) {
+  const double difference = change.difference_us();
+  const bool beyond_tolerance = std::abs(difference) > tolerance_us;
+  if (beyond_tolerance && std::abs(difference) > change.margin_us.value_or(0)) {
+    return {.verdict = difference > 0 ? Verdict::slower : Verdict::faster,
+            .change = change,
+            .suspect = difference > 0};
+  }
+  if (!beyond_tolerance &&
+      difference + change.measured_margin_us <= hidden_tolerances * tolerance_us) {
+    return {.verdict = Verdict::same, .change = change};
+  }
+  const char* doubt =
+      beyond_tolerance ? "the change is within the noise" : "the noise could hide a slowdown";
+  return {.verdict = Verdict::unclear,
+          .reason = fmt::format("{}; repeat the run and compare folders of runs", doubt),
+          .change = change,
+          .suspect = true};
+}
+
+Judgement judge_runs(const Runs& base, const Runs& next, ProcessNoise noise, double threshold,
+                     const Judging& judging) {
+  const auto is_zero = [](const Run& run) { return run.median_us < shortest_time_us; };
+  if (std::ranges::any_of(base, is_zero) || std::ranges::any_of(next, is_zero)) {
+    return {Verdict::unclear, "a time is zero; give the case more work to do"};
+  }
+  const Runs quiet_base = undisturbed(base);
+  const Runs quiet_next = undisturbed(next);
+  if (quiet_base.empty() || quiet_next.empty()) {
+    return {.verdict = Verdict::unclear,
+            .reason = fmt::format("throttling or another process disturbed it in {}; "
+                                  "measure that side again on a cool, idle GPU",
+                                  quiet_base.empty() ? "BASE" : "NEW"),
+            .change = independent_change(base, next, noise),
+            .suspect = !quiet_base.empty()};
+  }
+  const auto paired = judging.paired ? change_of_pairs(base, next, noise) : std::nullopt;
+  const Change change = paired ? *paired : independent_change(quiet_base, quiet_next, noise);
+  if (base == next) {  // one measurement, copied: its noise cannot hide anything
+    return {.verdict = Verdict::same, .change = change};
+  }
+  return judge_change(change, std::max(threshold / 100 * change.base_us, judging.floor_us));
+}
+
+Judgement judge_times(const Entries& base, const Entries& next, double threshold,
+                      const Judging& judging) {
+  const CaseResult& first = *base.front();
+  std::optional<std::int64_t> other_revision;
+  for (const Entries* side : {&base, &next}) {
+    for (const CaseResult* result : *side) {
+      require_same_method(first, *result);
+      other_revision = result->revision != first.revision ? result->revision : other_revision;
+    }
+  }
+  if (other_revision) {
+    return {Verdict::unclear,
+            fmt::format("the benchmark's work changed (revision {} to {}); accept the new time "
+                        "with gpubench baseline update",
+                        first.revision, *other_revision)};
+  }
+  return judge_runs(all_runs(base), all_runs(next), process_noise(first.backend), threshold,
+                    judging);
+}
+
+}  // namespace
+
+Judgement judge_case(const Entries& base, const Entries& next, const Judging& judging) {
+  const double threshold = judging.threshold_for((next.empty() ? base : next).front()->id);
+  const Entries timed_base = those(base, is_timed);
+  const Entries timed_next = those(next, is_timed);
+  Judgement judgement = timed_base.empty() || timed_next.empty()
+                            ? judge_presence(base, next)
+                            : judge_times(timed_base, timed_next, threshold, judging);
+  if (const auto cause = failure(base, next)) {
+    judgement = {Verdict::failed, *cause, judgement.change};
+  }
+  judgement.threshold_percent = threshold;
+  return judgement;
+}
+
+}  // namespace gpubench

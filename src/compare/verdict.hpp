@@ -1,0 +1,49 @@
+// The verdict on one case.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "src/compare/change.hpp"
+#include "src/compare/judging.hpp"
+#include "src/results/model.hpp"
+
+namespace gpubench {
+
+// Worst first.
+enum class Verdict { failed, slower, missing, unclear, faster, added, same };
+constexpr auto names_of(Verdict /*tag*/) {
+  return std::array<std::string_view, 7>{"failed", "slower", "missing", "unclear",
+                                         "faster", "new",    "same"};
+}
+constexpr std::string_view name_of(Verdict verdict) {
+  return names_of(verdict).at(static_cast<std::size_t>(verdict));
+}
+
+constexpr bool fails(Verdict verdict, bool strict) {
+  return verdict < Verdict::unclear || (strict && verdict == Verdict::unclear);
+}
+
+struct Judgement {
+  Verdict verdict = Verdict::same;
+  std::string reason;            // why, and what to do next, where the figures do not say it
+  std::optional<Change> change;  // where both sides timed the same work
+  double threshold_percent = 0;
+  bool suspect = false;  // slower or unclear, and more runs of NEW could change that
+};
+
+// A case's entries in the files of one side: none if it is absent, several if runs were repeated.
+using Entries = std::vector<const CaseResult*>;
+
+// One side at most may be empty. Throws UsageError if the case was timed in two different ways.
+Judgement judge_case(const Entries& base, const Entries& next, const Judging& judging);
+
+inline Judgement judge_case(const CaseResult& base, const CaseResult& next,
+                            const Judging& judging) {
+  return judge_case(Entries{&base}, Entries{&next}, judging);
+}
+
+}  // namespace gpubench

@@ -1,0 +1,22 @@
+// A comparison for a terminal, a pull request, a script or a CI system.
+#pragma once
+
+#include <string>
+
+#include "src/compare/comparison.hpp"
+
+namespace gpubench {
+
+enum class ComparisonFormat { table, markdown, json, junit };
+
+// Throws UsageError.
+ComparisonFormat parse_comparison_format(const std::string& name);
+
+std::string render_comparison(const Comparison& comparison, ComparisonFormat format);
+
+std::string comparison_text(const Comparison& comparison);
+std::string comparison_markdown(const Comparison& comparison);  // fits a comment on GitHub
+std::string comparison_json(const Comparison& comparison);
+std::string comparison_junit(const Comparison& comparison);
+
+}  // namespace gpubench
