@@ -25,27 +25,9 @@ bool has_failed(const CaseResult* result) {
   return result->status == Status::failed || result->goal_met == false;
 }
 
-Entries those(const Entries& entries, bool (*holds)(const CaseResult*)) {
-  Entries kept;
-  std::ranges::copy_if(entries, std::back_inserter(kept), holds);
-  return kept;
-}
-
 std::string with_cause(const std::string& what, const CaseResult& result) {
   const std::string& cause = result.reason.empty() ? result.reason_code : result.reason;
   return cause.empty() ? what : what + ": " + cause;
-}
-
-std::optional<std::string> failure(const Entries& base, const Entries& next) {
-  if (const auto failed = std::ranges::find_if(next, has_failed); failed != next.end()) {
-    return with_cause(is_ok(*failed) ? "missed its target" : "failed in NEW", **failed);
-  }
-  const auto checked = [](const CaseResult* result) { return is_ok(result) && result->checked; };
-  const auto unchecked = [](const CaseResult* result) { return is_ok(result) && !result->checked; };
-  if (std::ranges::any_of(base, checked) && std::ranges::any_of(next, unchecked)) {
-    return "checked in BASE but not in NEW; run it without --no-check";
-  }
-  return std::nullopt;
 }
 
 // For a case that one side, or both, did not time.
@@ -168,10 +150,28 @@ Judgement judge_times(const Entries& base, const Entries& next, double threshold
 
 }  // namespace
 
+Entries timed_entries(const Entries& entries) {
+  Entries timed;
+  std::ranges::copy_if(entries, std::back_inserter(timed), is_timed);
+  return timed;
+}
+
+std::optional<std::string> failure(const Entries& base, const Entries& next) {
+  if (const auto failed = std::ranges::find_if(next, has_failed); failed != next.end()) {
+    return with_cause(is_ok(*failed) ? "missed its target" : "failed in NEW", **failed);
+  }
+  const auto checked = [](const CaseResult* result) { return is_ok(result) && result->checked; };
+  const auto unchecked = [](const CaseResult* result) { return is_ok(result) && !result->checked; };
+  if (std::ranges::any_of(base, checked) && std::ranges::any_of(next, unchecked)) {
+    return "checked in BASE but not in NEW; run it without --no-check";
+  }
+  return std::nullopt;
+}
+
 Judgement judge_case(const Entries& base, const Entries& next, const Judging& judging) {
   const double threshold = judging.threshold_for((next.empty() ? base : next).front()->id);
-  const Entries timed_base = those(base, is_timed);
-  const Entries timed_next = those(next, is_timed);
+  const Entries timed_base = timed_entries(base);
+  const Entries timed_next = timed_entries(next);
   Judgement judgement = timed_base.empty() || timed_next.empty()
                             ? judge_presence(base, next)
                             : judge_times(timed_base, timed_next, threshold, judging);

@@ -38,6 +38,11 @@ struct Judgement {
 // A case's entries in the files of one side: none if it is absent, several if runs were repeated.
 using Entries = std::vector<const CaseResult*>;
 
+Entries timed_entries(const Entries& entries);
+
+// Why the verdict is `failed`, whatever the times; else nothing.
+std::optional<std::string> failure(const Entries& base, const Entries& next);
+
 // One side at most may be empty. Throws UsageError if the case was timed in two different ways.
 Judgement judge_case(const Entries& base, const Entries& next, const Judging& judging);
 

@@ -18,11 +18,19 @@ namespace gpubench {
 using JsonOut = nlohmann::ordered_json;
 using JsonIn = nlohmann::json;
 
+// A point is searched in linear time, so a file must not make it long.
+inline constexpr std::size_t most_axes = 256;
+
 // A value of the wrong kind. `place` is its path in the document, like .results[3].status.
 class DecodeError : public std::runtime_error {
  public:
   explicit DecodeError(const std::string& cause, std::string path = "")
       : std::runtime_error(cause), place(std::move(path)) {}
+
+  std::string with_place() const {
+    return fmt::format("at {}: {}", place.empty() ? "the top level" : place, what());
+  }
+
   std::string place;
 };
 
@@ -162,7 +170,6 @@ void decode(const JsonIn& json, T& value) {
                     [&] { decode(element, value.emplace_back()); });
     }
   } else if constexpr (std::same_as<T, Point>) {
-    constexpr std::size_t most_axes = 256;
     std::map<std::string, Value> entries;
     decode(json, entries);
     codec::expect(entries.size() <= most_axes, "at most 256 axes", json);

@@ -14,22 +14,41 @@
 namespace gpubench {
 namespace {
 
-bool nests_too_deeply(std::string_view text) {
-  int depth = 0;
+// Calls `visit` with the place of each byte outside the strings.
+void scan_structure(std::string_view text, const auto& visit) {
   bool in_string = false;
-  for (std::size_t i = 0; i < text.size() && depth <= deepest_nesting; ++i) {
-    const char letter = text[i];
-    if (letter == '"') {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '"') {
       in_string = !in_string;
     } else if (in_string) {
-      i += letter == '\\' ? 1 : 0;
-    } else if (letter == '{' || letter == '[') {
-      ++depth;
-    } else if ((letter == '}' || letter == ']') && depth > 0) {
-      --depth;
+      i += text[i] == '\\' ? 1 : 0;
+    } else {
+      visit(i);
     }
   }
-  return depth > deepest_nesting;
+}
+
+void refuse_deep_nesting(std::string_view text, const std::string& path) {
+  int depth = 0;
+  scan_structure(text, [&](std::size_t i) {
+    depth += text[i] == '{' || text[i] == '[' ? 1 : 0;
+    depth -= (text[i] == '}' || text[i] == ']') && depth > 0 ? 1 : 0;
+    if (depth > deepest_nesting) {
+      throw UsageError(fmt::format("{}: at byte {}: nested deeper than the limit of {} levels", path,
+                                   i + 1, deepest_nesting));
+    }
+  });
+}
+
+// The length of the NaN or infinity, in any of C's and JavaScript's spellings, that starts the text.
+std::size_t non_finite_length(std::string_view text) {
+  const std::size_t sign = text.starts_with('-') ? 1 : 0;
+  for (const std::string_view word : {"NaN", "nan", "Infinity", "inf"}) {
+    if (text.substr(sign).starts_with(word)) {
+      return sign + word.size();
+    }
+  }
+  return 0;
 }
 
 }  // namespace
@@ -61,6 +80,26 @@ std::string read_input_file(const std::string& path) {
   return text;
 }
 
+std::string quote_bare_nan(std::string text) {
+  const std::string_view original = text;
+  std::string quoted;
+  std::size_t copied = 0;
+  scan_structure(original, [&](std::size_t i) {
+    const bool may_start = original[i] == '-' || original[i] >= 'I';
+    const std::size_t length = may_start && i >= copied ? non_finite_length(original.substr(i)) : 0;
+    if (length > 0) {
+      quoted += original.substr(copied, i - copied);
+      quoted += fmt::format("\"{}\"", original.substr(i, length));
+      copied = i + length;
+    }
+  });
+  if (copied == 0) {
+    return text;
+  }
+  quoted += original.substr(copied);
+  return quoted;
+}
+
 nlohmann::json parse_json(std::string_view text, const std::string& path) {
   if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
     throw UsageError(path + ": the file is empty");
@@ -69,10 +108,7 @@ nlohmann::json parse_json(std::string_view text, const std::string& path) {
       text.substr(0, 2).find('\0') != std::string_view::npos) {
     throw UsageError(path + ": at byte 1: the file is UTF-16 or binary; save it as UTF-8");
   }
-  if (nests_too_deeply(text)) {
-    throw UsageError(
-        fmt::format("{}: nested deeper than the limit of {} levels", path, deepest_nesting));
-  }
+  refuse_deep_nesting(text, path);
   try {
     return nlohmann::json::parse(text);
   } catch (const nlohmann::json::exception& error) {

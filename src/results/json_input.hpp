@@ -1,5 +1,4 @@
-// Reads a JSON file that a user names, within limits, and says exactly what is wrong with a bad
-// one.
+// Reads a JSON file that a user names, within limits, and says what is wrong with a bad one.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -16,5 +15,8 @@ inline constexpr int deepest_nesting = 64;
 // Both throw UsageError, which names the file.
 std::string read_input_file(const std::string& path);
 nlohmann::json parse_json(std::string_view text, const std::string& path);
+
+// Some tools write NaN and Infinity, which JSON lacks. As strings they pass the parser.
+std::string quote_bare_nan(std::string text);
 
 }  // namespace gpubench

@@ -133,7 +133,7 @@ struct CounterRecord {
   }
 };
 
-// One kernel, copy or memset of the body, as the kernel timer saw it. Figures are per call of the body.
+// One kernel, copy or memset, as the kernel timer saw it. Figures are per call of the body.
 struct KernelRecord {
   std::string name;
   double launches = 0;

@@ -5,13 +5,14 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <unordered_set>
 
 #include <gpubench/error.hpp>
 
-#include "src/results/case_id.hpp"
+#include "src/results/codec.hpp"
 #include "src/results/json_input.hpp"
+#include "src/results/peers/peers.hpp"
 #include "src/results/results_json.hpp"
+#include "src/results/sense.hpp"
 #include "src/text/text.hpp"
 
 namespace gpubench {
@@ -19,48 +20,40 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t longest_id = 8192;  // std::regex recurses over the text that it searches
-constexpr double longest_time_us = 1e15;  // 31 years; keeps sums of squares finite
-
-bool is_time(double us) {
-  return us >= 0 && us <= longest_time_us;
+// Told by the entries where there are any, since each tool's other keys may be absent or added.
+bool is_nvbench(const JsonIn& document) {
+  const JsonIn& benchmarks = document["benchmarks"];
+  return benchmarks.is_array() && !benchmarks.empty() ? benchmarks.front().contains("states")
+                                                      : document.contains("devices");
 }
 
-bool are_times(const Times& times) {
-  return is_time(times.median) && is_time(std::abs(times.ci_low.value_or(0))) &&
-         is_time(times.ci_high.value_or(0));
-}
-
-// What is wrong with a case that has the right keys and types; empty if nothing is.
-std::string fault_of(const CaseResult& result) {
-  if (result.id.size() > longest_id) {
-    return fmt::format("its id is longer than {} bytes", longest_id);
-  }
-  if ((result.time_us && !are_times(*result.time_us)) ||
-      !std::ranges::all_of(result.attempts, are_times, &Attempt::time_us) ||
-      !std::ranges::all_of(result.samples_us, is_time)) {
-    return "a time is negative or too large";
-  }
-  return "";
-}
-
-void require_sense(const Results& results) {
-  if (const auto& shard = results.context.shard;
-      shard && (shard->index < 1 || shard->index > shard->count)) {
-    throw UsageError(fmt::format("{}: at .context.shard: there is no shard {} of {}",
-                                 results.source, shard->index, shard->count));
-  }
-  std::unordered_set<std::string> seen;
-  for (const CaseResult& result : results.cases) {
-    const bool is_first =
-        seen.insert(identity(result.suite, result.benchmark, result.params)).second;
-    const std::string fault =
-        is_first ? fault_of(result) : "it appears twice; keep repeated runs as files in a folder";
-    if (!fault.empty()) {
-      throw UsageError(fmt::format("{}: at case {}, {:.200}: {}", results.source,
-                                   &result - results.cases.data() + 1, result.id, fault));
+std::vector<Results> decode_peer(const JsonIn& document, const std::string& path) {
+  std::vector<Results> files;
+  std::string_view tool;
+  try {
+    if (document.contains("specializations")) {
+      tool = "primbench (results_version 4)";
+      files.push_back(decode_primbench(document));
+    } else if (document.contains("benchmarks") && is_nvbench(document)) {
+      tool = "nvbench";
+      files = decode_nvbench(document);
+    } else if (document.contains("benchmarks") && document.contains("context")) {
+      tool = "Google Benchmark";
+      files.push_back(decode_google_benchmark(document));
+    } else {
+      throw UsageError(fmt::format(
+          "{}: at the top level: not a result file of gpubench (no \"format\": \"{}\"), nvbench, "
+          "Google Benchmark or primbench",
+          path, format_name));
     }
+  } catch (const DecodeError& error) {
+    throw UsageError(fmt::format("{}: {} (read as {})", path, error.with_place(), tool));
   }
+  for (Results& results : files) {
+    results.source = path;
+    require_sense(results);
+  }
+  return files;
 }
 
 }  // namespace
@@ -89,12 +82,12 @@ std::vector<std::string> result_paths(const std::string& path) {
 }
 
 std::vector<Results> parse_result_file(std::string text, const std::string& path) {
-  std::vector<Results> files;
-  files.push_back(decode_results(parse_json(text, path), path));
-  for (Results& results : files) {
-    results.source = path;
-    require_sense(results);
+  const JsonIn document = parse_json(quote_bare_nan(std::move(text)), path);
+  if (!is_gpubench_document(document)) {
+    return decode_peer(document, path);
   }
+  std::vector<Results> files;
+  files.push_back(decode_results(document, path));
   return files;
 }
 

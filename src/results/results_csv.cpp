@@ -72,11 +72,18 @@ Cells figure_cells(const CaseResult& result) {
   };
 }
 
-std::vector<std::string> axes_of(const std::vector<CaseResult>& cases) {
+constexpr std::string_view source_column = "source_file";
+
+struct Row {
+  const CaseResult* result;
+  std::string_view source;
+};
+
+std::vector<std::string> axes_of(const std::vector<Row>& rows) {
   std::vector<std::string> axes;
   std::set<std::string> seen;
-  for (const CaseResult& result : cases) {
-    for (const auto& [axis, value] : result.params) {
+  for (const Row& row : rows) {
+    for (const auto& [axis, value] : row.result->params) {
       if (seen.insert(axis).second) {
         axes.push_back(axis);
       }
@@ -96,34 +103,56 @@ std::string line(const CaseResult& result, const std::vector<std::string>& param
   add(name_cells(result));
   cells.insert(cells.end(), params.begin(), params.end());
   add(figure_cells(result));
-  return fmt::format("{}\r\n", fmt::join(cells, ","));
+  return fmt::to_string(fmt::join(cells, ","));
 }
 
-}  // namespace
-
-bool is_csv_column(std::string_view name) {
-  const auto named = [&](const auto& entry) { return same_name(entry.first, name); };
-  return std::ranges::any_of(name_cells({}), named) || std::ranges::any_of(figure_cells({}), named);
-}
-
-std::string results_csv(const std::vector<CaseResult>& cases) {
-  const std::vector<std::string> axes = axes_of(cases);
+std::string csv_of(const std::vector<Row>& rows, bool with_source) {
+  const auto ended = [&](std::string text, std::string_view source) {
+    return std::move(text) + (with_source ? "," + cell(std::string(source)) : "") + "\r\n";
+  };
+  const std::vector<std::string> axes = axes_of(rows);
   std::vector<std::string> params;
   params.reserve(axes.size());
   for (const std::string& axis : axes) {
     // Another tool's file may use any name.
     params.push_back(cell(is_csv_column(axis) ? "param_" + axis : axis));
   }
-  std::string text = line({}, params, &Cells::value_type::first);
-  for (const CaseResult& result : cases) {
+  std::string text = ended(line({}, params, &Cells::value_type::first), source_column);
+  for (const auto& [result, source] : rows) {
     params.clear();
     for (const std::string& axis : axes) {
-      const Value* value = result.params.find(axis);
+      const Value* value = result->params.find(axis);
       params.push_back(value == nullptr ? "" : cell(*value));
     }
-    text += line(result, params, &Cells::value_type::second);
+    text += ended(line(*result, params, &Cells::value_type::second), source);
   }
   return text;
+}
+
+}  // namespace
+
+bool is_csv_column(std::string_view name) {
+  const auto named = [&](const auto& entry) { return same_name(entry.first, name); };
+  return same_name(name, source_column) || std::ranges::any_of(name_cells({}), named) || std::ranges::any_of(figure_cells({}), named);
+}
+
+std::string results_csv(const std::vector<CaseResult>& cases) {
+  std::vector<Row> rows;
+  rows.reserve(cases.size());
+  for (const CaseResult& result : cases) {
+    rows.push_back({&result, ""});
+  }
+  return csv_of(rows, false);
+}
+
+std::string runs_csv(const std::vector<Results>& runs) {
+  std::vector<Row> rows;
+  for (const Results& run : runs) {
+    for (const CaseResult& result : run.cases) {
+      rows.push_back({&result, run.source});
+    }
+  }
+  return csv_of(rows, runs.size() > 1);
 }
 
 }  // namespace gpubench

@@ -11,6 +11,9 @@ namespace gpubench {
 
 std::string results_csv(const std::vector<CaseResult>& cases);
 
+// If there are several runs, a last column names the source of each row.
+std::string runs_csv(const std::vector<Results>& runs);
+
 // No axis may take one of these names.
 bool is_csv_column(std::string_view name);
 

@@ -4,6 +4,7 @@
 
 #include "src/results/codec.hpp"
 #include "src/results/json_input.hpp"
+#include "src/results/sense.hpp"
 
 namespace gpubench {
 namespace {
@@ -34,10 +35,21 @@ void order_params_as_in_id(CaseResult& result) {
   result.params = std::move(ordered);
 }
 
+// JSON has no NaN, and a counter without a value could not be read back.
+JsonOut encode_case(const CaseResult& result) {
+  JsonOut object = encode(result);
+  for (const auto& [name, counter] : result.counters) {
+    if (!std::isfinite(counter.value)) {
+      object["counters"].erase(name);
+    }
+  }
+  return object;
+}
+
 }  // namespace
 
 std::string case_json(const CaseResult& result) {
-  return json_text(encode(result));
+  return json_text(encode_case(result));
 }
 
 CaseResult decode_case(const nlohmann::json& json) {
@@ -47,10 +59,13 @@ CaseResult decode_case(const nlohmann::json& json) {
 }
 
 std::string results_json(const Results& results) {
+  if (const auto fault = first_nonsense(results)) {
+    throw MachineError("gpubench could not read these results back: " + *fault);
+  }
   JsonOut head = encode(Header{std::string(format_name), format_version});
   head.update(encode(Results{
       .complete = results.complete, .dry_run = results.dry_run, .context = results.context}));
-  std::string text = json_with_lines(head, results.cases, encode<CaseResult>);
+  std::string text = json_with_lines(head, results.cases, encode_case);
   if (text.size() > largest_input_bytes) {
     throw MachineError(
         fmt::format("the results exceed {} MiB, which gpubench could not read back; "
@@ -60,8 +75,12 @@ std::string results_json(const Results& results) {
   return text;
 }
 
+bool is_gpubench_document(const nlohmann::json& document) {
+  return document.contains("format") && document["format"] == std::string(format_name);
+}
+
 Results decode_results(const nlohmann::json& document, const std::string& path) {
-  if (!document.contains("format") || document["format"] != std::string(format_name)) {
+  if (!is_gpubench_document(document)) {
     throw UsageError(fmt::format(R"({}: not a gpubench result file: it lacks "format": "{}")", path,
                                  format_name));
   }
@@ -75,10 +94,11 @@ Results decode_results(const nlohmann::json& document, const std::string& path) 
     }
     auto results = decoded<Results>(document);
     std::ranges::for_each(results.cases, order_params_as_in_id);
+    results.source = path;
+    require_sense(results);
     return results;
   } catch (const DecodeError& error) {
-    throw UsageError(fmt::format(
-        "{}: at {}: {}", path, error.place.empty() ? "the top level" : error.place, error.what()));
+    throw UsageError(path + ": " + error.with_place());
   }
 }
 

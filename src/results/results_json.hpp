@@ -13,8 +13,10 @@ inline constexpr std::string_view format_name = "gpubench-results";
 inline constexpr std::int64_t format_version = 1;
 
 // One case per line, so that a baseline in git shows a readable diff.
-// Throws MachineError rather than give a text too large to be read back.
+// Throws MachineError rather than give a text that could not be read back.
 std::string results_json(const Results& results);
+
+bool is_gpubench_document(const nlohmann::json& document);
 
 // Both throw UsageError, which names the file and the place.
 Results decode_results(const nlohmann::json& document, const std::string& path);

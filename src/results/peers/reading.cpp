@@ -1,0 +1,95 @@
+#include "src/results/peers/reading.hpp"
+
+#include <charconv>
+#include <cmath>
+#include <unordered_map>
+
+#include "src/results/case_id.hpp"
+#include "src/results/moments.hpp"
+#include "src/text/text.hpp"
+
+namespace gpubench {
+namespace {
+
+template <class Number>
+std::optional<Number> parsed(std::string_view text) {
+  Number number{};
+  const auto [rest, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc{} && rest == text.end() ? std::optional(number) : std::nullopt;
+}
+
+std::optional<std::int64_t> per_call(std::optional<double> per_second, double time_us) {
+  const double count = per_second.value_or(0) * time_us / 1e6;
+  return count >= 0.5 && count < 0x1p62 ? std::optional<std::int64_t>(std::llround(count))
+                                        : std::nullopt;
+}
+
+}  // namespace
+
+void decode(const JsonIn& json, Figure& figure) {
+  const auto number = json.is_string() ? parsed<double>(json.get_ref<const std::string&>())
+                                       : decoded<double>(json);
+  codec::expect(number.has_value(), "a number", json);
+  if (std::isfinite(*number)) {
+    figure.emplace(*number);
+  }
+}
+
+void decode(const JsonIn& json, LooseValue& value) {
+  value = {json.is_structured() ? Value(json.dump()) : decoded<Value>(json)};
+}
+
+std::optional<Value> number_in(std::string_view text) {
+  if (const auto integer = parsed<std::int64_t>(text)) {
+    return *integer;
+  }
+  const auto real = parsed<double>(text);
+  return real && std::isfinite(*real) ? std::optional<Value>(*real) : std::nullopt;
+}
+
+Times times_around(double time_us, std::optional<double> error_us) {
+  Times times{.median = time_us};
+  if (error_us) {
+    times.ci_low = time_us - errors_at_95_percent * *error_us;
+    times.ci_high = time_us + errors_at_95_percent * *error_us;
+  }
+  return times;
+}
+
+void set_rates(CaseResult& result, double time_us, std::optional<double> bytes_per_s,
+               std::optional<double> items_per_s) {
+  result.traffic_bytes = per_call(bytes_per_s, time_us);
+  result.items = per_call(items_per_s, time_us);
+  result.rates = Rates{.items_per_s = items_per_s};
+  if (bytes_per_s) {
+    result.rates->gb_per_s = *bytes_per_s / 1e9;
+  }
+}
+
+void tell_repeats_apart(std::vector<CaseResult>& cases) {
+  std::unordered_map<std::string, int> counts;
+  for (CaseResult& result : cases) {
+    const int count = ++counts[identity(result.suite, result.benchmark, result.params)];
+    if (count > 1) {
+      std::string axis = "repeat";
+      while (result.params.find(axis) != nullptr) {
+        axis += '_';
+      }
+      result.params.set(axis, count);
+      result.id = spell_id(result.suite, result.benchmark, result.params);
+    }
+  }
+}
+
+void add_param(CaseResult& result, const std::string& axis, const Value& value) {
+  if (std::ranges::size(result.params) >= most_axes) {
+    throw DecodeError(fmt::format("a case has more than {} axes", most_axes));
+  }
+  result.params.set(axis, value);
+}
+
+std::string exact_pattern(std::string_view text) {
+  return "^" + backslash_escaped(text, "^$.|?*+()[]{}") + "$";
+}
+
+}  // namespace gpubench
