@@ -21,6 +21,28 @@ target_link_libraries(gpubench_core
   PRIVATE gpubench_own gpubench_host_libraries Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(gpubench_core PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>")
 
+set(compiler "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+if(NOT gpubench_backend STREQUAL "NONE")
+  string(APPEND compiler ", ${CMAKE_${gpubench_backend}_COMPILER_ID} "
+                         "${CMAKE_${gpubench_backend}_COMPILER_VERSION}")
+endif()
+list(JOIN gpubench_architectures ", " architectures)
+set(build_info "${CMAKE_CURRENT_BINARY_DIR}/generated/build_info.hpp")
+add_custom_target(gpubench_build_info BYPRODUCTS "${build_info}" VERBATIM
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${build_info}"
+          "-DVERSION=${PROJECT_VERSION}" "-DCOMPILER=${compiler}" "-DARCHITECTURES=${architectures}"
+          -P "${PROJECT_SOURCE_DIR}/cmake/BuildInfo.cmake")
+add_dependencies(gpubench_core gpubench_build_info)
+target_include_directories(gpubench_core PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+
+if(gpubench_backend STREQUAL "CUDA")
+  # cuBLAS, cuDNN and CUPTI are loaded when they are needed, from the toolkit if nowhere else.
+  set(cupti "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI")
+  target_include_directories(gpubench_core SYSTEM PRIVATE "${cupti}/include")
+  target_link_options(gpubench_core INTERFACE
+    "LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}" "LINKER:-rpath,${cupti}/lib64")
+endif()
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_library(gpubench_cli OBJECT ${cli_sources})
 target_link_libraries(gpubench_cli

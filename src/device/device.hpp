@@ -48,7 +48,8 @@ class Device {
   virtual std::int64_t eviction_bytes() const = 0;
 
   // Adds the timer's floor and step and the memory ceilings, unless the record has them already.
-  virtual void calibrate(DeviceRecord& record) = 0;
+  // Throws MachineError if the device lacks that kind of timer.
+  virtual void calibrate(DeviceRecord& record, TimerKind kind) = 0;
 
   // In TFLOP/s; nothing where there is no library to measure it with.
   virtual std::optional<double> measure_flop_ceiling(std::string_view /*type*/) { return {}; }

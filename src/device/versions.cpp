@@ -1,5 +1,10 @@
 #include "src/device/versions.hpp"
 
+#include <fmt/format.h>
+
+#include <fstream>
+#include <sstream>
+
 #include "build_info.hpp"
 
 namespace gpubench {
@@ -16,6 +21,12 @@ std::string built_commit() {
 
 std::string built_architectures() {
   return GPUBENCH_ARCHITECTURES;
+}
+
+std::string build_digest() {
+  std::ostringstream bytes;
+  bytes << std::ifstream("/proc/self/exe", std::ios::binary).rdbuf();
+  return fmt::format("{:016x}", std::hash<std::string_view>{}(bytes.view()));
 }
 
 }  // namespace gpubench

@@ -59,7 +59,7 @@ class Sampler {
     std::vector<double> batch;
     const double end_s = setup_.clock.now_s() + batch_s;
     do {
-      batch.push_back(setup_.timer.sample_us(first_number + std::ssize(batch)));
+      batch.push_back(to_nanoseconds(setup_.timer.sample_us(first_number + std::ssize(batch))));
     } while (std::ssize(batch) < most && setup_.clock.now_s() < end_s);
     return batch;
   }

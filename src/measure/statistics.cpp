@@ -21,11 +21,6 @@ std::size_t outside_interval(std::size_t count) {
 
 }  // namespace
 
-double median_of(std::vector<double> samples) {
-  std::ranges::sort(samples);
-  return median_of_sorted(samples);
-}
-
 Times summarise(std::vector<double> samples, double step_us) {
   std::ranges::sort(samples);
   const std::size_t count = samples.size();

@@ -1,17 +1,22 @@
 // Summaries of samples that assume nothing of their distribution.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <vector>
 
 #include "src/results/model.hpp"
+#include "src/results/moments.hpp"
 
 namespace gpubench {
 
 // With fewer, even the smallest and largest sample miss the median more than 5% of the time.
 inline constexpr std::size_t fewest_for_interval = 6;
 
-double median_of(std::vector<double> samples);
+// No timer is finer, and further digits would only swell the files.
+inline double to_nanoseconds(double microseconds) {
+  return std::round(microseconds * 1000) / 1000;
+}
 
 // The interval lies between two order statistics, and is widened to the timer's step.
 Times summarise(std::vector<double> samples, double step_us);

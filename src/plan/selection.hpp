@@ -30,6 +30,20 @@ struct Selection {
   }
   bool names_nothing() const { return !names_benchmarks() && cases.empty(); }
   std::vector<std::string> arguments() const;
+
+  static void fields(auto& self, auto&& field) {
+    field("suites", self.suites);
+    field("benchmarks", self.benchmarks);
+    field("sweeps", self.sweeps);
+    field("sets", self.sets);
+    field("cases", self.cases);
+    field("filters", self.filters);
+    field("excludes", self.excludes);
+    field("all", self.all);
+    field("cache", self.cache);
+    field("shard", self.shard);
+    field("reference", self.reference);
+  }
 };
 
 // One benchmark's part of a selection.

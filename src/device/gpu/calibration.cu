@@ -14,7 +14,7 @@ namespace {
 
 __global__ void empty_kernel() {}
 
-std::vector<double> samples_of(Device& device, int count, const TimedWork& work) {
+std::vector<double> samples_of(Device& device, TimerKind wanted, int count, const TimedWork& work) {
   const auto take = [&](TimerKind kind) {
     const auto timer = device.make_timer(kind, work);
     std::vector<double> samples;
@@ -25,14 +25,14 @@ std::vector<double> samples_of(Device& device, int count, const TimedWork& work)
   };
   work.call();
   try {
-    return take(TimerKind::blocked_events);
+    return take(wanted);
   } catch (const BlockerExpired&) {  // under a profiler, or CUDA_LAUNCH_BLOCKING
     return take(TimerKind::events);
   }
 }
 
 double best_us(Device& device, const std::function<void()>& call) {
-  return std::ranges::min(samples_of(device, 3, {[](std::int64_t) {}, call, false}));
+  return std::ranges::min(samples_of(device, TimerKind::blocked_events, 3, {[](std::int64_t) {}, call, false}));
 }
 
 template <class T>
@@ -51,15 +51,15 @@ double matrix_tflops(Device& device, int n) {
 
 }  // namespace
 
-void calibrate_timer(Device& device, DeviceRecord& record) {
+void calibrate_timer(Device& device, TimerKind kind, DeviceRecord& record) {
   Stream stream = device.place().stream;
   const auto launch_empty = [&] { empty_kernel<<<1, 1, 0, stream>>>(); };
-  record.timer_floor_us = median_of(samples_of(device, 41, {[](std::int64_t) {}, launch_empty, true}));
+  record.timer_floor_us = to_nanoseconds(median_of(samples_of(device, kind, 41, {[](std::int64_t) {}, launch_empty, true})));
 
   // The step is the smallest gap among the times of slowly lengthening kernels.
   double length_us = 0;
   std::vector<double> times = samples_of(
-      device, 64,
+      device, kind, 64,
       {[&](std::int64_t number) { length_us = 0.03 * static_cast<double>(number); },
        [&] { streaming::spin(length_us, stream); }, false});
   std::ranges::sort(times);
@@ -68,7 +68,7 @@ void calibrate_timer(Device& device, DeviceRecord& record) {
     const double gap_us = times[i] - times[i - 1];
     step_us = gap_us > 0.0005 ? std::min(step_us, gap_us) : step_us;
   }
-  record.timer_step_us = step_us;
+  record.timer_step_us = to_nanoseconds(step_us);
 }
 
 Ceilings measure_memory_ceilings(Device& device, const DeviceRecord& record) {

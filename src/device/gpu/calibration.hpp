@@ -6,7 +6,7 @@
 namespace gpubench::gpu {
 
 // Sets the floor, which is the time of an empty kernel, and the step.
-void calibrate_timer(Device& device, DeviceRecord& record);
+void calibrate_timer(Device& device, TimerKind kind, DeviceRecord& record);
 
 // Nothing if the card has too little memory free.
 Ceilings measure_memory_ceilings(Device& device, const DeviceRecord& record);

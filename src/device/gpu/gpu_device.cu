@@ -56,12 +56,12 @@ class GpuDevice final : public Device {
   Sensors& sensors() override { return *sensors_; }
   std::int64_t eviction_bytes() const override { return eviction_bytes_; }
 
-  void calibrate(DeviceRecord& record) override {
+  void calibrate(DeviceRecord& record, TimerKind kind) override {
     if (!record.timer_floor_us) {
       record.power_limit_w = sensors_->power_limit_w();
       // First, so that its buffer and the eviction's never take memory together.
       record.ceilings = measure_memory_ceilings(*this, record);
-      calibrate_timer(*this, record);
+      calibrate_timer(*this, kind, record);
     }
     step_us_ = record.timer_step_us.value_or(0);
     eviction_words();  // before a case asks what is free
@@ -95,7 +95,7 @@ class GpuDevice final : public Device {
       return std::make_unique<HostTimer>(*this, work);
     }
     if (kind == TimerKind::kernel) {
-      return make_kernel_timer(*this, work);
+      return make_kernel_timer(*this, work, step_us_);
     }
     auto timer = std::make_unique<EventTimer>(
         *this, kind == TimerKind::blocked_events ? &blocker_ : nullptr, work, step_us_);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <gpubench/error.hpp>
 #include <gpubench/host_threads.hpp>
 #include <gpubench/streaming.hpp>
 
@@ -21,7 +22,10 @@ class HostDevice final : public Device {
   std::int64_t eviction_bytes() const override { return eviction_bytes_; }
   void wait() override {}
 
-  void calibrate(DeviceRecord& record) override {
+  void calibrate(DeviceRecord& record, TimerKind kind) override {
+    if (kind == TimerKind::kernel) {
+      throw MachineError("--timer kernel needs an NVIDIA GPU, and this run is on the host");
+    }
     if (record.timer_floor_us) {
       return;
     }

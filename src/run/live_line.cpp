@@ -1,0 +1,100 @@
+#include "src/run/live_line.hpp"
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <iostream>
+
+#include "src/measure/instruments.hpp"
+#include "src/text/text.hpp"
+#include "src/text/units.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr int red = 31;
+constexpr int green = 32;
+constexpr int yellow = 33;
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::size_t terminal_columns() {
+  winsize size{};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+  return size.ws_col > 0 ? size.ws_col : 80;
+}
+
+std::string timing_text(const CaseResult& result) {
+  if (!result.time_us) {
+    return result.checked ? "checked" : "ran";
+  }
+  const auto margin = margin_percent(*result.time_us);
+  return time_text(result.time_us->median) + (margin ? fmt::format(" ±{:.2f}%", *margin) : "");
+}
+
+}  // namespace
+
+void print_note(const std::string& text) {
+  std::cerr << "gpubench: " + printable(text) + "\n";
+}
+
+LiveLine::LiveLine(std::string title, std::size_t case_count)
+    : title_(std::move(title)),
+      case_count_(case_count),
+      began_s_(system_clock().now_s()),
+      is_terminal_(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb"),
+      uses_colour_(is_terminal_ && environment("NO_COLOR").empty()) {}
+
+std::string LiveLine::counter() const {
+  return fmt::format("[{}{}{}/{}]", title_, title_.empty() ? "" : " ", finished_ + 1, case_count_);
+}
+
+std::string LiveLine::coloured(const std::string& text, int colour) const {
+  return uses_colour_ ? fmt::format("\x1b[{}m{}\x1b[0m", colour, text) : text;
+}
+
+void LiveLine::draw(const std::string& text) const {
+  if (is_terminal_) {
+    // A line that wrapped could not be drawn over.
+    std::cerr << fmt::format("\r\x1b[K{:.{}}", text, terminal_columns() - 1);
+  }
+}
+
+void LiveLine::show(const std::string& id, const Progress& progress) const {
+  std::string text = counter() + " " + printable(progress.phase);
+  if (progress.samples > 0) {
+    text += fmt::format(", {} samples", progress.samples);
+  }
+  if (progress.noise_percent) {
+    text += fmt::format(", ±{:.2f}%", *progress.noise_percent);
+  }
+  if (progress.temperature_c) {
+    text += fmt::format(", {:.0f} °C", *progress.temperature_c);
+  }
+  if (finished_ > 0) {
+    const double per_case_s = (system_clock().now_s() - began_s_) / static_cast<double>(finished_);
+    text += fmt::format(", {:.0f} s left", per_case_s * static_cast<double>(case_count_ - finished_));
+  }
+  draw(text + "  " + printable(id));
+}
+
+void LiveLine::finish_case(const CaseResult& result) {
+  std::string outcome = coloured(timing_text(result), green);
+  if (result.status != Status::ok) {
+    outcome = result.status == Status::failed ? coloured("FAILED", red) : coloured("skipped", yellow);
+    outcome += ": " + printable(result.reason);
+  }
+  for (const std::string& warning : result.warnings) {
+    outcome += fmt::format("; {}: {}", coloured("warning", yellow), printable(warning));
+  }
+  draw("");
+  std::cerr << fmt::format("{} {}  {}\n", counter(), printable(result.id), outcome);
+  ++finished_;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,137 @@
+#include "src/run/recorder.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <fstream>
+#include <unordered_set>
+
+#include <gpubench/error.hpp>
+
+#include "src/measure/instruments.hpp"
+#include "src/results/codec.hpp"
+#include "src/results/results_csv.hpp"
+#include "src/results/results_json.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr double rest_per_saving_time = 20;
+
+// Ties a journal to the file that it continues.
+std::string journal_header(const Context& context) {
+  return fmt::format("{} {} {}", context.date, context.build, context.plan);
+}
+
+void add_journal(const std::string& path, Results& results) {
+  std::ifstream journal(path);
+  std::string line;
+  if (!std::getline(journal, line) || line != journal_header(results.context)) {
+    return;
+  }
+  std::unordered_set<std::string> ids;
+  for (const CaseResult& result : results.cases) {
+    ids.insert(result.id);
+  }
+  // The last line may be torn.
+  while (std::getline(journal, line) && JsonIn::accept(line)) {
+    CaseResult result = decode_case(JsonIn::parse(line));
+    if (ids.insert(result.id).second) {
+      results.cases.push_back(std::move(result));
+    }
+  }
+}
+
+bool holds_something(const OutputFile& file) {
+  std::error_code absent;
+  return file.is_replaceable() && std::filesystem::file_size(file.target(), absent) > 0 && !absent;
+}
+
+}  // namespace
+
+Recorder::Recorder(const std::string& json_path, const std::string& csv_path) {
+  if (!json_path.empty()) {
+    json_.emplace(json_path);
+  }
+  if (!csv_path.empty()) {
+    csv_.emplace(csv_path);
+  }
+}
+
+bool Recorder::uses_standard_output() const {
+  return (json_ && json_->is_standard_output()) || (csv_ && csv_->is_standard_output());
+}
+
+std::string Recorder::journal_path() const {
+  return json_.value().target().string() + ".journal";
+}
+
+std::optional<Results> Recorder::read_earlier() const {
+  if (!keeps_journal()) {
+    throw UsageError("--resume needs --json with a regular file");
+  }
+  if (!holds_something(json_.value())) {
+    return std::nullopt;
+  }
+  Results earlier = read_results(json_.value().name());
+  add_journal(journal_path(), earlier);
+  return earlier;
+}
+
+void Recorder::begin(const Results& results) {
+  if (json_ && json_->is_replaceable() && !holds_something(*json_)) {
+    json_->write(results_json(results));
+  }
+}
+
+void Recorder::save(const Results& results) {
+  const double began_s = system_clock().now_s();
+  if (json_ && json_->is_replaceable()) {
+    json_->write(results_json(results));
+    journal_ = Descriptor();
+    std::error_code absent;
+    std::filesystem::remove(journal_path(), absent);
+  }
+  if (csv_ && csv_->is_replaceable()) {
+    csv_->write(results_csv(results.cases));
+  }
+  has_unsaved_cases_ = false;
+  const double ended_s = system_clock().now_s();
+  next_save_s_ = ended_s + rest_per_saving_time * (ended_s - began_s);
+}
+
+void Recorder::save_if_due(const Results& results) {
+  if (has_unsaved_cases_ && system_clock().now_s() >= next_save_s_) {
+    save(results);
+  }
+}
+
+void Recorder::note_last_case(const Results& results) {
+  has_unsaved_cases_ = true;
+  save_if_due(results);
+  if (!has_unsaved_cases_ || !keeps_journal()) {
+    return;
+  }
+  std::string text = case_json(results.cases.back()) + "\n";
+  if (!journal_.is_open()) {
+    journal_ = Descriptor(open(journal_path().c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    text.insert(0, journal_header(results.context) + "\n");
+  }
+  if (!journal_.write(text)) {
+    save(results);  // says what is wrong with the disk, unless only the journal was refused
+  }
+}
+
+void Recorder::finish(const Results& results) {
+  if (json_ && !json_->is_replaceable()) {
+    json_->write(results_json(results));
+  }
+  if (csv_ && !csv_->is_replaceable()) {
+    csv_->write(results_csv(results.cases));
+  }
+  if (results.complete || !results.cases.empty()) {
+    save(results);
+  }
+}
+
+}  // namespace gpubench

@@ -1,0 +1,42 @@
+// Keeps a run's files up to date, so that however it ends, its finished cases are not lost.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "src/os/output_file.hpp"
+#include "src/results/model.hpp"
+
+namespace gpubench {
+
+// Rewriting the files after every case would cost a large plan more than its cases do. So they are
+// rewritten at intervals, and the cases between go to a journal beside the JSON file.
+class Recorder {
+ public:
+  // Either path may be empty. All throw MachineError if a file cannot be written.
+  Recorder(const std::string& json_path, const std::string& csv_path);
+
+  bool uses_standard_output() const;
+
+  // What the JSON file and its journal hold from an earlier run. Throws UsageError.
+  std::optional<Results> read_earlier() const;
+
+  // An earlier run's files stay as they are until this run has finished a case.
+  void begin(const Results& results);
+  void note_last_case(const Results& results);
+  void save_if_due(const Results& results);
+  void finish(const Results& results);
+
+ private:
+  void save(const Results& results);
+  bool keeps_journal() const { return json_ && json_->is_replaceable(); }
+  std::string journal_path() const;
+
+  std::optional<OutputFile> json_;
+  std::optional<OutputFile> csv_;
+  Descriptor journal_;
+  bool has_unsaved_cases_ = false;
+  double next_save_s_ = 0;
+};
+
+}  // namespace gpubench

@@ -1,0 +1,134 @@
+#include "src/run/run_case.hpp"
+
+#include <fmt/format.h>
+
+#include <gpubench/error.hpp>
+
+#include "src/os/interruption.hpp"
+#include "src/run/rates.hpp"
+#include "src/run/running_case.hpp"
+#include "src/text/units.hpp"
+
+namespace gpubench {
+namespace {
+
+std::optional<CaseResult> skipped_for_a_need(const Machine& machine, const Definition& benchmark,
+                                             const CaseResult& blank) {
+  for (const auto& [only_for, need] : benchmark.all_requirements()) {
+    const Value* value = only_for ? blank.params.find(only_for->first) : nullptr;
+    if (only_for && (value == nullptr || *value != only_for->second)) {
+      continue;
+    }
+    if (const auto reason = need.unmet(machine)) {
+      return ended(blank, Status::skipped, need.reason_code, *reason);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::int64_t> if_any(std::int64_t amount) {
+  return amount > 0 ? std::optional(amount) : std::nullopt;
+}
+
+void add_timing(CaseResult& result, Timing timing) {
+  Measurement& measurement = timing.measurement;
+  result.time_us = measurement.times;
+  result.samples_us = std::move(measurement.samples_us);
+  result.sampling = measurement.record;
+  result.conditions = measurement.conditions;
+  result.warnings = measurement.warnings;
+  result.method = timing.method;
+  result.kernels = timing.kernels;
+  result.counters.merge(timing.counters);
+}
+
+// A ceiling of arithmetic takes a library and some time, so it is measured when first needed.
+void add_flop_ceiling(Station& station, const Work& work) {
+  const std::string key = flop_ceiling_key(work);
+  if (needs_flop_ceiling(work) && !station.record.ceilings.contains(key)) {
+    if (const auto rate = station.device.measure_flop_ceiling(work.flop_type)) {
+      station.record.ceilings[key] = *rate;
+    }
+  }
+}
+
+CaseResult run_body(Station& station, const Definition& benchmark, const CaseResult& blank,
+                    const ProgressListener& listener) {
+  RunningCase running(station, blank, benchmark.sampling, listener);
+  benchmark.body(running);
+  station.device.wait();
+  const BodyOutcome& outcome = running.outcome();
+  if (!outcome.measured) {
+    throw std::logic_error("the body returned without calling measure() or skip()");
+  }
+  CaseResult result = blank;
+  result.checked = running.checks().checked_anything();
+  result.max_relative_error = running.checks().worst_error();
+  result.traffic_bytes = if_any(outcome.work.read + outcome.work.written + outcome.work.transferred);
+  result.items = if_any(outcome.work.items);
+  result.flops = if_any(outcome.work.flops);
+  result.counters = outcome.counters;
+  if (outcome.timing) {
+    add_timing(result, *outcome.timing);
+    add_flop_ceiling(station, outcome.work);
+    result.rates = rates_of(outcome.work, outcome.timing->measurement.times.median, station.record.ceilings);
+  }
+  if (!result.checked && station.settings.check) {
+    result.warnings.emplace_back("the benchmark declares no check; add expect() or check()");
+  }
+  return result;
+}
+
+CaseResult run_body_making_room(Station& station, const Definition& benchmark,
+                                const CaseResult& blank, const ProgressListener& listener) {
+  const bool earlier_cases_hold_memory = !station.memos.empty();
+  try {
+    return run_body(station, benchmark, blank, listener);
+  } catch (const OutOfMemory&) {
+    station.memos.clear();
+    if (!earlier_cases_hold_memory) {
+      throw;
+    }
+  }
+  return run_body(station, benchmark, blank, listener);
+}
+
+}  // namespace
+
+CaseResult ended(CaseResult blank, Status status, std::string reason_code, std::string reason) {
+  blank.status = status;
+  blank.reason_code = std::move(reason_code);
+  blank.reason = reason.empty() ? "no reason was given" : std::move(reason);
+  return blank;
+}
+
+CaseResult run_case(Station& station, const Definition& benchmark, const CaseResult& blank,
+                    const ProgressListener& listener) {
+  try {
+    if (auto skipped = skipped_for_a_need(station.machine, benchmark, blank)) {
+      return *skipped;
+    }
+    return run_body_making_room(station, benchmark, blank, listener);
+  } catch (const Skipped& skipped) {
+    return ended(blank, Status::skipped, "skipped_by_benchmark", skipped.reason);
+  } catch (const OutOfMemory& shortage) {
+    return ended(blank, Status::skipped, "out_of_memory",
+                 fmt::format("out of memory: needs at least {:.0f} bytes ({}), and {:.0f} ({}) are free",
+                             shortage.needed_bytes, bytes_text(shortage.needed_bytes),
+                             shortage.free_bytes, bytes_text(shortage.free_bytes)));
+  } catch (const WrongResult& error) {
+    return ended(blank, Status::failed, "wrong_result", error.what());
+  } catch (const StrayWork& error) {
+    return ended(blank, Status::failed, "stray_work", error.what());
+  } catch (const DeviceError& error) {
+    return ended(blank, Status::failed, "device_error", error.what());
+  } catch (const std::exception& error) {
+    return ended(blank, Status::failed, "exception", error.what());
+  } catch (const Interrupted&) {
+    throw;
+  } catch (...) {
+    return ended(blank, Status::failed, "exception", "the body threw something that is no std::exception");
+  }
+}
+
+}  // namespace gpubench

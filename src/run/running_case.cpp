@@ -1,0 +1,131 @@
+#include "src/run/running_case.hpp"
+
+#include <cmath>
+
+#include "src/device/memory.hpp"
+#include "src/plan/registry.hpp"
+
+namespace gpubench {
+
+RunningCase::RunningCase(Station& station, const CaseResult& blank, Sampling sampling,
+                         ProgressListener listener)
+    : station_(station),
+      blank_(blank),
+      sampling_(sampling),
+      listener_(std::move(listener)),
+      checks_(station.device.place()) {}
+
+const Value& RunningCase::value(std::string_view axis) const {
+  return blank_.params[axis];
+}
+
+RandomBits RunningCase::random_bits() {
+  // Mixed twice, or neighbouring seeds would give shifted copies of one sequence.
+  const RandomBits keys{RandomBits{0}(station_.settings.seed)};
+  return {keys(generators_++)};
+}
+
+void RunningCase::reserve(std::int64_t bytes) {
+  const auto available = static_cast<double>(free_bytes(place()));
+  if (static_cast<double>(bytes) > available) {
+    throw OutOfMemory(owned_bytes_ + static_cast<double>(bytes), owned_bytes_ + available);
+  }
+}
+
+void RunningCase::check(std::string subject, std::function<Findings()> evaluate) {
+  if (outcome_.measured) {
+    throw std::logic_error("a check is declared after measure(), where it would never run");
+  }
+  checks_.add(std::move(subject), std::move(evaluate));
+}
+
+void RunningCase::rotate_through(std::int64_t turns) {
+  if (turns < 1) {
+    throw std::invalid_argument("rotate_through() needs at least one turn");
+  }
+  turns_ = turns;
+}
+
+void RunningCase::work(Work work) {
+  flop_type_ = work.flop_type;  // the view may be of a string that ends with the body
+  work.flop_type = flop_type_;
+  outcome_.work = work;
+}
+
+void RunningCase::counter(std::string name, double value, std::string unit, Better better) {
+  constexpr std::array directions{"", "higher", "lower"};
+  if (!std::isfinite(value)) {
+    throw std::invalid_argument("the counter '" + name + "' is not a finite number");
+  }
+  outcome_.counters[name] = {value, std::move(unit), directions.at(static_cast<std::size_t>(better))};
+}
+
+void RunningCase::skip(std::string reason) {
+  throw Skipped{std::move(reason)};
+}
+
+void RunningCase::measure_fastest(const std::vector<Candidate>& candidates) {
+  measure_each(candidates, false);
+}
+
+void RunningCase::measure_blocking(std::function<void()> call) {
+  measure_each({{"", [&](Stream) { call(); }}}, true);
+}
+
+void RunningCase::measure_each(const std::vector<Candidate>& candidates, bool wait_for_themselves) {
+  if (outcome_.measured) {
+    throw std::logic_error("the body measures twice; give each call an axis value of its own");
+  }
+  const auto prepare = [this](std::int64_t number) {
+    turn_ = number % turns_;
+    for (const auto& hook : hooks_) {
+      hook();
+    }
+  };
+  for (const Candidate& candidate : candidates) {
+    const Trial trial{.name = blank_.id,
+                      .work = {.prepare = prepare,
+                               .call = [&, stream = place().stream] { candidate.call(stream); },
+                               .cold = text(cache_axis) == "cold"},
+                      .waits_for_itself = wait_for_themselves,
+                      .turns = turns_,
+                      .sampling = sampling_};
+    std::optional<Timing> timing = run_trial(station_, checks_, trial, listener_);
+    std::optional<Timing>& best = outcome_.timing;
+    if (timing && (!best || timing->measurement.times.median < best->measurement.times.median)) {
+      timing->method.candidate = candidate.name;
+      best = std::move(timing);
+    }
+    outcome_.measured = true;
+  }
+}
+
+void* RunningCase::own(std::int64_t size, std::size_t element_bytes, Memory memory) {
+  try {
+    allocations_.push_back(allocate(place(), size, element_bytes, memory));
+  } catch (const OutOfMemory& shortage) {
+    throw OutOfMemory(owned_bytes_ + shortage.needed_bytes, owned_bytes_ + shortage.free_bytes);
+  }
+  owned_bytes_ += static_cast<double>(size) * static_cast<double>(element_bytes);
+  return allocations_.back().get();
+}
+
+void RunningCase::add_input(const void* data, std::function<void()> refill) {
+  checks_.add_input(data, std::move(refill));
+}
+
+void RunningCase::add_hard_input(std::string description, const void* data,
+                                 std::function<void()> refill) {
+  checks_.add_hard_input(std::move(description), data, std::move(refill));
+}
+
+void* RunningCase::remembered(const std::string& key,
+                              const std::function<std::shared_ptr<void>()>& make) {
+  auto memo = station_.memos.find(key);
+  if (memo == station_.memos.end()) {
+    memo = station_.memos.emplace(key, make()).first;
+  }
+  return memo->second.get();
+}
+
+}  // namespace gpubench

@@ -1,0 +1,75 @@
+// The Case that a benchmark's body is given.
+#pragma once
+
+#include <string>
+
+#include <gpubench/case.hpp>
+
+#include "src/run/trial.hpp"
+
+namespace gpubench {
+
+// Thrown by skip(). No std::exception, so that a body's own handlers let it pass.
+struct Skipped {
+  std::string reason;
+};
+
+// What the body declared, and what came of measuring it.
+struct BodyOutcome {
+  bool measured = false;
+  std::optional<Timing> timing;  // of the fastest candidate
+  Work work;
+  std::map<std::string, CounterRecord> counters;
+};
+
+class RunningCase final : public Case {
+ public:
+  RunningCase(Station& station, const CaseResult& blank, Sampling sampling,
+              ProgressListener listener);
+
+  const BodyOutcome& outcome() const { return outcome_; }
+  const Checks& checks() const { return checks_; }
+
+  const Value& value(std::string_view axis) const override;
+  Place place() const override { return station_.device.place(); }
+  RandomBits random_bits() override;
+  void reserve(std::int64_t bytes) override;
+  void check(std::string subject, std::function<Findings()> evaluate) override;
+  void before_each(std::function<void()> hook) override { hooks_.push_back(std::move(hook)); }
+  void rotate_through(std::int64_t turns) override;
+  std::int64_t turn() const override { return turn_; }
+  void work(Work work) override;
+  void counter(std::string name, double value, std::string unit, Better better) override;
+  [[noreturn]] void skip(std::string reason) override;
+  void measure_fastest(const std::vector<Candidate>& candidates) override;
+  void measure_blocking(std::function<void()> call) override;
+
+ protected:
+  void* own(std::int64_t size, std::size_t element_bytes, Memory memory) override;
+  void add_input(const void* data, std::function<void()> refill) override;
+  void add_output(void* data, std::size_t bytes) override { checks_.add_output(data, bytes); }
+  void add_hard_input(std::string description, const void* data,
+                      std::function<void()> refill) override;
+  void* remembered(const std::string& key,
+                   const std::function<std::shared_ptr<void>()>& make) override;
+
+ private:
+  void measure_each(const std::vector<Candidate>& candidates, bool wait_for_themselves);
+
+  Station& station_;
+  const CaseResult& blank_;
+  Sampling sampling_;
+  ProgressListener listener_;
+
+  std::vector<Allocation> allocations_;
+  double owned_bytes_ = 0;
+  std::int64_t generators_ = 0;
+  Checks checks_;
+  std::vector<std::function<void()>> hooks_;
+  std::int64_t turns_ = 1;
+  std::int64_t turn_ = 0;
+  std::string flop_type_;
+  BodyOutcome outcome_;
+};
+
+}  // namespace gpubench

@@ -1,0 +1,58 @@
+// The flags that decide how a case is measured. A result file records them under these keys.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <gpubench/benchmark.hpp>
+
+#include "src/measure/thermal_gate.hpp"
+
+namespace gpubench {
+
+enum class Mode { measure, check_only, profile };
+constexpr auto names_of(Mode /*tag*/) {
+  return std::array<std::string_view, 3>{"measure", "check_only", "profile"};
+}
+
+enum class TimerChoice { events, kernel };
+constexpr auto names_of(TimerChoice /*tag*/) {
+  return std::array<std::string_view, 2>{"events", "kernel"};
+}
+
+struct Settings {
+  Mode mode = Mode::measure;
+  TimerChoice timer = TimerChoice::events;
+  bool check = true;
+  bool energy = false;
+  std::int64_t seed = 42;
+  Sampling sampling;
+  ThermalSettings thermal;
+  std::optional<std::int64_t> eviction_bytes;
+
+  static void fields(auto& self, auto&& field) {
+    field("mode", self.mode);
+    field("timer", self.timer);
+    field("check", self.check);
+    field("energy", self.energy);
+    field("seed", self.seed);
+    field("warmup", self.sampling.warmup);
+    field("iters", self.sampling.iters);
+    field("stop", self.sampling.stop);
+    field("noise_percent", self.sampling.noise_percent);
+    field("max_time_s", self.sampling.max_time_s);
+    field("thermal", self.thermal.mode);
+    field("min_gpu_temp_c", self.thermal.min_temperature_c);
+    field("max_gpu_temp_c", self.thermal.max_temperature_c);
+    field("thermal_timeout_s", self.thermal.timeout_s);
+    field("eviction_bytes", self.eviction_bytes);
+  }
+};
+
+// As context.settings holds them.
+std::map<std::string, Value> recorded(const Settings& settings);
+
+}  // namespace gpubench

@@ -1,0 +1,23 @@
+// What lasts from one case to the next within a worker.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "src/device/device.hpp"
+#include "src/run/settings.hpp"
+
+namespace gpubench {
+
+struct Station {
+  Device& device;
+  DeviceRecord& record;
+  Machine machine;
+  Settings settings;
+  ThermalGate gate;
+  Clock& clock;
+  std::map<std::string, std::shared_ptr<void>> memos{};
+};
+
+}  // namespace gpubench

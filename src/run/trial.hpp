@@ -1,0 +1,31 @@
+// Checks and times one callable of a case.
+#pragma once
+
+#include <functional>
+
+#include "src/measure/sampler.hpp"
+#include "src/run/checks.hpp"
+#include "src/run/station.hpp"
+
+namespace gpubench {
+
+struct Trial {
+  std::string name;  // for profilers
+  TimedWork work;
+  bool waits_for_itself = false;
+  std::int64_t turns = 1;
+  Sampling sampling;  // the benchmark's own
+};
+
+struct Timing {
+  Measurement measurement;
+  Method method;
+  std::vector<KernelRecord> kernels;
+  std::map<std::string, CounterRecord> counters;
+};
+
+// Nothing under --check-only and --profile. Throws WrongResult, StrayWork or DeviceError.
+std::optional<Timing> run_trial(Station& station, Checks& checks, const Trial& trial,
+                                const ProgressListener& listener);
+
+}  // namespace gpubench
