@@ -22,6 +22,10 @@ struct Command {
 void add_selection_flags(CLI::App& flags, Selection& selection);
 void add_judging_flags(CLI::App& flags, Judging& judging, ComparisonFormat& format);
 
+Command add_list_command(CLI::App& program);
+Command add_devices_command(CLI::App& program);
+Command add_run_command(CLI::App& program, std::vector<std::string> command_line);
 Command add_compare_command(CLI::App& program);
+Command add_worker_command(CLI::App& program);
 
 }  // namespace gpubench

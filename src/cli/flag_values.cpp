@@ -1,0 +1,63 @@
+#include "src/cli/flag_values.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include <gpubench/error.hpp>
+
+#include "src/plan/axis_values.hpp"
+#include "src/text/text.hpp"
+
+namespace gpubench {
+namespace {
+
+Value number_of(const std::string& flag, const std::string& typed, const NumberRule& rule) {
+  std::string text = trimmed(typed);
+  const std::size_t unit_start = text.size() - std::min(text.size(), std::strlen(rule.unit));
+  if (same_name(text.substr(unit_start), rule.unit)) {
+    text = trimmed(text.substr(0, unit_start));
+  }
+  const std::optional<Value> number = parse_number(text);
+  if (!number || number->real() < rule.least || number->real() > rule.most ||
+      (rule.is_whole && number->kind() != Value::Kind::integer)) {
+    throw UsageError(fmt::format("{} '{}': write a {}number from {} to {}", flag, typed,
+                                 rule.is_whole ? "whole " : "", rule.least, rule.most));
+  }
+  return *number;
+}
+
+}  // namespace
+
+CLI::Option* add_number_flag(CLI::App& flags, const std::string& name, const NumberRule& rule,
+                             std::function<void(const Value&)> store, const std::string& help) {
+  const auto read = [=, store = std::move(store)](const std::string& typed) { store(number_of(name, typed, rule)); };
+  return flags.add_option_function<std::string>(name, read, help)->type_name(rule.kind);
+}
+
+CLI::Option* add_choice_flag(CLI::App& flags, const std::string& name,
+                             const std::vector<std::string>& choices,
+                             std::function<void(std::size_t)> store, const std::string& help) {
+  const auto read = [=, store = std::move(store)](const std::string& typed) {
+    const auto choice = std::ranges::find_if(choices, [&](const std::string& known) { return same_name(known, trimmed(typed)); });
+    if (choice == choices.end()) {
+      throw UsageError(fmt::format("{} '{}' is unknown; {}", name, typed, suggestion(typed, choices)));
+    }
+    store(choice - choices.begin());
+  };
+  return flags.add_option_function<std::string>(name, read, help)
+      ->type_name(fmt::to_string(fmt::join(choices, "|")));
+}
+
+CLI::Option* add_path_flag(CLI::App& flags, const std::string& name, std::string& path,
+                           const std::string& help) {
+  const auto read = [name, &path](const std::string& typed) {
+    if (typed.empty() || typed.starts_with("--")) {
+      throw UsageError(name + " needs a file name");
+    }
+    path = typed;
+  };
+  return flags.add_option_function<std::string>(name, read, help)->type_name("FILE");
+}
+
+}  // namespace gpubench

@@ -1,0 +1,49 @@
+// The two commands that only describe: list and devices.
+#include <memory>
+
+#include "src/cli/commands.hpp"
+#include "src/cli/flag_values.hpp"
+#include "src/device/device_report.hpp"
+#include "src/device/inventory.hpp"
+#include "src/device/host/host_device.hpp"
+#include "src/os/output_file.hpp"
+#include "src/report/catalog.hpp"
+
+namespace gpubench {
+namespace {
+
+struct ListFlags {
+  Selection selection;
+  std::string json_path;
+};
+
+ExitCode list(const ListFlags& flags) {
+  const std::vector<DeviceRecord> gpus = find_gpus().gpus;
+  const Machine machine = machine_of(gpus.empty() ? std::vector{describe_host()} : gpus);
+  const Catalog listed = listed_benchmarks(registered_benchmarks(), flags.selection, machine);
+  if (flags.json_path.empty()) {
+    print_output(catalog_text(listed, machine));
+  } else {
+    OutputFile(flags.json_path).write(catalog_json(listed, machine));
+  }
+  return ExitCode::done;
+}
+
+}  // namespace
+
+Command add_list_command(CLI::App& program) {
+  const auto values = std::make_shared<ListFlags>();
+  CLI::App& flags = *program.add_subcommand("list", "Show the suites, benchmarks, axes and sweeps");
+  add_path_flag(flags, "--json", values->json_path, "Write the list as JSON; - is standard output");
+  add_selection_flags(flags, values->selection);
+  return {&flags, [values] { return list(*values); }};
+}
+
+Command add_devices_command(CLI::App& program) {
+  return {program.add_subcommand("devices", "Show the GPUs, their sensors, and what this build supports"), [] {
+            print_output(devices_text());
+            return ExitCode::done;
+          }};
+}
+
+}  // namespace gpubench

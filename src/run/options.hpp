@@ -1,0 +1,40 @@
+// Everything that `gpubench run` was asked.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "src/compare/judging.hpp"
+#include "src/plan/selection.hpp"
+#include "src/report/comparison_output.hpp"
+#include "src/run/settings.hpp"
+
+namespace gpubench {
+
+struct RunOptions {
+  Selection selection;
+  std::string device = "auto";
+  Settings settings;
+  std::optional<double> case_timeout_s;
+  bool in_process = false;
+  bool dry_run = false;
+  bool resume = false;
+  bool fail_on_skip = false;
+
+  std::string json_path;
+  std::string csv_path;
+  std::map<std::string, std::string> labels;
+  std::vector<std::string> command;
+
+  std::string baseline_path;
+  std::string other_program;
+  std::string other_json_path;
+  Judging judging;
+  ComparisonFormat format = ComparisonFormat::table;
+};
+
+// Throws UsageError for flags that contradict each other.
+void require_consistent(const RunOptions& options);
+
+}  // namespace gpubench

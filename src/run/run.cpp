@@ -1,0 +1,198 @@
+#include "src/run/run.hpp"
+
+#include <fmt/chrono.h>
+#include <unistd.h>
+
+#include <iostream>
+
+#include "src/os/interruption.hpp"
+#include "src/report/result_table.hpp"
+#include "src/results/result_files.hpp"
+#include "src/run/baseline_gate.hpp"
+#include "src/run/earlier_results.hpp"
+#include "src/run/outcome.hpp"
+#include "src/run/paired_runs.hpp"
+#include "src/run/run_case.hpp"
+#include "src/text/text.hpp"
+
+namespace gpubench {
+namespace {
+
+Supervision supervision_of(const RunOptions& options) {
+  return {options.settings, options.case_timeout_s, options.other_program.empty() ? 1 : 2};
+}
+
+void stamp(Context& context, const RunOptions& options) {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  context.host = host.data();
+  context.date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+  context.command = options.command;
+  context.labels = options.labels;
+}
+
+class Run {
+ public:
+  explicit Run(const RunOptions& options)
+      : options_(options),
+        recorder_(options.json_path, options.csv_path),
+        supervisor_(options.in_process ? channel_within_process() : channel_to_program("/proc/self/exe"),
+                    supervision_of(options)) {}
+
+  ExitCode execute() {
+    std::vector<Results> baseline;
+    if (!options_.baseline_path.empty()) {
+      baseline = read_result_files(options_.baseline_path);
+    }
+    std::optional<Results> earlier = options_.resume ? recorder_.read_earlier() : std::nullopt;
+    PlannedRun planned = supervisor_.plan(options_.device, options_.selection);
+    std::ranges::for_each(planned.notes, print_note);
+    stamp(supervisor_.context(), options_);
+    if (options_.dry_run) {
+      return list_plan(planned.blanks);
+    }
+    if (!options_.other_program.empty()) {
+      return run_against_other_build(std::move(planned.blanks));
+    }
+    RunInProgress run(supervisor_, recorder_, std::move(planned.blanks));
+    if (earlier && !earlier->dry_run) {
+      run.resume(std::move(*earlier));
+    }
+    if (baseline.empty()) {
+      return gather({&run}, [&] { run_unfinished(run); });
+    }
+    const BaselineGate gate(std::move(baseline), run, options_.judging);
+    const ExitCode code = gather({&run}, [&] {
+      run_unfinished(run);
+      gate.measure_suspects(run);
+    });
+    return with_verdict(code, run, [&] { return gate.judge(run.results()); });
+  }
+
+ private:
+  ExitCode list_plan(const std::vector<CaseResult>& blanks) {
+    Results results{.complete = true, .dry_run = true, .context = supervisor_.context()};
+    std::string text;
+    for (const CaseResult& blank : blanks) {
+      results.cases.push_back(ended(blank, Status::skipped, "dry_run", "dry run"));
+      text += printable(blank.id) + "\n";
+    }
+    recorder_.finish(results);
+    print(text, true);
+    print_note(fmt::format("{} cases planned", blanks.size()));
+    return ExitCode::done;
+  }
+
+  static void run_unfinished(RunInProgress& run) {
+    LiveLine line("", run.blanks().size() - run.results().cases.size());
+    for (const CaseResult& blank : run.blanks()) {
+      if (run.finished(blank.id) == nullptr) {
+        run.keep(run.attempt(blank, line));
+      }
+    }
+  }
+
+  ExitCode run_against_other_build(std::vector<CaseResult> blanks) {
+    Recorder other_recorder(options_.other_json_path, "");
+    is_output_taken_ = is_output_taken_ || other_recorder.uses_standard_output();
+    Supervisor other(channel_to_program(options_.other_program), supervision_of(options_));
+    PlannedRun other_plan;
+    try {
+      other_plan = other.plan(options_.device, options_.selection);
+    } catch (const WorkerLost& loss) {
+      throw UsageError(fmt::format("--against {}: it is no gpubench that runs here: {}", options_.other_program, loss.what()));
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("--against {}: {}", options_.other_program, error.what()));
+    }
+    stamp(other.context(), options_);
+    require_comparable(other.context(), supervisor_.context(), false);
+    const Value pairing = fmt::format("{} {} {}", other.context().date, other.context().host, getpid());
+    other.context().settings[pairing_setting] = supervisor_.context().settings[pairing_setting] = pairing;
+    RunInProgress base(other, other_recorder, std::move(other_plan.blanks));
+    RunInProgress run(supervisor_, recorder_, std::move(blanks));
+    const ExitCode code = gather({&run, &base}, [&] { measure_in_pairs(base, run, options_.judging); });
+    return with_verdict(code, run, [&] { return judge_pairs(base.results(), run.results(), options_.judging); });
+  }
+
+  // However `measure` ends, what it finished is saved and shown. The first run is this build's.
+  ExitCode gather(const std::vector<RunInProgress*>& runs, const std::function<void()>& measure) {
+    const Results& results = runs.front()->results();
+    recorder_.begin(results);
+    ExitCode code = attempted(measure);
+    const bool complete = code == ExitCode::done;
+    for (RunInProgress* run : runs) {
+      code = graver(code, attempted([&] { run->close(complete); }));
+    }
+    if (complete || !results.cases.empty()) {
+      code = graver(code, attempted([&] { print(results_text(results), options_.format == ComparisonFormat::table); }));
+    }
+    const Outcome outcome = outcome_of(results, options_);
+    if (!outcome.explanation.empty() && complete) {
+      print_note(outcome.explanation);
+    }
+    return graver(code, outcome.code);
+  }
+
+  ExitCode attempted(const std::function<void()>& step) const {
+    try {
+      step();
+      return ExitCode::done;
+    } catch (const Interrupted&) {
+      const bool can_resume = !options_.json_path.empty() && options_.other_program.empty();
+      print_note(can_resume ? "interrupted; add --resume to the command to finish it" : "interrupted");
+      return ExitCode::interrupted;
+    } catch (const UsageError& error) {
+      print_note(error.what());
+      return ExitCode::usage;
+    } catch (const MachineError& error) {
+      print_note(error.what());
+      return ExitCode::machine;
+    }
+  }
+
+  ExitCode with_verdict(ExitCode code, const RunInProgress& run, const std::function<Comparison()>& judge) {
+    const bool is_empty_shard = run.blanks().empty();
+    if (!run.results().complete || is_empty_shard) {
+      return code;
+    }
+    const Comparison comparison = judge();
+    const char* gap = options_.format == ComparisonFormat::table ? "\n" : "";
+    code = graver(code, attempted([&] { print(gap + render_comparison(comparison, options_.format), true); }));
+    return graver(code, comparison.exit_code());
+  }
+
+  // Standard output holds one document: a file, or a comparison for a script, excludes the table.
+  void print(const std::string& text, bool may_use_standard_output) const {
+    if (may_use_standard_output && !is_output_taken_) {
+      print_output(text);
+    } else {
+      std::cerr << text;
+    }
+  }
+
+  const RunOptions& options_;
+  Recorder recorder_;
+  Supervisor supervisor_;
+  bool is_output_taken_ = recorder_.uses_standard_output();
+};
+
+}  // namespace
+
+ExitCode run(const RunOptions& options) {
+  require_consistent(options);
+  // Most mistakes show without a device, which takes a while to find.
+  choose(registered_benchmarks(), options.selection);
+  parse_shard(options.selection.shard);
+  if (options.dry_run) {
+    require_no_results_in(options.json_path);
+    require_no_results_in(options.csv_path);
+  }
+  catch_interruptions(options.in_process);
+  try {
+    return Run(options).execute();
+  } catch (const Interrupted&) {
+    return ExitCode::interrupted;
+  }
+}
+
+}  // namespace gpubench
