@@ -1,0 +1,84 @@
+#include <map>
+
+#include <gpubench/yardsticks.hpp>
+
+#include "kernels/softmax/host.hpp"
+#include "suites/softmax/cudnn.hpp"
+#include "suites/softmax/reference.hpp"
+#include "suites/softmax/rows.hpp"
+
+namespace gpubench::softmax {
+namespace {
+
+using Call = std::function<void(Stream)>;
+
+template <class T>
+Call host_call(const std::string& variant, const T* x, T* y, Shape shape) {
+  const std::map<std::string, void (*)(const T*, T*, Shape)> functions{
+      {"naive", host::naive<T>}, {"safe", host::safe<T>}, {"online", host::online<T>},
+      {"tuned", host::tuned<T>}, {"portable", host::tuned<T>}};
+  return [=, function = functions.at(variant)](Stream) {
+    over_host_threads(shape, [&](std::int64_t first, Shape part) {
+      function(x + first * shape.length, y + first * shape.length, part);
+    });
+  };
+}
+
+template <class T>
+Call gpu_call(Case& c, const std::string& variant, const T* x, T* y, Shape shape) {
+  if (variant == "cudnn") {
+    return c.memo<Cudnn>("").softmax(type_name<T>, x, y, shape);
+  }
+  if (variant == "tuned" || variant == "portable") {
+    void* scratch = c.scratch(static_cast<std::int64_t>(scratch_bytes(shape))).data();
+    const auto function = variant == "tuned" ? tuned<T> : portable<T>;
+    return [=](Stream stream) { function(x, y, shape, scratch, stream); };
+  }
+  const auto function = variant == "naive" ? naive<T> : (variant == "safe" ? safe<T> : online<T>);
+  return [=](Stream stream) { function(x, y, shape, stream); };
+}
+
+template <class T>
+void forward(Case& c) {
+  const Shape shape = shape_of(c);
+  const std::string& variant = c.text("variant");
+  const std::int64_t count = shape.rows * shape.length;
+  const std::int64_t bytes = count * std::int64_t{sizeof(T)};
+  c.reserve(2 * bytes);
+  const auto x = c.input<T>(count, logits_for(c));
+  const auto y = c.output<T>(count);
+  c.work({.read = bytes, .written = bytes, .items = count});
+  if (variant == "copy") {
+    measure_copy(c, y, x);
+    return;
+  }
+  c.check("probabilities", [&] { return reference::check_softmax(c.place(), x.data(), y.data(), shape); });
+  if (variant != "naive") {
+    also_check_hard_rows(c, x, shape);
+  }
+  if (c.on_host()) {
+    c.measure(host_call(variant, x.data(), y.data(), shape));
+  } else if constexpr (built_for_gpu) {
+    c.measure(gpu_call(c, variant, x.data(), y.data(), shape));
+  }
+}
+
+Sweep batches(const Machine& machine) {
+  return over("batch", {1, 64, machine.multiprocessors, 1024, usual_batch});
+}
+
+GPUBENCH_TEMPLATE("softmax", "forward", forward, types<float, bf16, f16>("dtype"))
+    .describe("Softmax over each of `batch` rows of V values")
+    .defaults("dtype", {"f32"})
+    .axis("batch", {usual_batch}, batch_domain)
+    .axis("V", {usual_length}, length_domain)
+    .axis("variant", {"naive", "safe", "online", "tuned", "portable", "copy", "cudnn"})
+    .sweep("batch", batches)
+    .sweep("V", over("V", {32000, 50257, 128256, 151936, 256000}))
+    .default_run({"batch", "V"})
+    .compare("variant", "copy")
+    .needs("variant", "cudnn", a_cuda_library(cudnn_library()))
+    .also_on_host();
+
+}  // namespace
+}  // namespace gpubench::softmax

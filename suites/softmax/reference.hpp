@@ -1,0 +1,157 @@
+// Softmax and top-k by their definitions, in double precision. Shares no code with the kernels.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include <gpubench/verify.hpp>
+
+#include "kernels/softmax/softmax.hpp"
+
+namespace gpubench::softmax::reference {
+
+// For the 16-bit types, half a unit in the last place on top: the result must be rounded to nearest.
+inline constexpr double float_error = 2e-5;
+template <class T>
+inline constexpr Tolerance tolerance{float_error, 0x1p-126};
+template <>
+inline constexpr Tolerance tolerance<f16>{0x1p-11 + float_error, 0x1p-24};
+template <>
+inline constexpr Tolerance tolerance<bf16>{0x1p-8 + float_error, 0x1p-126};
+
+template <class T>
+struct Logit {
+  const T* x;
+  std::int64_t length;
+
+  GPUBENCH_HOST_DEVICE double operator()(std::int64_t row, std::int64_t column) const {
+    return convert<double>(x[row * length + column]);
+  }
+};
+
+template <class T>
+struct Weight {
+  Logit<T> logit;
+  Buffer<double> maxima;
+
+  GPUBENCH_HOST_DEVICE double operator()(std::int64_t row, std::int64_t column) const {
+    return exp(logit(row, column) - maxima[row]);
+  }
+};
+
+template <class T>
+struct Probability {
+  Weight<T> weight;
+  Buffer<double> sums;
+
+  GPUBENCH_HOST_DEVICE double operator()(std::int64_t row, std::int64_t column) const {
+    return weight(row, column) / sums[row];
+  }
+  GPUBENCH_HOST_DEVICE double operator()(std::int64_t i) const {
+    const std::int64_t row = i / weight.logit.length;
+    return (*this)(row, i - row * weight.logit.length);
+  }
+};
+
+// judge(first row, rows, their probabilities) for one part of the batch after another, so that the
+// reference's own memory stays small whatever the batch.
+template <class T>
+Findings in_parts(Place place, const T* x, Shape shape, const auto& judge) {
+  const std::int64_t most_rows = std::min<std::int64_t>(shape.rows, 1 << 18);
+  const Temporary<double> maxima(place, most_rows);
+  const Temporary<double> sums(place, most_rows);
+  Findings findings;
+  for (std::int64_t first = 0; first < shape.rows; first += most_rows) {
+    const std::int64_t rows = std::min(most_rows, shape.rows - first);
+    const Logit<T> logit{x + first * shape.length, shape.length};
+    const Weight<T> weight{logit, {maxima.buffer().data(), rows}};
+    const Probability<T> probability{weight, {sums.buffer().data(), rows}};
+    fold_rows(place, weight.maxima, shape.length, -HUGE_VAL, logit, Largest{});
+    fold_rows(place, probability.sums, shape.length, 0.0, weight, Sum{});
+    findings.append(judge(first, rows, probability));
+  }
+  return findings;
+}
+
+template <class T>
+Findings check_softmax(Place place, const T* x, T* y, Shape shape) {
+  return in_parts(place, x, shape, [&](std::int64_t first, std::int64_t rows, Probability<T> expected) {
+    return verify(place, Buffer<T>(y + first * shape.length, rows * shape.length), expected, tolerance<T>);
+  });
+}
+
+struct Ranked {
+  double logit;
+  std::int64_t position;
+
+  GPUBENCH_HOST_DEVICE bool precedes(const Ranked& other) const {
+    return logit > other.logit || (logit == other.logit && position < other.position);
+  }
+};
+
+inline constexpr Ranked after_all{-HUGE_VAL, max_row_length};
+
+struct Earlier {
+  GPUBENCH_HOST_DEVICE Ranked operator()(const Ranked& a, const Ranked& b) const {
+    return b.precedes(a) ? b : a;
+  }
+};
+
+// An element contends for a rank if the holder of the rank before precedes it.
+template <class T>
+struct Contender {
+  Logit<T> logit;
+  const Ranked* last_rank;
+
+  GPUBENCH_HOST_DEVICE Ranked operator()(std::int64_t row, std::int64_t column) const {
+    const Ranked element{logit(row, column), column};
+    const bool is_open = last_rank == nullptr || last_rank[row].precedes(element);
+    return is_open ? element : Ranked{-HUGE_VAL, max_row_length};
+  }
+};
+
+struct TopPosition {
+  const Ranked* by_rank;
+  std::int64_t rows;
+  int k;
+
+  GPUBENCH_HOST_DEVICE std::int64_t operator()(std::int64_t i) const {
+    return by_rank[i % k * rows + i / k].position;
+  }
+};
+
+template <class T>
+struct ProbabilityAt {
+  Probability<T> probability;
+  const std::int32_t* positions;
+  int k;
+
+  GPUBENCH_HOST_DEVICE double operator()(std::int64_t i) const {
+    return probability(i / k, positions[i]);
+  }
+};
+
+template <class T>
+Findings check_top_positions(Place place, const T* x, TopK top, Shape shape) {
+  return in_parts(place, x, shape, [&](std::int64_t first, std::int64_t rows, Probability<T> probability) {
+    const Temporary<Ranked> memory(place, rows * top.k);
+    Ranked* by_rank = memory.buffer().data();
+    for (int rank = 0; rank < top.k; ++rank) {
+      const Contender<T> contender{probability.weight.logit, rank == 0 ? nullptr : by_rank + (rank - 1) * rows};
+      fold_rows(place, Buffer<Ranked>(by_rank + rank * rows, rows), shape.length, after_all, contender, Earlier{});
+    }
+    return verify(place, Buffer<std::int32_t>(top.positions + first * top.k, rows * top.k),
+                  TopPosition{by_rank, rows, top.k});
+  });
+}
+
+// Reads the input at the positions, so they must have passed their own check.
+template <class T>
+Findings check_top_probabilities(Place place, const T* x, TopK top, Shape shape) {
+  return in_parts(place, x, shape, [&](std::int64_t first, std::int64_t rows, Probability<T> probability) {
+    return verify(place, Buffer<float>(top.probabilities + first * top.k, rows * top.k),
+                  ProbabilityAt<T>{probability, top.positions + first * top.k, top.k}, tolerance<float>);
+  });
+}
+
+}  // namespace gpubench::softmax::reference

@@ -1,0 +1,79 @@
+#include <gpubench/yardsticks.hpp>
+
+#include "kernels/softmax/host.hpp"
+#include "suites/softmax/reference.hpp"
+#include "suites/softmax/rows.hpp"
+
+namespace gpubench::softmax {
+namespace {
+
+// y is null for the fused variant.
+template <class T>
+void run_on_host(const T* x, T* y, TopK top, Shape shape) {
+  over_host_threads(shape, [&](std::int64_t first, Shape part) {
+    const std::int64_t offset = first * shape.length;
+    const TopK own{top.probabilities + first * top.k, top.positions + first * top.k, top.k};
+    if (y == nullptr) {
+      host::top_k_fused(x + offset, own, part);
+    } else {
+      host::top_k_unfused(x + offset, y + offset, own, part);
+    }
+  });
+}
+
+template <class T>
+void measure_on_gpu(Case& c, const T* x, T* y, TopK top, Shape shape) {
+  void* scratch = c.scratch(static_cast<std::int64_t>(scratch_bytes(shape))).data();
+  c.measure([&](Stream stream) {
+    if (y == nullptr) {
+      top_k_fused(x, top, shape, scratch, stream);
+    } else {
+      top_k_unfused(x, y, top, shape, scratch, stream);
+    }
+  });
+}
+
+template <class T>
+void top_k(Case& c) {
+  const Shape shape = shape_of(c);
+  const std::string& variant = c.text("variant");
+  const std::int64_t count = shape.rows * shape.length;
+  const std::int64_t bytes = count * std::int64_t{sizeof(T)};
+  c.reserve(variant == "unfused" ? 2 * bytes : bytes);
+  const auto x = c.input<T>(count, logits_for(c));
+  if (variant == "read") {
+    c.work({.read = bytes, .items = count});
+    measure_read(c, x);
+    return;
+  }
+  const std::int64_t k = c.integer("k");
+  const auto probabilities = c.output<float>(shape.rows * k);
+  const auto positions = c.output<std::int32_t>(shape.rows * k);
+  const TopK top{probabilities.data(), positions.data(), static_cast<int>(k)};
+  T* y = variant == "unfused" ? c.output<T>(count).data() : nullptr;
+  c.work({.read = bytes, .written = probabilities.bytes() + positions.bytes(), .items = count});
+  c.check("positions", [&] { return reference::check_top_positions(c.place(), x.data(), top, shape); });
+  c.check("probabilities", [&] { return reference::check_top_probabilities(c.place(), x.data(), top, shape); });
+  also_check_hard_rows(c, x, shape);
+  if (c.on_host()) {
+    c.measure([&](Stream) { run_on_host(x.data(), y, top, shape); });
+  } else if constexpr (built_for_gpu) {
+    measure_on_gpu(c, x.data(), y, top, shape);
+  }
+}
+
+GPUBENCH_TEMPLATE("softmax", "topk", top_k, types<float, bf16, f16>("dtype"))
+    .describe("The k largest probabilities of each row, and their positions")
+    .defaults("dtype", {"f32"})
+    .axis("batch", {usual_batch}, batch_domain)
+    .axis("V", {usual_length}, length_domain)
+    .axis("k", {5}, {.most = max_k})
+    .axis("variant", {"unfused", "tuned", "read"})
+    .only_if([](const Point& point) { return point["k"].integer() <= point["V"].integer(); })
+    .sweep("k", over("k", {1, 5, 8, 16, 32, 50, 64}))
+    .compare("variant", "read")
+    .on_request()
+    .also_on_host();
+
+}  // namespace
+}  // namespace gpubench::softmax
