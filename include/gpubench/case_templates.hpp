@@ -1,4 +1,5 @@
-// Case's member templates. Apart from case.hpp, so that host code can see a Case without a GPU compiler.
+// Case's member templates. Apart from case.hpp, so that host code can see a Case without a GPU
+// compiler.
 #pragma once
 
 #include <gpubench/case.hpp>

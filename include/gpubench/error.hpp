@@ -19,7 +19,8 @@ class MachineError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// A call to the GPU's runtime, or to one of its libraries, failed. Inside a case, it fails the case.
+// A call to the GPU's runtime, or to one of its libraries, failed. Inside a case, it fails the
+// case.
 class DeviceError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -27,7 +27,8 @@ struct Uniform {
   float high;
 
   GPUBENCH_HOST_DEVICE float operator()(std::int64_t index) const {
-    const auto fraction = static_cast<float>(static_cast<std::uint32_t>(bits(index) >> 40)) * 0x1p-24F;
+    const auto fraction =
+        static_cast<float>(static_cast<std::uint32_t>(bits(index) >> 40)) * 0x1p-24F;
     return fmaf(fraction, high - low, low);
   }
 };

@@ -60,7 +60,8 @@ class Buffer {
 template <class T>
 class Temporary {
  public:
-  Temporary(Place place, std::int64_t size) : memory_(allocate(place, size, sizeof(T))), size_(size) {}
+  Temporary(Place place, std::int64_t size)
+      : memory_(allocate(place, size, sizeof(T))), size_(size) {}
   Buffer<T> buffer() const { return {static_cast<T*>(memory_.get()), size_}; }
 
  private:

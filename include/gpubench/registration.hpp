@@ -28,7 +28,8 @@ void call_with_types(Case& c, const auto& body) {
 template <class... Chosen, class... Types>
 void call_with_types(Case& c, const auto& body, TypeAxis<Types...> axis, auto... later_axes) {
   const std::string& name = c.text(axis.name);
-  ((name == type_name<Types> ? call_with_types<Chosen..., Types>(c, body, later_axes...) : void()), ...);
+  ((name == type_name<Types> ? call_with_types<Chosen..., Types>(c, body, later_axes...) : void()),
+   ...);
 }
 
 template <class... Types>

@@ -13,10 +13,14 @@ namespace gpubench {
 // one would pass an output of zeros wherever the true values are small.
 template <class T>
 inline constexpr Tolerance default_tolerance{};
-template <> inline constexpr Tolerance default_tolerance<f16>{0x1p-10, 0x1p-24};
-template <> inline constexpr Tolerance default_tolerance<bf16>{0x1p-7, 0x1p-126};
-template <> inline constexpr Tolerance default_tolerance<float>{1e-5, 0x1p-126};
-template <> inline constexpr Tolerance default_tolerance<double>{1e-12, 0x1p-1022};
+template <>
+inline constexpr Tolerance default_tolerance<f16>{0x1p-10, 0x1p-24};
+template <>
+inline constexpr Tolerance default_tolerance<bf16>{0x1p-7, 0x1p-126};
+template <>
+inline constexpr Tolerance default_tolerance<float>{1e-5, 0x1p-126};
+template <>
+inline constexpr Tolerance default_tolerance<double>{1e-12, 0x1p-1022};
 
 namespace detail {
 

@@ -38,7 +38,8 @@ void measure_copy(Case& c, Buffer<T> to, Buffer<T> from) {
     c.measure([&](Stream) { streaming::host_copy(to.data(), from.data(), from.bytes()); });
   } else if constexpr (built_for_gpu) {
     c.measure_fastest({
-        {"memcpy", [&](Stream s) { streaming::runtime_copy(to.data(), from.data(), from.bytes(), s); }},
+        {"memcpy",
+         [&](Stream s) { streaming::runtime_copy(to.data(), from.data(), from.bytes(), s); }},
         {"kernel", [&](Stream s) { streaming::copy(to.data(), from.data(), from.bytes(), s); }},
     });
   }
@@ -56,7 +57,8 @@ void measure_read(Case& c, Buffer<T> from) {
     const std::uint32_t expected = fold(c.place(), from.bytes(), 0U, term, Sum{});
     const std::uint32_t got =
         fold(c.place(), partials.size(), 0U, detail::ElementOf<std::uint32_t>{partials}, Sum{});
-    return Findings{.checked = 1, .wrong = got == expected ? 0 : 1, .got = got, .expected = expected};
+    return Findings{
+        .checked = 1, .wrong = got == expected ? 0 : 1, .got = got, .expected = expected};
   });
   c.measure([&]([[maybe_unused]] Stream s) {
     if (c.on_host()) {

@@ -31,7 +31,9 @@ Value number_of(const std::string& flag, const std::string& typed, const NumberR
 
 CLI::Option* add_number_flag(CLI::App& flags, const std::string& name, const NumberRule& rule,
                              std::function<void(const Value&)> store, const std::string& help) {
-  const auto read = [=, store = std::move(store)](const std::string& typed) { store(number_of(name, typed, rule)); };
+  const auto read = [=, store = std::move(store)](const std::string& typed) {
+    store(number_of(name, typed, rule));
+  };
   return flags.add_option_function<std::string>(name, read, help)->type_name(rule.kind);
 }
 
@@ -39,9 +41,11 @@ CLI::Option* add_choice_flag(CLI::App& flags, const std::string& name,
                              const std::vector<std::string>& choices,
                              std::function<void(std::size_t)> store, const std::string& help) {
   const auto read = [=, store = std::move(store)](const std::string& typed) {
-    const auto choice = std::ranges::find_if(choices, [&](const std::string& known) { return same_name(known, trimmed(typed)); });
+    const auto choice = std::ranges::find_if(
+        choices, [&](const std::string& known) { return same_name(known, trimmed(typed)); });
     if (choice == choices.end()) {
-      throw UsageError(fmt::format("{} '{}' is unknown; {}", name, typed, suggestion(typed, choices)));
+      throw UsageError(
+          fmt::format("{} '{}' is unknown; {}", name, typed, suggestion(typed, choices)));
     }
     store(choice - choices.begin());
   };

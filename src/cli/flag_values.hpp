@@ -29,8 +29,9 @@ template <class Enum>
 CLI::Option* add_enum_flag(CLI::App& flags, const std::string& name, auto& target,
                            const std::string& help) {
   constexpr auto names = names_of(Enum{});
-  return add_choice_flag(flags, name, {names.begin(), names.end()},
-                         [&target](std::size_t index) { target = static_cast<Enum>(index); }, help);
+  return add_choice_flag(
+      flags, name, {names.begin(), names.end()},
+      [&target](std::size_t index) { target = static_cast<Enum>(index); }, help);
 }
 
 // An empty path, as from an unset shell variable, would silently switch the flag off.

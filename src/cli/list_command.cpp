@@ -4,8 +4,8 @@
 #include "src/cli/commands.hpp"
 #include "src/cli/flag_values.hpp"
 #include "src/device/device_report.hpp"
-#include "src/device/inventory.hpp"
 #include "src/device/host/host_device.hpp"
+#include "src/device/inventory.hpp"
 #include "src/os/output_file.hpp"
 #include "src/report/catalog.hpp"
 
@@ -40,7 +40,9 @@ Command add_list_command(CLI::App& program) {
 }
 
 Command add_devices_command(CLI::App& program) {
-  return {program.add_subcommand("devices", "Show the GPUs, their sensors, and what this build supports"), [] {
+  return {program.add_subcommand("devices",
+                                 "Show the GPUs, their sensors, and what this build supports"),
+          [] {
             print_output(devices_text());
             return ExitCode::done;
           }};

@@ -41,11 +41,12 @@ void refuse_extras(const CLI::App& command) {
 ExitCode dispatch(int argc, char** argv) {
   CLI::App program("Times GPU kernels, checks their results, and compares runs.", "gpubench");
   program.allow_extras()->ignore_case()->require_subcommand(0, 1);
-  program.set_version_flag("--version", trimmed(fmt::format("gpubench {} {}", known_versions()["gpubench"], built_commit())));
-  const std::vector<Command> commands{
-      add_list_command(program),    add_devices_command(program),
-      add_run_command(program, {argv, argv + argc}),
-      add_compare_command(program), add_worker_command(program)};
+  program.set_version_flag(
+      "--version",
+      trimmed(fmt::format("gpubench {} {}", known_versions()["gpubench"], built_commit())));
+  const std::vector<Command> commands{add_list_command(program), add_devices_command(program),
+                                      add_run_command(program, {argv, argv + argc}),
+                                      add_compare_command(program), add_worker_command(program)};
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& request_for_help) {

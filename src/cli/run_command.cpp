@@ -30,48 +30,64 @@ void add_plan_flags(CLI::App& flags, RunOptions& options) {
   Selection& selection = options.selection;
   add_selection_flags(flags, selection);
   flags.option_defaults()->group("Selection");
-  flags.add_option("--cache", selection.cache, "The state of L2 before each call (cold)")->type_name("cold|hot|both");
-  flags.add_option("--shard", selection.shard, "One of N fixed parts of the selection")->type_name("I/N");
-  flags.add_option("--device", options.device, "auto, gpu, host, or GPU indices such as 0,2 (auto)")->type_name("DEVICE");
+  flags.add_option("--cache", selection.cache, "The state of L2 before each call (cold)")
+      ->type_name("cold|hot|both");
+  flags.add_option("--shard", selection.shard, "One of N fixed parts of the selection")
+      ->type_name("I/N");
+  flags
+      .add_option("--device", options.device, "auto, gpu, host, or GPU indices such as 0,2 (auto)")
+      ->type_name("DEVICE");
 }
 
 void add_sampling_flags(CLI::App& flags, Settings& settings) {
   Sampling& sampling = settings.sampling;
   flags.option_defaults()->group("Measuring");
-  add_enum_flag<TimerChoice>(flags, "--timer", settings.timer, "Device events, or CUPTI's records (events)");
+  add_enum_flag<TimerChoice>(flags, "--timer", settings.timer,
+                             "Device events, or CUPTI's records (events)");
   add_number_flag(flags, "--warmup", {"N", 0, most_samples, true}, integer_into(sampling.warmup),
                   "Exactly this many warm-up calls (until times and clocks settle)");
   add_number_flag(flags, "--iters", {"N", 1, most_samples, true}, integer_into(sampling.iters),
                   "Exactly this many samples");
-  add_enum_flag<StopRule>(flags, "--stop", sampling.stop, "The stopping rule: ours, primbench's or nvbench's (ci)");
-  add_number_flag(flags, "--noise", {"PERCENT", 0.001, 100, false, "%"}, real_into(sampling.noise_percent),
-                  "How closely the median must be known (1)");
-  add_number_flag(flags, "--max-time", seconds, real_into(sampling.max_time_s), "The longest that a case is sampled (2)");
-  add_number_flag(flags, "--seed", {"N", 0, 0x1p53, true}, integer_into(settings.seed), "Of the random inputs (42)");
-  add_number_flag(flags, "--eviction-bytes", {"BYTES", 1024, 0x1p36, true}, integer_into(settings.eviction_bytes),
+  add_enum_flag<StopRule>(flags, "--stop", sampling.stop,
+                          "The stopping rule: ours, primbench's or nvbench's (ci)");
+  add_number_flag(flags, "--noise", {"PERCENT", 0.001, 100, false, "%"},
+                  real_into(sampling.noise_percent), "How closely the median must be known (1)");
+  add_number_flag(flags, "--max-time", seconds, real_into(sampling.max_time_s),
+                  "The longest that a case is sampled (2)");
+  add_number_flag(flags, "--seed", {"N", 0, 0x1p53, true}, integer_into(settings.seed),
+                  "Of the random inputs (42)");
+  add_number_flag(flags, "--eviction-bytes", {"BYTES", 1024, 0x1p36, true},
+                  integer_into(settings.eviction_bytes),
                   "How much is read to make the cache cold (a few times its size)");
   flags.add_flag("--energy", settings.energy, "Also measure joules per call, in a loop of its own");
 }
 
 void add_thermal_flags(CLI::App& flags, ThermalSettings& thermal) {
   flags.option_defaults()->group("Thermal gate");
-  add_enum_flag<ThermalMode>(flags, "--thermal", thermal.mode, "A missed gate warns, or exits 3 (auto)");
-  add_number_flag(flags, "--min-gpu-temp", celsius, real_into(thermal.min_temperature_c), "Heat the card to this");
-  add_number_flag(flags, "--max-gpu-temp", celsius, real_into(thermal.max_temperature_c), "Wait until it has cooled to this");
-  add_number_flag(flags, "--thermal-timeout", {"SECONDS", 0, 1e6, false, "s"}, real_into(thermal.timeout_s),
-                  "The longest that a case waits at the gate (30)");
+  add_enum_flag<ThermalMode>(flags, "--thermal", thermal.mode,
+                             "A missed gate warns, or exits 3 (auto)");
+  add_number_flag(flags, "--min-gpu-temp", celsius, real_into(thermal.min_temperature_c),
+                  "Heat the card to this");
+  add_number_flag(flags, "--max-gpu-temp", celsius, real_into(thermal.max_temperature_c),
+                  "Wait until it has cooled to this");
+  add_number_flag(flags, "--thermal-timeout", {"SECONDS", 0, 1e6, false, "s"},
+                  real_into(thermal.timeout_s), "The longest that a case waits at the gate (30)");
 }
 
 void add_mode_flags(CLI::App& flags, RunOptions& options) {
   flags.option_defaults()->group("Modes");
   CLI::Option* check_only = flags.add_flag_callback(
-      "--check-only", [&] { options.settings.mode = Mode::check_only; }, "Check, and take no times");
-  flags.add_flag_callback("--no-check", [&] { options.settings.check = false; }, "Time without checking");
+      "--check-only", [&] { options.settings.mode = Mode::check_only; },
+      "Check, and take no times");
+  flags.add_flag_callback(
+      "--no-check", [&] { options.settings.check = false; }, "Time without checking");
   const auto profile = [&] {
     options.settings.mode = Mode::profile;
     options.in_process = true;
   };
-  flags.add_flag_callback("--profile", profile, "Call each body once, between profiler start and stop")
+  flags
+      .add_flag_callback("--profile", profile,
+                         "Call each body once, between profiler start and stop")
       ->excludes(check_only);
   flags.add_flag("--dry-run", options.dry_run, "List the planned cases, and run none");
   flags.add_flag("--resume", options.resume, "Finish the run that --json holds");
@@ -85,7 +101,9 @@ void add_output_flags(CLI::App& flags, RunOptions& options) {
   flags.option_defaults()->group("Output");
   add_path_flag(flags, "--json", options.json_path, "Save the results; - is standard output");
   add_path_flag(flags, "--csv", options.csv_path, "The same, as one row per case");
-  flags.add_option("--reference", options.selection.reference, "The value that the table's ratios are against")
+  flags
+      .add_option("--reference", options.selection.reference,
+                  "The value that the table's ratios are against")
       ->type_name("AXIS=VALUE");
   const auto read_labels = [&](const std::vector<std::string>& labels) {
     for (const std::string& label : labels) {
@@ -96,15 +114,19 @@ void add_output_flags(CLI::App& flags, RunOptions& options) {
       options.labels[halves->first] = halves->second;
     }
   };
-  flags.add_option_function<std::vector<std::string>>("--label", read_labels, "Stored with the results")
+  flags
+      .add_option_function<std::vector<std::string>>("--label", read_labels,
+                                                     "Stored with the results")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
 }
 
 void add_gate_flags(CLI::App& flags, RunOptions& options) {
   flags.option_defaults()->group("Judging");
-  add_path_flag(flags, "--baseline", options.baseline_path, "Judge the run against this file or folder");
-  add_path_flag(flags, "--against", options.other_program, "Judge it against another gpubench, run in turns")
+  add_path_flag(flags, "--baseline", options.baseline_path,
+                "Judge the run against this file or folder");
+  add_path_flag(flags, "--against", options.other_program,
+                "Judge it against another gpubench, run in turns")
       ->type_name("PROGRAM");
   add_path_flag(flags, "--against-json", options.other_json_path, "Save that program's results");
   add_judging_flags(flags, options.judging, options.format);
@@ -134,7 +156,8 @@ Command add_run_command(CLI::App& program, std::vector<std::string> command_line
 }
 
 Command add_worker_command(CLI::App& program) {
-  return {program.add_subcommand(worker_command)->group(""), []() -> ExitCode { serve_as_worker(); }};
+  return {program.add_subcommand(worker_command)->group(""),
+          []() -> ExitCode { serve_as_worker(); }};
 }
 
 }  // namespace gpubench

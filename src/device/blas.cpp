@@ -14,7 +14,8 @@ constexpr int compute_f64 = 70;
 constexpr int default_algorithm = -1;
 
 int data_type(std::string_view type) {
-  static const std::map<std::string_view, int> codes{{"f32", 0}, {"f64", 1}, {"f16", 2}, {"bf16", 14}};
+  static const std::map<std::string_view, int> codes{
+      {"f32", 0}, {"f64", 1}, {"f16", 2}, {"bf16", 14}};
   return codes.at(type);
 }
 
@@ -32,7 +33,8 @@ Blas::Blas() {
   handle_.reset(handle, cublas.get<int(void*)>("cublasDestroy_v2"));
   int version = 0;
   cublas.call("cublasGetVersion_v2", handle, &version);
-  cublas.record_version(fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100));
+  cublas.record_version(
+      fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100));
 }
 
 void Blas::multiply(std::string_view type, int n, const void* a, const void* b, void* c,

@@ -67,7 +67,9 @@ class Device {
   virtual std::unique_ptr<DeviceTimer> make_timer(TimerKind kind, const TimedWork& work) = 0;
 
   // For profilers: a named range around `action`, and a capture of it.
-  virtual void in_range(const std::string& /*name*/, const std::function<void()>& action) { action(); }
+  virtual void in_range(const std::string& /*name*/, const std::function<void()>& action) {
+    action();
+  }
   virtual void capture(const std::function<void()>& action) { action(); }
 };
 

@@ -30,29 +30,34 @@ std::string sensors_text(Sensors& sensors) {
   if (sensors.energy_j()) {
     parts.emplace_back("an energy counter");
   }
-  return parts.empty() ? "none, so there is no thermal gate" : fmt::to_string(fmt::join(parts, ", "));
+  return parts.empty() ? "none, so there is no thermal gate"
+                       : fmt::to_string(fmt::join(parts, ", "));
 }
 
 std::string gpu_text(const DeviceRecord& gpu) {
-  const auto sensors = built_backend == Backend::cuda ? nvml_sensors(gpu.uuid) : std::make_unique<Sensors>();
-  return fmt::format("GPU {}: {} ({}), {} multiprocessors, {}, {} of L2\n  UUID: {}\n  sensors: {}\n",
-                     gpu.index.value_or(0), gpu.name, gpu.architecture, gpu.multiprocessors,
-                     bytes_text(static_cast<double>(gpu.memory_bytes)),
-                     bytes_text(static_cast<double>(gpu.cache_bytes)), gpu.uuid, sensors_text(*sensors));
+  const auto sensors =
+      built_backend == Backend::cuda ? nvml_sensors(gpu.uuid) : std::make_unique<Sensors>();
+  return fmt::format(
+      "GPU {}: {} ({}), {} multiprocessors, {}, {} of L2\n  UUID: {}\n  sensors: {}\n",
+      gpu.index.value_or(0), gpu.name, gpu.architecture, gpu.multiprocessors,
+      bytes_text(static_cast<double>(gpu.memory_bytes)),
+      bytes_text(static_cast<double>(gpu.cache_bytes)), gpu.uuid, sensors_text(*sensors));
 }
 
 }  // namespace
 
 std::string devices_text() {
   const GpuInventory inventory = find_gpus();
-  std::string text = inventory.gpus.empty() ? fmt::format("No usable GPU: {}\n", inventory.problem) : "";
+  std::string text =
+      inventory.gpus.empty() ? fmt::format("No usable GPU: {}\n", inventory.problem) : "";
   for (const DeviceRecord& gpu : inventory.gpus) {
     text += gpu_text(gpu);
   }
   const DeviceRecord host = describe_host();
   text += fmt::format("Host: {}, {} threads, {}\n", host.name, host.multiprocessors,
                       bytes_text(static_cast<double>(host.memory_bytes)));
-  text += built_for_gpu ? fmt::format("This build: {} for {}, and the host\n", backend_name(built_backend), built_architectures())
+  text += built_for_gpu ? fmt::format("This build: {} for {}, and the host\n",
+                                      backend_name(built_backend), built_architectures())
                         : "This build: the host alone\n";
   for (const auto& [name, version] : known_versions()) {
     text += fmt::format("  {}: {}\n", name, version);

@@ -13,7 +13,8 @@ double HostTimer::sample_us(std::int64_t number) {
   const auto start = std::chrono::steady_clock::now();
   work_.call();
   device_.wait();
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
+      .count();
 }
 
 }  // namespace gpubench

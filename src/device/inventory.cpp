@@ -45,13 +45,17 @@ DeviceChoice choose_devices(const std::string& request, const std::function<GpuI
     return {.devices = {describe_host()}};
   }
   const bool automatic = same_name(word, "auto");
-  const auto indices = automatic || same_name(word, "gpu") ? std::vector<std::size_t>{} : parse_indices(word);
+  const auto indices =
+      automatic || same_name(word, "gpu") ? std::vector<std::size_t>{} : parse_indices(word);
   const GpuInventory inventory = find();
   if (inventory.gpus.empty() && automatic && !inventory.present) {
-    return {.devices = {describe_host()}, .note = fmt::format("no GPU ({}), so the cases run on the host CPU, at smaller sizes", inventory.problem)};
+    return {.devices = {describe_host()},
+            .note = fmt::format("no GPU ({}), so the cases run on the host CPU, at smaller sizes",
+                                inventory.problem)};
   }
   if (inventory.gpus.empty()) {
-    throw MachineError(fmt::format("no usable GPU: {}; --device host runs on the CPU", inventory.problem));
+    throw MachineError(
+        fmt::format("no usable GPU: {}; --device host runs on the CPU", inventory.problem));
   }
   DeviceChoice choice{.devices = indices.empty() ? inventory.gpus : std::vector<DeviceRecord>{}};
   for (const std::size_t index : indices) {

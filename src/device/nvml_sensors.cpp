@@ -53,8 +53,8 @@ class NvmlSensors final : public Sensors {
 
   std::optional<int> compute_processes() override {
     unsigned count = 0;
-    const int status = nvml("nvmlDeviceGetComputeRunningProcesses_v3", card_, &count,
-                            static_cast<void*>(nullptr));
+    const int status =
+        nvml("nvmlDeviceGetComputeRunningProcesses_v3", card_, &count, static_cast<void*>(nullptr));
     const bool counted = status == success || status == insufficient_size;
     return counted ? std::optional(static_cast<int>(count)) : std::nullopt;
   }

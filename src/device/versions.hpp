@@ -10,6 +10,6 @@ std::map<std::string, std::string>& known_versions();
 
 std::string built_commit();         // empty if the source was not a git checkout
 std::string built_architectures();  // of the GPU code
-std::string build_digest();  // of the executable, so that uncommitted changes count too
+std::string build_digest();         // of the executable, so that uncommitted changes count too
 
 }  // namespace gpubench

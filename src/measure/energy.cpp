@@ -47,7 +47,8 @@ std::optional<Energy> measure_energy(Sensors& sensors, Clock& clock, double call
   }
   // A reading takes milliseconds, for which this thread would leave the card idle.
   auto watts = std::async(std::launch::async, [&] { return mean_watts(sensors, clock); });
-  const auto calls_per_round = static_cast<std::int64_t>(std::max(1.0, 5000 / std::max(call_us, 1.0)));
+  const auto calls_per_round =
+      static_cast<std::int64_t>(std::max(1.0, 5000 / std::max(call_us, 1.0)));
   const double start_s = clock.now_s();
   double calls = 0;
   do {

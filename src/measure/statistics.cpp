@@ -24,10 +24,11 @@ std::size_t outside_interval(std::size_t count) {
 Times summarise(std::vector<double> samples, double step_us) {
   std::ranges::sort(samples);
   const std::size_t count = samples.size();
-  Times times{.median = median_of_sorted(samples),
-              .mean = std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(count),
-              .min = samples.front(),
-              .max = samples.back()};
+  Times times{
+      .median = median_of_sorted(samples),
+      .mean = std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(count),
+      .min = samples.front(),
+      .max = samples.back()};
   if (count >= fewest_for_interval) {
     const std::size_t outside = outside_interval(count);
     times.ci_low = std::max(0.0, std::min(samples[outside], times.median - step_us / 2));

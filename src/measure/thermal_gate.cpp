@@ -75,8 +75,9 @@ void ThermalGate::pass(const ProgressListener& listener) {
     miss(fmt::format("the GPU did not cool to {} °C; raise --max-gpu-temp or --thermal-timeout",
                      *settings_.max_temperature_c));
   } else {
-    miss(fmt::format("the GPU did not warm to {} °C; lower --min-gpu-temp or raise --thermal-timeout",
-                     *settings_.min_temperature_c));
+    miss(fmt::format(
+        "the GPU did not warm to {} °C; lower --min-gpu-temp or raise --thermal-timeout",
+        *settings_.min_temperature_c));
   }
 }
 

@@ -52,7 +52,8 @@ std::vector<std::string> unavailable(const Definition& benchmark, const Machine&
   std::vector<std::string> lines;
   for (const auto& [only_for, need] : benchmark.all_requirements()) {
     if (const auto reason = need.unmet(machine)) {
-      lines.push_back((only_for ? only_for->first + "=" + only_for->second.spelled() + ": " : "") + *reason);
+      lines.push_back((only_for ? only_for->first + "=" + only_for->second.spelled() + ": " : "") +
+                      *reason);
     }
   }
   return lines;
@@ -62,7 +63,9 @@ std::string benchmark_text(const Definition& benchmark, const Machine& machine) 
   const auto line = [](const std::string& label, const std::string& text) {
     return fmt::format("  {:<16} {}\n", printable(label), printable(text));
   };
-  std::string text = printable(benchmark.full_name() + (benchmark.summary.empty() ? "" : ": " + benchmark.summary)) + "\n";
+  std::string text = printable(benchmark.full_name() +
+                               (benchmark.summary.empty() ? "" : ": " + benchmark.summary)) +
+                     "\n";
   for (const Axis& axis : benchmark.axes) {
     text += line(axis.name, fmt::format("{}  ({})", values_text(axis.defaults), domain_text(axis)));
   }
@@ -87,7 +90,8 @@ std::string benchmark_text(const Definition& benchmark, const Machine& machine) 
 JsonOut benchmark_json(const Definition& benchmark, const Machine& machine) {
   JsonOut axes = JsonOut::array();
   for (const Axis& axis : benchmark.axes) {
-    axes.push_back({{"name", axis.name}, {"defaults", encode(axis.defaults)}, {"takes", domain_text(axis)}});
+    axes.push_back(
+        {{"name", axis.name}, {"defaults", encode(axis.defaults)}, {"takes", domain_text(axis)}});
   }
   JsonOut sweeps = JsonOut::array();
   for (const NamedSweep& sweep : benchmark.sweeps) {

@@ -34,13 +34,14 @@ void refuse_deep_nesting(std::string_view text, const std::string& path) {
     depth += text[i] == '{' || text[i] == '[' ? 1 : 0;
     depth -= (text[i] == '}' || text[i] == ']') && depth > 0 ? 1 : 0;
     if (depth > deepest_nesting) {
-      throw UsageError(fmt::format("{}: at byte {}: nested deeper than the limit of {} levels", path,
-                                   i + 1, deepest_nesting));
+      throw UsageError(fmt::format("{}: at byte {}: nested deeper than the limit of {} levels",
+                                   path, i + 1, deepest_nesting));
     }
   });
 }
 
-// The length of the NaN or infinity, in any of C's and JavaScript's spellings, that starts the text.
+// The length of the NaN or infinity, in any of C's and JavaScript's spellings, that starts the
+// text.
 std::size_t non_finite_length(std::string_view text) {
   const std::size_t sign = text.starts_with('-') ? 1 : 0;
   for (const std::string_view word : {"NaN", "nan", "Infinity", "inf"}) {

@@ -133,7 +133,8 @@ std::string csv_of(const std::vector<Row>& rows, bool with_source) {
 
 bool is_csv_column(std::string_view name) {
   const auto named = [&](const auto& entry) { return same_name(entry.first, name); };
-  return same_name(name, source_column) || std::ranges::any_of(name_cells({}), named) || std::ranges::any_of(figure_cells({}), named);
+  return same_name(name, source_column) || std::ranges::any_of(name_cells({}), named) ||
+         std::ranges::any_of(figure_cells({}), named);
 }
 
 std::string results_csv(const std::vector<CaseResult>& cases) {

@@ -19,7 +19,8 @@ CaseResult combined(const std::vector<CaseResult>& attempts) {
   if (timed.size() < 2) {
     return timed.empty() ? attempts.front() : *timed.front();
   }
-  std::ranges::sort(timed, {}, [](const CaseResult* attempt) { return attempt->time_us.value().median; });
+  std::ranges::sort(timed, {},
+                    [](const CaseResult* attempt) { return attempt->time_us.value().median; });
   CaseResult middle = *timed[timed.size() / 2];
   middle.attempts = std::move(records);
   return middle;

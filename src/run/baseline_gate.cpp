@@ -31,8 +31,9 @@ BaselineGate::BaselineGate(std::vector<Results> baseline, const RunInProgress& r
     }
   }
   if (entries_.empty() && !context.shard) {
-    throw UsageError(fmt::format("{} holds none of the selected cases, so nothing would be compared",
-                                 files.front()->source));
+    throw UsageError(
+        fmt::format("{} holds none of the selected cases, so nothing would be compared",
+                    files.front()->source));
   }
 }
 

@@ -28,7 +28,8 @@ class ProcessChannel final : public Channel {
     // Held here, so that any exception kills it.
     std::unique_ptr<ChildProcess> worker = std::move(idle_worker_);
     if (!worker) {
-      worker = std::make_unique<ChildProcess>(program_, std::vector<std::string>{"gpubench", worker_command});
+      worker = std::make_unique<ChildProcess>(program_,
+                                              std::vector<std::string>{"gpubench", worker_command});
     }
     worker->send(line_of(request));
     while (!worker->output().ended()) {

@@ -62,10 +62,10 @@ void Checks::check_call(const CheckedCall& call, const std::string& occasion) {
   for (const Check& check : checks_) {
     const Findings found = check.evaluate();
     if (found.wrong > 0) {
-      throw WrongResult(fmt::format(
-          "{}{} of {} {} are wrong; the worst is at index {}: got {}, expected {}", occasion,
-          found.wrong, found.checked, check.subject, found.worst_index, number_text(found.got),
-          number_text(found.expected)));
+      throw WrongResult(
+          fmt::format("{}{} of {} {} are wrong; the worst is at index {}: got {}, expected {}",
+                      occasion, found.wrong, found.checked, check.subject, found.worst_index,
+                      number_text(found.got), number_text(found.expected)));
     }
     if (found.checked > 0) {
       worst_error_ = std::max(worst_error_.value_or(0), found.worst_error);

@@ -49,8 +49,10 @@ std::string difference(const Context& earlier, const Context& now) {
 
 void require_resumable(const Results& earlier, const Context& now) {
   if (const std::string what = difference(earlier.context, now); !what.empty()) {
-    throw UsageError(fmt::format("cannot resume {}: it was made with {}; repeat its command, or "
-                                 "leave out --resume to start afresh", earlier.source, what));
+    throw UsageError(
+        fmt::format("cannot resume {}: it was made with {}; repeat its command, or "
+                    "leave out --resume to start afresh",
+                    earlier.source, what));
   }
 }
 
@@ -63,7 +65,8 @@ void require_no_results_in(const std::string& path) {
   const std::string text = read_input_file(path);
   const auto holds = [&](const char* mark) { return text.find(mark) != std::string::npos; };
   if (!text.empty() && !holds("\"dry_run\": true") && !holds(",dry_run,")) {
-    throw UsageError(fmt::format("{} holds results, and a dry run does not replace those; name another file", path));
+    throw UsageError(fmt::format(
+        "{} holds results, and a dry run does not replace those; name another file", path));
   }
 }
 

@@ -78,7 +78,8 @@ void LiveLine::show(const std::string& id, const Progress& progress) const {
   }
   if (finished_ > 0) {
     const double per_case_s = (system_clock().now_s() - began_s_) / static_cast<double>(finished_);
-    text += fmt::format(", {:.0f} s left", per_case_s * static_cast<double>(case_count_ - finished_));
+    text +=
+        fmt::format(", {:.0f} s left", per_case_s * static_cast<double>(case_count_ - finished_));
   }
   draw(text + "  " + printable(id));
 }
@@ -86,7 +87,8 @@ void LiveLine::show(const std::string& id, const Progress& progress) const {
 void LiveLine::finish_case(const CaseResult& result) {
   std::string outcome = coloured(timing_text(result), green);
   if (result.status != Status::ok) {
-    outcome = result.status == Status::failed ? coloured("FAILED", red) : coloured("skipped", yellow);
+    outcome =
+        result.status == Status::failed ? coloured("FAILED", red) : coloured("skipped", yellow);
     outcome += ": " + printable(result.reason);
   }
   for (const std::string& warning : result.warnings) {

@@ -29,18 +29,22 @@ void require_consistent(const RunOptions& options) {
   const bool has_rival = !options.other_program.empty();
   const bool times = settings.mode == Mode::measure;
   require_consistent(settings.thermal);
-  refuse_if(sampling.iters && (sampling.stop || sampling.noise_percent || sampling.max_time_s),
-            "--iters takes exactly that many samples, so it excludes --stop, --noise and --max-time");
+  refuse_if(
+      sampling.iters && (sampling.stop || sampling.noise_percent || sampling.max_time_s),
+      "--iters takes exactly that many samples, so it excludes --stop, --noise and --max-time");
   refuse_if(settings.mode == Mode::check_only && !settings.check,
             "--check-only with --no-check would do nothing");
-  refuse_if(!times && settings.energy, "--energy needs times, which --check-only and --profile do not take");
+  refuse_if(!times && settings.energy,
+            "--energy needs times, which --check-only and --profile do not take");
   refuse_if((has_baseline || has_rival) && (!times || options.dry_run),
-            "--baseline and --against need times, which --check-only, --profile and --dry-run do not take");
+            "--baseline and --against need times, which --check-only, --profile and --dry-run do "
+            "not take");
   refuse_if(has_baseline && has_rival, "give either --baseline or --against");
   refuse_if(has_rival && (options.resume || options.in_process),
             "--against alternates fresh workers, so it excludes --resume and --in-process");
   refuse_if(!has_rival && !options.other_json_path.empty(), "--against-json needs --against");
-  refuse_if(options.resume && options.json_path.empty(), "--resume needs --json, the file to finish");
+  refuse_if(options.resume && options.json_path.empty(),
+            "--resume needs --json, the file to finish");
   refuse_if(options.resume && options.dry_run, "--resume and --dry-run exclude each other");
   refuse_if(options.in_process && options.case_timeout_s,
             "--case-timeout ends a worker process, and --in-process and --profile use none");

@@ -7,7 +7,9 @@ namespace gpubench {
 Outcome outcome_of(const Results& results, const RunOptions& options) {
   const auto any = [&](const auto& holds) { return std::ranges::any_of(results.cases, holds); };
   const auto skipped = std::ranges::count(results.cases, Status::skipped, &CaseResult::status);
-  if (any([](const CaseResult& result) { return result.status == Status::failed || result.goal_met == false; })) {
+  if (any([](const CaseResult& result) {
+        return result.status == Status::failed || result.goal_met == false;
+      })) {
     return {ExitCode::verdict};
   }
   if (skipped > 0 && options.fail_on_skip) {
@@ -16,15 +18,17 @@ Outcome outcome_of(const Results& results, const RunOptions& options) {
   if (skipped > 0 && skipped == std::ssize(results.cases)) {
     return {ExitCode::machine, "every case was skipped"};
   }
-  if (options.settings.thermal.mode == ThermalMode::strict &&
-      any([](const CaseResult& result) { return result.conditions && result.conditions->disturbed(); })) {
+  if (options.settings.thermal.mode == ThermalMode::strict && any([](const CaseResult& result) {
+        return result.conditions && result.conditions->disturbed();
+      })) {
     return {ExitCode::machine, "the card was not fit for some cases, and --thermal strict is set"};
   }
   return {};
 }
 
 ExitCode graver(ExitCode a, ExitCode b) {
-  constexpr std::array order{ExitCode::interrupted, ExitCode::usage, ExitCode::verdict, ExitCode::machine};
+  constexpr std::array order{ExitCode::interrupted, ExitCode::usage, ExitCode::verdict,
+                             ExitCode::machine};
   return std::ranges::find(order, a) <= std::ranges::find(order, b) ? a : b;
 }
 

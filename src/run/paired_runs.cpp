@@ -24,9 +24,9 @@ struct Pair {
   bool is_timed() const { return sides[0].was_timed() && sides[1].was_timed(); }
 };
 
-using Runs = std::array<RunInProgress*, 2>;
+using Builds = std::array<RunInProgress*, 2>;
 
-std::vector<Pair> pairs_of(const Runs& runs) {
+std::vector<Pair> pairs_of(const Builds& runs) {
   CaseKeys keys;
   for (const RunInProgress* run : runs) {
     const Results planned{.cases = run->blanks()};
@@ -44,10 +44,11 @@ std::vector<Pair> pairs_of(const Runs& runs) {
 }
 
 // Fresh workers each round: where a process's memory happens to lie shifts all of its times.
-void run_round(const Runs& runs, std::size_t round, const std::vector<Pair*>& pairs) {
+void run_round(const Builds& runs, std::size_t round, const std::vector<Pair*>& pairs) {
   const auto line_for = [&](std::size_t side, const char* build) {
     runs.at(side)->retire_worker();
-    const auto count = std::ranges::count_if(pairs, [&](Pair* pair) { return pair->sides.at(side).blank; });
+    const auto count =
+        std::ranges::count_if(pairs, [&](Pair* pair) { return pair->sides.at(side).blank; });
     return LiveLine(fmt::format("round {}, {},", round + 1, build), count);
   };
   std::array lines{line_for(0, "other build"), line_for(1, "this build")};
@@ -65,12 +66,14 @@ void run_round(const Runs& runs, std::size_t round, const std::vector<Pair*>& pa
 
 void measure_in_pairs(RunInProgress& base, RunInProgress& next, Judging judging) {
   judging.paired = true;
-  const Runs runs{&base, &next};
+  const Builds runs{&base, &next};
   std::vector<Pair> pairs = pairs_of(runs);
   std::vector<Pair*> open;
   std::ranges::transform(pairs, std::back_inserter(open), [](Pair& pair) { return &pair; });
   const auto is_cleared = [&](const Pair* pair) {
-    return !judge_case(combined(pair->sides[0].attempts), combined(pair->sides[1].attempts), judging).suspect;
+    return !judge_case(combined(pair->sides[0].attempts), combined(pair->sides[1].attempts),
+                       judging)
+                .suspect;
   };
   for (std::size_t round = 0; round < attempts_for_a_suspect && !open.empty(); ++round) {
     run_round(runs, round, open);

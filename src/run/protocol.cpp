@@ -21,7 +21,8 @@ std::optional<JsonIn> untagged(std::string_view line) {
   }
   // A worker may die in the middle of a line; its death is reported, not the torn line.
   JsonIn message = JsonIn::parse(line.substr(start + tag.size()), nullptr, false);
-  return message.is_discarded() ? std::nullopt : std::optional<JsonIn>(std::in_place, std::move(message));
+  return message.is_discarded() ? std::nullopt
+                                : std::optional<JsonIn>(std::in_place, std::move(message));
 }
 
 }  // namespace

@@ -58,8 +58,8 @@ Rates rates_of(const Work& work, double time_us, const Ceilings& ceilings) {
   Rates rates{.gb_per_s = per_us(work.read + work.written + work.transferred, 1e-3),
               .tflop_per_s = per_us(work.flops, 1e-6),
               .items_per_s = per_us(work.items, 1e6)};
-  const Bound binding =
-      std::ranges::max(memory_bound(work, ceilings), arithmetic_bound(work, ceilings), {}, &Bound::time_us);
+  const Bound binding = std::ranges::max(memory_bound(work, ceilings),
+                                         arithmetic_bound(work, ceilings), {}, &Bound::time_us);
   // The bus to the host has no ceiling on record, and would be the one that binds.
   if (binding.time_us > 0 && time_us > 0 && work.transferred == 0) {
     rates.ceiling = binding.name;

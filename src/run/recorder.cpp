@@ -114,7 +114,8 @@ void Recorder::note_last_case(const Results& results) {
   }
   std::string text = case_json(results.cases.back()) + "\n";
   if (!journal_.is_open()) {
-    journal_ = Descriptor(open(journal_path().c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    journal_ =
+        Descriptor(open(journal_path().c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
     text.insert(0, journal_header(results.context) + "\n");
   }
   if (!journal_.write(text)) {

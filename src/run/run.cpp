@@ -31,13 +31,14 @@ void stamp(Context& context, const RunOptions& options) {
   context.labels = options.labels;
 }
 
-class Run {
+class RunCommand {
  public:
-  explicit Run(const RunOptions& options)
+  explicit RunCommand(const RunOptions& options)
       : options_(options),
         recorder_(options.json_path, options.csv_path),
-        supervisor_(options.in_process ? channel_within_process() : channel_to_program("/proc/self/exe"),
-                    supervision_of(options)) {}
+        supervisor_(
+            options.in_process ? channel_within_process() : channel_to_program("/proc/self/exe"),
+            supervision_of(options)) {}
 
   ExitCode execute() {
     std::vector<Results> baseline;
@@ -100,18 +101,23 @@ class Run {
     try {
       other_plan = other.plan(options_.device, options_.selection);
     } catch (const WorkerLost& loss) {
-      throw UsageError(fmt::format("--against {}: it is no gpubench that runs here: {}", options_.other_program, loss.what()));
+      throw UsageError(fmt::format("--against {}: it is no gpubench that runs here: {}",
+                                   options_.other_program, loss.what()));
     } catch (const UsageError& error) {
       throw UsageError(fmt::format("--against {}: {}", options_.other_program, error.what()));
     }
     stamp(other.context(), options_);
     require_comparable(other.context(), supervisor_.context(), false);
-    const Value pairing = fmt::format("{} {} {}", other.context().date, other.context().host, getpid());
-    other.context().settings[pairing_setting] = supervisor_.context().settings[pairing_setting] = pairing;
+    const Value pairing =
+        fmt::format("{} {} {}", other.context().date, other.context().host, getpid());
+    other.context().settings[pairing_setting] = supervisor_.context().settings[pairing_setting] =
+        pairing;
     RunInProgress base(other, other_recorder, std::move(other_plan.blanks));
     RunInProgress run(supervisor_, recorder_, std::move(blanks));
-    const ExitCode code = gather({&run, &base}, [&] { measure_in_pairs(base, run, options_.judging); });
-    return with_verdict(code, run, [&] { return judge_pairs(base.results(), run.results(), options_.judging); });
+    const ExitCode code =
+        gather({&run, &base}, [&] { measure_in_pairs(base, run, options_.judging); });
+    return with_verdict(
+        code, run, [&] { return judge_pairs(base.results(), run.results(), options_.judging); });
   }
 
   // However `measure` ends, what it finished is saved and shown. The first run is this build's.
@@ -124,7 +130,9 @@ class Run {
       code = graver(code, attempted([&] { run->close(complete); }));
     }
     if (complete || !results.cases.empty()) {
-      code = graver(code, attempted([&] { print(results_text(results), options_.format == ComparisonFormat::table); }));
+      code = graver(code, attempted([&] {
+                      print(results_text(results), options_.format == ComparisonFormat::table);
+                    }));
     }
     const Outcome outcome = outcome_of(results, options_);
     if (!outcome.explanation.empty() && complete) {
@@ -139,7 +147,8 @@ class Run {
       return ExitCode::done;
     } catch (const Interrupted&) {
       const bool can_resume = !options_.json_path.empty() && options_.other_program.empty();
-      print_note(can_resume ? "interrupted; add --resume to the command to finish it" : "interrupted");
+      print_note(can_resume ? "interrupted; add --resume to the command to finish it"
+                            : "interrupted");
       return ExitCode::interrupted;
     } catch (const UsageError& error) {
       print_note(error.what());
@@ -150,14 +159,17 @@ class Run {
     }
   }
 
-  ExitCode with_verdict(ExitCode code, const RunInProgress& run, const std::function<Comparison()>& judge) {
+  ExitCode with_verdict(ExitCode code, const RunInProgress& run,
+                        const std::function<Comparison()>& judge) {
     const bool is_empty_shard = run.blanks().empty();
     if (!run.results().complete || is_empty_shard) {
       return code;
     }
     const Comparison comparison = judge();
     const char* gap = options_.format == ComparisonFormat::table ? "\n" : "";
-    code = graver(code, attempted([&] { print(gap + render_comparison(comparison, options_.format), true); }));
+    code = graver(code, attempted([&] {
+                    print(gap + render_comparison(comparison, options_.format), true);
+                  }));
     return graver(code, comparison.exit_code());
   }
 
@@ -189,7 +201,7 @@ ExitCode run(const RunOptions& options) {
   }
   catch_interruptions(options.in_process);
   try {
-    return Run(options).execute();
+    return RunCommand(options).execute();
   } catch (const Interrupted&) {
     return ExitCode::interrupted;
   }

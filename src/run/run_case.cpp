@@ -64,14 +64,16 @@ CaseResult run_body(Station& station, const Definition& benchmark, const CaseRes
   CaseResult result = blank;
   result.checked = running.checks().checked_anything();
   result.max_relative_error = running.checks().worst_error();
-  result.traffic_bytes = if_any(outcome.work.read + outcome.work.written + outcome.work.transferred);
+  result.traffic_bytes =
+      if_any(outcome.work.read + outcome.work.written + outcome.work.transferred);
   result.items = if_any(outcome.work.items);
   result.flops = if_any(outcome.work.flops);
   result.counters = outcome.counters;
   if (outcome.timing) {
     add_timing(result, *outcome.timing);
     add_flop_ceiling(station, outcome.work);
-    result.rates = rates_of(outcome.work, outcome.timing->measurement.times.median, station.record.ceilings);
+    result.rates =
+        rates_of(outcome.work, outcome.timing->measurement.times.median, station.record.ceilings);
   }
   if (!result.checked && station.settings.check) {
     result.warnings.emplace_back("the benchmark declares no check; add expect() or check()");
@@ -112,10 +114,11 @@ CaseResult run_case(Station& station, const Definition& benchmark, const CaseRes
   } catch (const Skipped& skipped) {
     return ended(blank, Status::skipped, "skipped_by_benchmark", skipped.reason);
   } catch (const OutOfMemory& shortage) {
-    return ended(blank, Status::skipped, "out_of_memory",
-                 fmt::format("out of memory: needs at least {:.0f} bytes ({}), and {:.0f} ({}) are free",
-                             shortage.needed_bytes, bytes_text(shortage.needed_bytes),
-                             shortage.free_bytes, bytes_text(shortage.free_bytes)));
+    return ended(
+        blank, Status::skipped, "out_of_memory",
+        fmt::format("out of memory: needs at least {:.0f} bytes ({}), and {:.0f} ({}) are free",
+                    shortage.needed_bytes, bytes_text(shortage.needed_bytes), shortage.free_bytes,
+                    bytes_text(shortage.free_bytes)));
   } catch (const WrongResult& error) {
     return ended(blank, Status::failed, "wrong_result", error.what());
   } catch (const StrayWork& error) {
@@ -127,7 +130,8 @@ CaseResult run_case(Station& station, const Definition& benchmark, const CaseRes
   } catch (const Interrupted&) {
     throw;
   } catch (...) {
-    return ended(blank, Status::failed, "exception", "the body threw something that is no std::exception");
+    return ended(blank, Status::failed, "exception",
+                 "the body threw something that is no std::exception");
   }
 }
 

@@ -17,7 +17,8 @@ void RunInProgress::resume(Results earlier) {
   Context& context = supervisor_.context();
   require_resumable(earlier, context);
   // On the same card, the ceilings that the finished cases were held against stay.
-  if (!earlier.context.devices.empty() && earlier.context.devices.front().uuid == context.devices.front().uuid) {
+  if (!earlier.context.devices.empty() &&
+      earlier.context.devices.front().uuid == context.devices.front().uuid) {
     earlier.context.devices.front().index = context.devices.front().index;
     context.devices.front() = earlier.context.devices.front();
   }

@@ -57,7 +57,8 @@ void RunningCase::counter(std::string name, double value, std::string unit, Bett
   if (!std::isfinite(value)) {
     throw std::invalid_argument("the counter '" + name + "' is not a finite number");
   }
-  outcome_.counters[name] = {value, std::move(unit), directions.at(static_cast<std::size_t>(better))};
+  outcome_.counters[name] = {value, std::move(unit),
+                             directions.at(static_cast<std::size_t>(better))};
 }
 
 void RunningCase::skip(std::string reason) {

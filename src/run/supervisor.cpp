@@ -37,11 +37,13 @@ class Watchdog {
     }
     if (case_timeout_s_ && began_s_) {
       if (now_s - *began_s_ > *case_timeout_s_) {
-        throw TimedOut(fmt::format("it was still {} when --case-timeout of {} s ran out", phase_, *case_timeout_s_));
+        throw TimedOut(fmt::format("it was still {} when --case-timeout of {} s ran out", phase_,
+                                   *case_timeout_s_));
       }
     } else if (now_s - heard_s_ > longest_silence_s) {
-      throw TimedOut(fmt::format("it made no progress for {} s while {}; if it is only slow, set --case-timeout",
-                                 longest_silence_s, phase_));
+      throw TimedOut(fmt::format(
+          "it made no progress for {} s while {}; if it is only slow, set --case-timeout",
+          longest_silence_s, phase_));
     }
   }
 
@@ -86,15 +88,17 @@ Reply Supervisor::ask(const Request& request, const Watcher& watcher) {
 PlannedRun Supervisor::plan(const std::string& device, const Selection& selection) {
   const Watcher unwatched = [](const std::optional<Progress>&) {};
   const Reply chosen = ask({.verb = Verb::choose_devices, .device = device}, unwatched);
-  Reply planned = ask({.verb = Verb::plan, .devices = context_.devices, .selection = selection}, unwatched);
+  Reply planned =
+      ask({.verb = Verb::plan, .devices = context_.devices, .selection = selection}, unwatched);
   context_.commit = chosen.context.commit;
   context_.build = chosen.context.build;
   context_.plan = planned.context.plan;
   context_.shard = planned.context.shard;
   context_.selection = selection.arguments();
   context_.settings = recorded(supervision_.settings);
-  kept_samples_ = std::min(most_samples_per_case,
-                           most_samples_per_file / std::max<std::int64_t>(std::ssize(planned.cases), 1));
+  kept_samples_ =
+      std::min(most_samples_per_case,
+               most_samples_per_file / std::max<std::int64_t>(std::ssize(planned.cases), 1));
   planned.notes.insert(planned.notes.begin(), chosen.notes.begin(), chosen.notes.end());
   return {std::move(planned.cases), std::move(planned.notes)};
 }

@@ -20,7 +20,8 @@ namespace {
 
 Reply chosen_devices(const Request& request) {
   const DeviceChoice choice = choose_devices(request.device);
-  Reply reply{.context = {.commit = built_commit(), .build = build_digest(), .devices = choice.devices}};
+  Reply reply{
+      .context = {.commit = built_commit(), .build = build_digest(), .devices = choice.devices}};
   if (!choice.note.empty()) {
     reply.notes.push_back(choice.note);
   }
@@ -28,7 +29,8 @@ Reply chosen_devices(const Request& request) {
 }
 
 Reply planned(const Request& request) {
-  const Plan plan = make_plan(registered_benchmarks(), request.selection, machine_of(request.devices));
+  const Plan plan =
+      make_plan(registered_benchmarks(), request.selection, machine_of(request.devices));
   Reply reply{.context = {.plan = plan.digest, .shard = plan.shard}, .notes = plan.notes};
   for (const PlannedCase& planned_case : plan.cases) {
     reply.cases.push_back(blank_result(planned_case));
@@ -59,13 +61,15 @@ Station& Worker::station_for(const Request& request, const ProgressListener& lis
   device_ = open_device(devices_.front(), settings.eviction_bytes);
   if (settings.mode == Mode::measure) {
     const bool by_records = settings.timer == TimerChoice::kernel;
-    device_->calibrate(devices_.front(), by_records ? TimerKind::kernel : TimerKind::blocked_events);
+    device_->calibrate(devices_.front(),
+                       by_records ? TimerKind::kernel : TimerKind::blocked_events);
   }
   if (settings.energy && !device_->sensors().energy_j()) {
     throw MachineError("--energy needs a GPU whose energy counter NVML can read");
   }
-  ThermalGate gate(settings.thermal, device_->sensors(), system_clock(), [this] { device_->heat(); },
-                   static_cast<int>(request.own_processes));
+  ThermalGate gate(
+      settings.thermal, device_->sensors(), system_clock(), [this] { device_->heat(); },
+      static_cast<int>(request.own_processes));
   return station_.emplace(Station{*device_, devices_.front(), machine_of(devices_), settings,
                                   std::move(gate), system_clock()});
 }
@@ -76,8 +80,9 @@ Reply Worker::run(const Request& request, const ProgressListener& listener) {
   try {
     station.device.wait();
   } catch (const DeviceError&) {
-    throw MachineError("a fault has spoiled this process for the GPU; without --in-process and "
-                       "--profile, the other cases would go on in a fresh one");
+    throw MachineError(
+        "a fault has spoiled this process for the GPU; without --in-process and "
+        "--profile, the other cases would go on in a fresh one");
   }
   listener({.phase = first_phase});
   CaseResult result = run_case(station, definition_of(blank), blank, listener);
@@ -124,7 +129,8 @@ void serve_as_worker() {
   while (!requests.ended()) {
     const auto line = requests.next(60);
     if (const auto request = line ? parse_request(*line) : std::nullopt) {
-      send(worker.answer(*request, [&](const Progress& progress) { send({.progress = progress}); }));
+      send(
+          worker.answer(*request, [&](const Progress& progress) { send({.progress = progress}); }));
     }
   }
   // Exit handlers let profilers write their data. The device is left for the driver to close.

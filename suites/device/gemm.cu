@@ -38,7 +38,10 @@ void gemm(Case& c) {
   const auto a = c.input<T>(n * n, c.uniform(-1, 1));
   const auto b = c.input<T>(n * n, c.uniform(-1, 1));
   const auto product = c.output<T>(n * n);
-  c.work({.read = 2 * matrix_bytes, .written = matrix_bytes, .flops = 2 * n * n * n, .flop_type = type_name<T>});
+  c.work({.read = 2 * matrix_bytes,
+          .written = matrix_bytes,
+          .flops = 2 * n * n * n,
+          .flop_type = type_name<T>});
   c.expect(product, ProductElement<T>{a, b, n}, tolerance_for<T>(n));
   const Blas& blas = c.memo<Blas>("");
   c.measure([&](Stream stream) {

@@ -51,7 +51,8 @@ void transfer(Case& c) {
   c.work({.transferred = bytes});
   c.expect(to, bits);
   if constexpr (built_for_gpu) {
-    c.measure([&](Stream stream) { streaming::runtime_copy(to.data(), from.data(), bytes, stream); });
+    c.measure(
+        [&](Stream stream) { streaming::runtime_copy(to.data(), from.data(), bytes, stream); });
   }
 }
 

@@ -23,12 +23,14 @@ struct Constant {
 };
 
 template <class T>
-void measure_cub([[maybe_unused]] Case& c, [[maybe_unused]] Buffer<T> values, [[maybe_unused]] Buffer<T> total) {
+void measure_cub([[maybe_unused]] Case& c, [[maybe_unused]] Buffer<T> values,
+                 [[maybe_unused]] Buffer<T> total) {
 #if defined(GPUBENCH_CUDA)
   std::size_t bytes = 0;
   const auto sum = [&](void* scratch, Stream stream) {
-    gpu::check(cub::DeviceReduce::Sum(scratch, bytes, values.data(), total.data(), values.size(), stream),
-               "reducing with CUB");
+    gpu::check(
+        cub::DeviceReduce::Sum(scratch, bytes, values.data(), total.data(), values.size(), stream),
+        "reducing with CUB");
   };
   sum(nullptr, c.place().stream);
   void* scratch = c.scratch(static_cast<std::int64_t>(bytes)).data();

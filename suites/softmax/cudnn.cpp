@@ -50,18 +50,21 @@ Library& cudnn_library() {
 }
 
 Cudnn::Cudnn() : handle_(create("cudnnCreate", "cudnnDestroy")) {
-  cudnn_library().record_version(std::to_string(cudnn_library().get<std::size_t()>("cudnnGetVersion")()));
+  cudnn_library().record_version(
+      std::to_string(cudnn_library().get<std::size_t()>("cudnnGetVersion")()));
 }
 
-std::function<void(Stream)> Cudnn::softmax(std::string_view type, const void* x, void* y, Shape shape) const {
+std::function<void(Stream)> Cudnn::softmax(std::string_view type, const void* x, void* y,
+                                           Shape shape) const {
   return [handle = handle_, parts = parts_of(type, shape), x, y](Stream stream) {
     const float alpha = 1;
     const float beta = 0;
     cudnn_library().call("cudnnSetStream", handle.get(), stream);
     for (const auto& [descriptor, offset] : parts) {
-      cudnn_library().call("cudnnSoftmaxForward", handle.get(), softmax_accurate, softmax_mode_instance,
-                           &alpha, descriptor.get(), static_cast<const char*>(x) + offset, &beta,
-                           descriptor.get(), static_cast<char*>(y) + offset);
+      cudnn_library().call("cudnnSoftmaxForward", handle.get(), softmax_accurate,
+                           softmax_mode_instance, &alpha, descriptor.get(),
+                           static_cast<const char*>(x) + offset, &beta, descriptor.get(),
+                           static_cast<char*>(y) + offset);
     }
   };
 }

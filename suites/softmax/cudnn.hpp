@@ -18,7 +18,8 @@ class Cudnn {
   Cudnn();
 
   // Descriptors are made here, outside the timed call. `type` is f32, f16 or bf16.
-  std::function<void(Stream)> softmax(std::string_view type, const void* x, void* y, Shape shape) const;
+  std::function<void(Stream)> softmax(std::string_view type, const void* x, void* y,
+                                      Shape shape) const;
 
  private:
   std::shared_ptr<void> handle_;

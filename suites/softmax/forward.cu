@@ -15,8 +15,11 @@ using Call = std::function<void(Stream)>;
 template <class T>
 Call host_call(const std::string& variant, const T* x, T* y, Shape shape) {
   const std::map<std::string, void (*)(const T*, T*, Shape)> functions{
-      {"naive", host::naive<T>}, {"safe", host::safe<T>}, {"online", host::online<T>},
-      {"tuned", host::tuned<T>}, {"portable", host::tuned<T>}};
+      {"naive", host::naive<T>},
+      {"safe", host::safe<T>},
+      {"online", host::online<T>},
+      {"tuned", host::tuned<T>},
+      {"portable", host::tuned<T>}};
   return [=, function = functions.at(variant)](Stream) {
     over_host_threads(shape, [&](std::int64_t first, Shape part) {
       function(x + first * shape.length, y + first * shape.length, part);
@@ -52,7 +55,8 @@ void forward(Case& c) {
     measure_copy(c, y, x);
     return;
   }
-  c.check("probabilities", [&] { return reference::check_softmax(c.place(), x.data(), y.data(), shape); });
+  c.check("probabilities",
+          [&] { return reference::check_softmax(c.place(), x.data(), y.data(), shape); });
   if (variant != "naive") {
     also_check_hard_rows(c, x, shape);
   }

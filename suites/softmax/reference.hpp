@@ -10,7 +10,8 @@
 
 namespace gpubench::softmax::reference {
 
-// For the 16-bit types, half a unit in the last place on top: the result must be rounded to nearest.
+// For the 16-bit types, half a unit in the last place on top: the result must be rounded to
+// nearest.
 inline constexpr double float_error = 2e-5;
 template <class T>
 inline constexpr Tolerance tolerance{float_error, 0x1p-126};
@@ -75,9 +76,11 @@ Findings in_parts(Place place, const T* x, Shape shape, const auto& judge) {
 
 template <class T>
 Findings check_softmax(Place place, const T* x, T* y, Shape shape) {
-  return in_parts(place, x, shape, [&](std::int64_t first, std::int64_t rows, Probability<T> expected) {
-    return verify(place, Buffer<T>(y + first * shape.length, rows * shape.length), expected, tolerance<T>);
-  });
+  return in_parts(place, x, shape,
+                  [&](std::int64_t first, std::int64_t rows, Probability<T> expected) {
+                    return verify(place, Buffer<T>(y + first * shape.length, rows * shape.length),
+                                  expected, tolerance<T>);
+                  });
 }
 
 struct Ranked {
@@ -133,25 +136,30 @@ struct ProbabilityAt {
 
 template <class T>
 Findings check_top_positions(Place place, const T* x, TopK top, Shape shape) {
-  return in_parts(place, x, shape, [&](std::int64_t first, std::int64_t rows, Probability<T> probability) {
-    const Temporary<Ranked> memory(place, rows * top.k);
-    Ranked* by_rank = memory.buffer().data();
-    for (int rank = 0; rank < top.k; ++rank) {
-      const Contender<T> contender{probability.weight.logit, rank == 0 ? nullptr : by_rank + (rank - 1) * rows};
-      fold_rows(place, Buffer<Ranked>(by_rank + rank * rows, rows), shape.length, after_all, contender, Earlier{});
-    }
-    return verify(place, Buffer<std::int32_t>(top.positions + first * top.k, rows * top.k),
-                  TopPosition{by_rank, rows, top.k});
-  });
+  return in_parts(
+      place, x, shape, [&](std::int64_t first, std::int64_t rows, Probability<T> probability) {
+        const Temporary<Ranked> memory(place, rows * top.k);
+        Ranked* by_rank = memory.buffer().data();
+        for (int rank = 0; rank < top.k; ++rank) {
+          const Contender<T> contender{probability.weight.logit,
+                                       rank == 0 ? nullptr : by_rank + (rank - 1) * rows};
+          fold_rows(place, Buffer<Ranked>(by_rank + rank * rows, rows), shape.length, after_all,
+                    contender, Earlier{});
+        }
+        return verify(place, Buffer<std::int32_t>(top.positions + first * top.k, rows * top.k),
+                      TopPosition{by_rank, rows, top.k});
+      });
 }
 
 // Reads the input at the positions, so they must have passed their own check.
 template <class T>
 Findings check_top_probabilities(Place place, const T* x, TopK top, Shape shape) {
-  return in_parts(place, x, shape, [&](std::int64_t first, std::int64_t rows, Probability<T> probability) {
-    return verify(place, Buffer<float>(top.probabilities + first * top.k, rows * top.k),
-                  ProbabilityAt<T>{probability, top.positions + first * top.k, top.k}, tolerance<float>);
-  });
+  return in_parts(
+      place, x, shape, [&](std::int64_t first, std::int64_t rows, Probability<T> probability) {
+        return verify(place, Buffer<float>(top.probabilities + first * top.k, rows * top.k),
+                      ProbabilityAt<T>{probability, top.positions + first * top.k, top.k},
+                      tolerance<float>);
+      });
 }
 
 }  // namespace gpubench::softmax::reference

@@ -52,8 +52,10 @@ void top_k(Case& c) {
   const TopK top{probabilities.data(), positions.data(), static_cast<int>(k)};
   T* y = variant == "unfused" ? c.output<T>(count).data() : nullptr;
   c.work({.read = bytes, .written = probabilities.bytes() + positions.bytes(), .items = count});
-  c.check("positions", [&] { return reference::check_top_positions(c.place(), x.data(), top, shape); });
-  c.check("probabilities", [&] { return reference::check_top_probabilities(c.place(), x.data(), top, shape); });
+  c.check("positions",
+          [&] { return reference::check_top_positions(c.place(), x.data(), top, shape); });
+  c.check("probabilities",
+          [&] { return reference::check_top_probabilities(c.place(), x.data(), top, shape); });
   also_check_hard_rows(c, x, shape);
   if (c.on_host()) {
     c.measure([&](Stream) { run_on_host(x.data(), y, top, shape); });

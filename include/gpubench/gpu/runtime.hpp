@@ -24,7 +24,8 @@ using Status = GPUBENCH_API(Error_t);
 // `doing` starts the error's message: "copying the row sums".
 inline void check(Status status, const char* doing) {
   if (status != GPUBENCH_API(Success)) {
-    throw DeviceError(std::string(doing) + ": " + GPUBENCH_API(GetErrorString)(status) + " (" + GPUBENCH_API(GetErrorName)(status) + ")");
+    throw DeviceError(std::string(doing) + ": " + GPUBENCH_API(GetErrorString)(status) + " (" +
+                      GPUBENCH_API(GetErrorName)(status) + ")");
   }
 }
 

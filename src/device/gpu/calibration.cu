@@ -32,7 +32,8 @@ std::vector<double> samples_of(Device& device, TimerKind wanted, int count, cons
 }
 
 double best_us(Device& device, const std::function<void()>& call) {
-  return std::ranges::min(samples_of(device, TimerKind::blocked_events, 3, {[](std::int64_t) {}, call, false}));
+  return std::ranges::min(
+      samples_of(device, TimerKind::blocked_events, 3, {[](std::int64_t) {}, call, false}));
 }
 
 template <class T>
@@ -54,14 +55,15 @@ double matrix_tflops(Device& device, int n) {
 void calibrate_timer(Device& device, TimerKind kind, DeviceRecord& record) {
   Stream stream = device.place().stream;
   const auto launch_empty = [&] { empty_kernel<<<1, 1, 0, stream>>>(); };
-  record.timer_floor_us = to_nanoseconds(median_of(samples_of(device, kind, 41, {[](std::int64_t) {}, launch_empty, true})));
+  record.timer_floor_us = to_nanoseconds(
+      median_of(samples_of(device, kind, 41, {[](std::int64_t) {}, launch_empty, true})));
 
   // The step is the smallest gap among the times of slowly lengthening kernels.
   double length_us = 0;
-  std::vector<double> times = samples_of(
-      device, kind, 64,
-      {[&](std::int64_t number) { length_us = 0.03 * static_cast<double>(number); },
-       [&] { streaming::spin(length_us, stream); }, false});
+  std::vector<double> times =
+      samples_of(device, kind, 64,
+                 {[&](std::int64_t number) { length_us = 0.03 * static_cast<double>(number); },
+                  [&] { streaming::spin(length_us, stream); }, false});
   std::ranges::sort(times);
   double step_us = 2;
   for (std::size_t i = 1; i < times.size(); ++i) {
@@ -74,7 +76,8 @@ void calibrate_timer(Device& device, TimerKind kind, DeviceRecord& record) {
 Ceilings measure_memory_ceilings(Device& device, const DeviceRecord& record) {
   const Place place = device.place();
   // Several times the cache, gone over several times: a sustained rate from little memory.
-  const std::int64_t bytes = std::max<std::int64_t>(record.cache_bytes * 3, std::int64_t{448} << 20);
+  const std::int64_t bytes =
+      std::max<std::int64_t>(record.cache_bytes * 3, std::int64_t{448} << 20);
   constexpr int passes = 8;
   try {
     const Temporary<std::uint64_t> memory(place, bytes / 8);
@@ -85,9 +88,12 @@ Ceilings measure_memory_ceilings(Device& device, const DeviceRecord& record) {
       return static_cast<double>(bytes) * passes / best_us(device, call) / 1e3;
     };
     return {
-        {"read_gb_per_s", rate([&] { streaming::read(data, bytes, sums.buffer().data(), place.stream, passes); })},
-        {"copy_gb_per_s", rate([&] { streaming::copy(data + bytes / 2, data, bytes / 2, place.stream, passes); })},
-        {"write_gb_per_s", rate([&] { streaming::write(data, 0x9e3779b9U, bytes, place.stream, passes); })},
+        {"read_gb_per_s",
+         rate([&] { streaming::read(data, bytes, sums.buffer().data(), place.stream, passes); })},
+        {"copy_gb_per_s",
+         rate([&] { streaming::copy(data + bytes / 2, data, bytes / 2, place.stream, passes); })},
+        {"write_gb_per_s",
+         rate([&] { streaming::write(data, 0x9e3779b9U, bytes, place.stream, passes); })},
     };
   } catch (const OutOfMemory&) {
     return {};
@@ -103,7 +109,8 @@ std::optional<double> measure_matrix_ceiling(Device& device, std::string_view ty
       return type == "f16" ? matrix_tflops<f16>(device, 8192) : matrix_tflops<bf16>(device, 8192);
     }
     if (type == "f32" || type == "f64") {
-      return type == "f32" ? matrix_tflops<float>(device, 4096) : matrix_tflops<double>(device, 4096);
+      return type == "f32" ? matrix_tflops<float>(device, 4096)
+                           : matrix_tflops<double>(device, 4096);
     }
     return std::nullopt;
   } catch (const OutOfMemory&) {

@@ -47,7 +47,8 @@ void EventTimer::queue_call() {
 double EventTimer::wait_for_stop() {
   check(GPUBENCH_API(EventSynchronize)(stop_.get()), "running the benchmark's work");
   float milliseconds = 0;
-  check(GPUBENCH_API(EventElapsedTime)(&milliseconds, start_.get(), stop_.get()), "reading the events");
+  check(GPUBENCH_API(EventElapsedTime)(&milliseconds, start_.get(), stop_.get()),
+        "reading the events");
   return double{milliseconds} * 1000;
 }
 

@@ -1,4 +1,5 @@
-// What host code may call of this folder, without a vendor's headers. Absent from a host-only build.
+// What host code may call of this folder, without a vendor's headers. Absent from a host-only
+// build.
 #pragma once
 
 #include "src/device/inventory.hpp"
@@ -6,7 +7,8 @@
 namespace gpubench::gpu {
 
 GpuInventory take_inventory();
-std::unique_ptr<Device> open(const DeviceRecord& record, std::optional<std::int64_t> eviction_bytes);
+std::unique_ptr<Device> open(const DeviceRecord& record,
+                             std::optional<std::int64_t> eviction_bytes);
 
 // These act on the current GPU.
 Allocation try_allocate(std::size_t bytes, Memory memory);  // null if it does not fit

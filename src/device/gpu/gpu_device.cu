@@ -47,7 +47,8 @@ class GpuDevice final : public Device {
   GpuDevice(const DeviceRecord& record, std::int64_t eviction_bytes)
       : stream_(make_stream(record)),
         blocker_(stream_.get()),
-        sensors_(built_backend == Backend::cuda ? nvml_sensors(record.uuid) : std::make_unique<Sensors>()),
+        sensors_(built_backend == Backend::cuda ? nvml_sensors(record.uuid)
+                                                : std::make_unique<Sensors>()),
         eviction_bytes_(eviction_bytes) {
     require_code_for(record);
   }
@@ -121,7 +122,8 @@ class GpuDevice final : public Device {
   Buffer<std::uint32_t> eviction_words() {
     if (!eviction_sums_) {
       eviction_words_.emplace(place(), (eviction_bytes_ + 3) / 4);
-      eviction_sums_.emplace(place(), streaming::partial_sum_count(eviction_words_->buffer().bytes()));
+      eviction_sums_.emplace(place(),
+                             streaming::partial_sum_count(eviction_words_->buffer().bytes()));
       fill(place(), eviction_words_->buffer(), RandomBits{0});
     }
     return eviction_words_->buffer();
@@ -138,9 +140,11 @@ class GpuDevice final : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> open(const DeviceRecord& record, std::optional<std::int64_t> eviction_bytes) {
+std::unique_ptr<Device> open(const DeviceRecord& record,
+                             std::optional<std::int64_t> eviction_bytes) {
   // Twice the cache is the least that works, as no GPU's replacement is exactly LRU.
-  const std::int64_t fitting = std::max(2 * record.cache_bytes, std::min<std::int64_t>(4 * record.cache_bytes, 256 << 20));
+  const std::int64_t fitting =
+      std::max(2 * record.cache_bytes, std::min<std::int64_t>(4 * record.cache_bytes, 256 << 20));
   try {
     return std::make_unique<GpuDevice>(record, eviction_bytes.value_or(fitting));
   } catch (const DeviceError& error) {

@@ -112,7 +112,9 @@ GpuInventory take_inventory() {
 #endif
   if (status != GPUBENCH_API(Success) || count == 0) {
     const bool present = is_card_present();
-    const std::string cause = cause_of(count == 0 && status == GPUBENCH_API(Success) ? GPUBENCH_API(ErrorNoDevice) : status, driver, runtime);
+    const std::string cause = cause_of(
+        count == 0 && status == GPUBENCH_API(Success) ? GPUBENCH_API(ErrorNoDevice) : status,
+        driver, runtime);
     return {.problem = present ? std::string("an ") + vendor + " GPU is present, but " + cause
                                : std::string("no ") + vendor + " GPU was found, and " + cause,
             .present = present};

@@ -98,7 +98,8 @@ class ActivityLog {
   static void take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
                           std::size_t /*bytes*/, std::size_t used_bytes) {
     ActivityLog& log = instance();
-    auto* next = log.cupti_.find<decltype(cuptiActivityGetNextRecord)>("cuptiActivityGetNextRecord");
+    auto* next =
+        log.cupti_.find<decltype(cuptiActivityGetNextRecord)>("cuptiActivityGetNextRecord");
     const std::scoped_lock lock(log.mutex_);
     for (CUpti_Activity* record = nullptr; next(buffer, used_bytes, &record) == CUPTI_SUCCESS;) {
       if (std::ranges::find(kinds, record->kind) != kinds.end()) {

@@ -106,7 +106,8 @@ void runtime_copy(void* to, const void* from, std::int64_t bytes, Stream stream)
 }
 
 void write(void* to, std::uint32_t word, std::int64_t bytes, Stream stream, int passes) {
-  write_kernel<<<grid_for(bytes, write_depth, passes), threads, 0, stream>>>(static_cast<uint4*>(to), word, bytes);
+  write_kernel<<<grid_for(bytes, write_depth, passes), threads, 0, stream>>>(
+      static_cast<uint4*>(to), word, bytes);
   gpu::check_launch("launching a write");
 }
 

@@ -34,7 +34,8 @@ std::int64_t number_of(const std::filesystem::path& path, std::string_view key =
 std::int64_t host_free_bytes() {
   std::int64_t available = number_of("/proc/meminfo", "MemAvailable") * 1024;
   const std::filesystem::path root = "/sys/fs/cgroup";
-  for (std::filesystem::path group = entry_of("/proc/self/cgroup", "0::/");; group = group.parent_path()) {
+  for (std::filesystem::path group = entry_of("/proc/self/cgroup", "0::/");;
+       group = group.parent_path()) {
     const std::filesystem::path folder = root / group;
     if (const std::int64_t limit = number_of(folder / "memory.max"); limit > 0) {
       const std::int64_t cached = number_of(folder / "memory.stat", "file ");
@@ -61,12 +62,12 @@ std::string processor_name() {
 
 bool has_pci_gpu(std::string_view vendor) {
   std::error_code no_bus;
-  return std::ranges::any_of(
-      std::filesystem::directory_iterator("/sys/bus/pci/devices", no_bus), [&](const auto& device) {
-        const std::string kind = entry_of(device.path() / "class");
-        return entry_of(device.path() / "vendor") == vendor &&
-               (kind.starts_with("0x03") || kind.starts_with("0x12"));
-      });
+  return std::ranges::any_of(std::filesystem::directory_iterator("/sys/bus/pci/devices", no_bus),
+                             [&](const auto& device) {
+                               const std::string kind = entry_of(device.path() / "class");
+                               return entry_of(device.path() / "vendor") == vendor &&
+                                      (kind.starts_with("0x03") || kind.starts_with("0x12"));
+                             });
 }
 
 }  // namespace gpubench

@@ -16,7 +16,8 @@ void split_over_threads(std::int64_t count, std::int64_t item_size,
                         const std::function<void(std::int64_t, std::int64_t)>& work) {
   // Starting a thread costs about as much as this many elements do.
   constexpr std::int64_t least_elements = 1 << 16;
-  const std::int64_t least_items = std::max<std::int64_t>(least_elements / std::max<std::int64_t>(item_size, 1), 1);
+  const std::int64_t least_items =
+      std::max<std::int64_t>(least_elements / std::max<std::int64_t>(item_size, 1), 1);
   const std::int64_t parts = std::clamp<std::int64_t>(count / least_items, 1, host_threads());
   const auto start_of = [&](std::int64_t part) {
     return count / parts * part + std::min(part, count % parts);

@@ -246,9 +246,9 @@ Results empty_results(const File& file, const std::string& device_name) {
 std::vector<Results> decode_nvbench(const JsonIn& document) {
   const auto file = decoded<nvbench::File>(document);
   if (const nvbench::Version& layout = file.meta.version.layout; layout.major > 1) {
-    throw DecodeError(fmt::format("layout {} is newer than the layout 1 that this gpubench reads",
-                                  layout.major),
-                      ".meta.version.json");
+    throw DecodeError(
+        fmt::format("layout {} is newer than the layout 1 that this gpubench reads", layout.major),
+        ".meta.version.json");
   }
   std::map<std::int64_t, std::string> names;
   for (const nvbench::Device& device : file.devices) {

@@ -146,10 +146,10 @@ Context context_of(const Head& head) {
   const General& general = head.general;
   const Backend& backend = general.backend;
   Context context{.commit = general.commit_hash, .date = general.date, .host = general.host_name};
-  context.versions = {
-      {"driver", backend.driver_version},
-      {"runtime", backend.runtime_version},
-      {"compiler", trimmed(backend.compiler.text("name") + " " + backend.compiler.text("version"))}};
+  context.versions = {{"driver", backend.driver_version},
+                      {"runtime", backend.runtime_version},
+                      {"compiler", trimmed(backend.compiler.text("name") + " " +
+                                           backend.compiler.text("version"))}};
   context.settings["library_build_type"] = general.build_type;
   for (const auto& [name, value] : head.settings) {
     if (!name.ends_with("_out")) {  // the names of its output files

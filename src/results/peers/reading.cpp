@@ -27,8 +27,8 @@ std::optional<std::int64_t> per_call(std::optional<double> per_second, double ti
 }  // namespace
 
 void decode(const JsonIn& json, Figure& figure) {
-  const auto number = json.is_string() ? parsed<double>(json.get_ref<const std::string&>())
-                                       : decoded<double>(json);
+  const auto number =
+      json.is_string() ? parsed<double>(json.get_ref<const std::string&>()) : decoded<double>(json);
   codec::expect(number.has_value(), "a number", json);
   if (std::isfinite(*number)) {
     figure.emplace(*number);
