@@ -14,8 +14,8 @@ gpubench_mark_kernel_sources(${core_sources})
 add_library(gpubench_host_libraries INTERFACE)
 target_link_libraries(gpubench_host_libraries INTERFACE Boost::headers nlohmann_json::nlohmann_json)
 # Only the headers: text/fmt_library.cpp holds the rest.
-target_include_directories(gpubench_host_libraries SYSTEM INTERFACE
-  "$<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>")
+get_target_property(fmt_headers fmt::fmt INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(gpubench_host_libraries SYSTEM INTERFACE ${fmt_headers})
 
 add_library(gpubench_core STATIC ${core_sources})
 target_link_libraries(gpubench_core
