@@ -1,4 +1,5 @@
-// The k best elements that a warp has seen, sorted across its lanes' registers.
+// The k best elements that a warp has seen. Those that may belong are appended to a list in shared
+// memory, which is sorted and cut to k only now and then, each lane ranking its own entries.
 #pragma once
 
 #include <cstdint>
@@ -26,66 +27,85 @@ __device__ inline int position_of(Key key) {
   return static_cast<int>(~static_cast<std::uint32_t>(key));
 }
 
-// Lanes are served from the top, so that in a rising row the first keys shut out the rest.
-__device__ inline int highest_lane(std::uint64_t lanes) {
-  if constexpr (gpu::warp_size == 32) {
-    return 31 - __clz(static_cast<int>(lanes));
-  }
-  return 63 - __clzll(static_cast<long long>(lanes));
-}
-
-// Lane i holds ranks 2i and 2i + 1. All lanes of the warp make every call together.
+// All lanes of the warp make every call together. No key but no_key may be offered twice.
 class Leaders {
-  static_assert(max_k <= 2 * gpu::warp_size);
+  static constexpr int capacity = 128;
+  static constexpr int per_lane = capacity / gpu::warp_size;
+  static_assert(capacity >= max_k + gpu::warp_size);
 
  public:
+  struct Storage {
+    Key keys[capacity];
+  };
+
   // Values below `floor`, as to_ordered() gives it, are known not to be among the k best.
-  __device__ explicit Leaders(int k, std::uint32_t floor = 0)
-      : k_(k), even_(Key{floor} << 32), odd_(even_), threshold_(even_) {}
+  __device__ Leaders(int k, Storage& storage, std::uint32_t floor = 0)
+      : k_(k), keys_(storage.keys), threshold_(Key{floor} << 32) {}
+
+  // A test that is cheaper than making the key. It never rejects what offer() would take.
+  __device__ bool rejects(float value) const { return value < value_of(threshold_); }
 
   // Takes one key from each lane. Returns whether any was above the threshold.
   __device__ bool offer(Key key) {
-    std::uint64_t lanes = gpu::ballot(key > threshold_);
-    const bool any = lanes != 0;
-    while (lanes != 0) {
-      const int lane = highest_lane(lanes);
-      insert(gpu::shuffle(key, lane));
-      key = own_lane() == lane ? no_key : key;
-      lanes = gpu::ballot(key > threshold_);
+    const bool wanted = key > threshold_;
+    const std::uint64_t lanes = gpu::ballot(wanted);
+    if (wanted) {
+      keys_[size_ + lanes_before(lanes)] = key;
     }
-    return any;
+    size_ += count_lanes(lanes);
+    if (size_ > min(2 * k_, capacity - gpu::warp_size)) {
+      sort();
+    }
+    return lanes != 0;
   }
 
-  // Calls visit(rank, key) for the ranks below k, each in the lane that holds it.
+  // Calls visit(rank, key) for the best k, or for all if there are fewer, spread over the lanes.
   template <class Visit>
-  __device__ void for_each(Visit visit) const {
-    const int rank = 2 * own_lane();
-    if (rank < k_) {
-      visit(rank, even_);
-    }
-    if (rank + 1 < k_) {
-      visit(rank + 1, odd_);
+  __device__ void for_each(Visit visit) {
+    sort();
+    for (int rank = own_lane(); rank < size_; rank += gpu::warp_size) {
+      visit(rank, keys_[rank]);
     }
   }
 
  private:
-  // Each rank keeps its key, takes the new one, or takes that of the rank before it.
-  __device__ void insert(Key key) {
-    const Key before = gpu::shuffle(odd_, (own_lane() + gpu::warp_size - 1) % gpu::warp_size);
-    const bool above_even = key > even_;
-    if (key > odd_) {
-      odd_ = above_even ? even_ : key;
+  __device__ int count_above(Key key) const {
+    int count = 0;
+#pragma unroll 4
+    for (int entry = 0; entry < size_; ++entry) {
+      count += keys_[entry] > key ? 1 : 0;
     }
-    if (above_even) {
-      even_ = own_lane() > 0 && key > before ? before : key;
+    return count;
+  }
+
+  __device__ void sort() {
+    Key keys[per_lane];
+    int ranks[per_lane];
+    gpu::sync_warp();
+#pragma unroll
+    for (int i = 0; i < per_lane; ++i) {
+      const int entry = i * gpu::warp_size + own_lane();
+      keys[i] = entry < size_ ? keys_[entry] : no_key;
+      ranks[i] = entry < size_ ? count_above(keys[i]) : k_;
     }
-    threshold_ = gpu::shuffle(k_ % 2 == 0 ? odd_ : even_, (k_ - 1) / 2);
+    gpu::sync_warp();
+#pragma unroll
+    for (int i = 0; i < per_lane; ++i) {
+      if (ranks[i] < k_) {
+        keys_[ranks[i]] = keys[i];
+      }
+    }
+    gpu::sync_warp();
+    if (size_ >= k_) {
+      size_ = k_;
+      threshold_ = keys_[k_ - 1];
+    }
   }
 
   int k_;
-  Key even_;
-  Key odd_;
-  Key threshold_;  // the key of rank k - 1
+  Key* keys_;
+  int size_ = 0;
+  Key threshold_;  // what is not above this is not among the k best
 };
 
 }  // namespace gpubench::softmax

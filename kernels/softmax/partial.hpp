@@ -4,6 +4,8 @@
 // whole block.
 #pragma once
 
+#include <cstdint>
+
 #include <gpubench/gpu/warp.hpp>
 
 #include "kernels/softmax/row.hpp"
@@ -18,6 +20,14 @@ __device__ inline int own_lane() {
 
 __device__ inline bool in_first_warp() {
   return threadIdx.x < gpu::warp_size;
+}
+
+__device__ inline int count_lanes(std::uint64_t ballot) {
+  return static_cast<int>(__popcll(ballot));
+}
+
+__device__ inline int lanes_before(std::uint64_t ballot) {
+  return count_lanes(ballot & ((std::uint64_t{1} << own_lane()) - 1));
 }
 
 // exp(x) by the hardware's base-2 approximation. Results below 2^-126 become 0.

@@ -71,6 +71,7 @@ class Row {
 
   __device__ const Pack<T>* body() const { return reinterpret_cast<const Pack<T>*>(x_ + head_); }
   __device__ int position(int pack) const { return head_ + pack * pack_size; }
+  __device__ float at(int position) const { return static_cast<float>(x_[position]); }
 
   __device__ Span whole() const {
     const auto into_line = reinterpret_cast<std::uintptr_t>(body()) / pack_bytes % line_packs;
@@ -121,7 +122,7 @@ class Row {
     return edge < head_ ? edge : edge + packs_ * pack_size;
   }
   __device__ float load_edge(int edge) const {
-    return has_edge(edge) ? static_cast<float>(x_[edge_position(edge)]) : minus_infinity;
+    return has_edge(edge) ? at(edge_position(edge)) : minus_infinity;
   }
   __device__ void store_edge(T* y, int edge, float value) const {
     if (has_edge(edge)) {

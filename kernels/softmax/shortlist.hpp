@@ -73,14 +73,6 @@ class Shortlist {
   __device__ std::uint32_t floor() const { return floor_; }
 
  private:
-  __device__ static int count_lanes(std::uint64_t lanes) {
-    return static_cast<int>(__popcll(lanes));
-  }
-
-  __device__ static int lanes_before(std::uint64_t lanes) {
-    return count_lanes(lanes & ((std::uint64_t{1} << own_lane()) - 1));
-  }
-
   __device__ static int count_from(const std::uint32_t (&maxima)[per_lane], std::uint32_t least) {
     unsigned count = 0;
 #pragma unroll

@@ -11,7 +11,8 @@ namespace gpubench::softmax {
 namespace {
 
 constexpr int block_threads = 128;
-constexpr int resident_blocks = 8;  // per multiprocessor, which allows 64 registers a thread
+// Per multiprocessor. More would leave too few registers, and a spill in the scan costs a fifth.
+constexpr int resident_blocks = 5;
 
 // Limits on slicing. A slice's fixed cost is that of reading a few tiles.
 constexpr std::int64_t min_slice_length = 4096;
@@ -23,8 +24,7 @@ struct Output {
   TopK top;
   const T* softmax;  // to take the probabilities from; null to compute them
 
-  __device__ void write(Shape shape, std::int64_t row, const Leaders& leaders,
-                        Partial total) const {
+  __device__ void write(Shape shape, std::int64_t row, Leaders& leaders, Partial total) const {
     const Probability probability(total);
     leaders.for_each([&](int rank, Key key) {
       const int position = position_of(key);
@@ -88,21 +88,39 @@ __device__ void scan(const Row<T>& row, Span span, Shortlist& shortlist, Running
   shortlist.prune();
 }
 
+// Each lane takes 32 elements of the shortlisted lines at a time and marks the few that may belong.
+// It fetches those once more, from the cache, as registers cannot be indexed at run time.
 template <class T>
 __device__ void offer_lines(const Row<T>& row, Span span, const Shortlist& shortlist,
                             Leaders& leaders) {
+  constexpr int pack_size = Pack<T>::size;
+  constexpr int lane_packs = 32 / pack_size;
   const int packs = shortlist.size() * line_packs;
-  const auto pack_number = [&](int i) {
-    return i < packs ? shortlist.line(i / line_packs) + i % line_packs : span.end;
-  };
-  auto next = row.template load<1>(span, pack_number(own_lane()), 0);
-  for (int base = 0; base < packs; base += gpu::warp_size) {
-    const int number = pack_number(base + own_lane());
-    const Pack<T> pack = next.packs[0];
-    next = row.template load<1>(span, pack_number(base + gpu::warp_size + own_lane()), 0);
+  for (int base = 0; base < packs; base += lane_packs * gpu::warp_size) {
+    const auto pack_number = [&](int p) {
+      const int i = base + p * gpu::warp_size + own_lane();
+      return i < packs ? shortlist.line(i / line_packs) + i % line_packs : span.end;
+    };
+    Tile<T, lane_packs> tile;
+    std::uint32_t marks = 0;
 #pragma unroll
-    for (int i = Pack<T>::size - 1; i >= 0; --i) {
-      leaders.offer(span.holds(number) ? make_key(pack[i], row.position(number) + i) : no_key);
+    for (int p = 0; p < lane_packs; ++p) {
+      const int number = pack_number(p);
+      tile.packs[p] = row.template load<1>(span, number, 0).packs[0];
+      marks |= span.holds(number) ? ((1U << pack_size) - 1) << (p * pack_size) : 0;
+    }
+#pragma unroll
+    for (int i = 0; i < 32; ++i) {
+      marks &= leaders.rejects(tile.packs[i / pack_size][i % pack_size]) ? ~(1U << i) : ~0U;
+    }
+    for (; gpu::ballot(marks != 0) != 0; marks &= marks - 1) {
+      Key key = no_key;
+      if (marks != 0) {
+        const int i = static_cast<int>(__ffs(static_cast<int>(marks))) - 1;
+        const int position = row.position(pack_number(i / pack_size)) + i % pack_size;
+        key = make_key(row.at(position), position);
+      }
+      leaders.offer(key);
     }
   }
 }
@@ -111,7 +129,8 @@ template <class T>
 __global__ void __launch_bounds__(block_threads, resident_blocks)
     select_in_slices(const T* x, Output<T> output, Shape shape, int slices, int slice_packs,
                      void* scratch) {
-  __shared__ Shortlist::Storage storage[block_threads / gpu::warp_size];
+  __shared__ Shortlist::Storage lines[block_threads / gpu::warp_size];
+  __shared__ Leaders::Storage elements[block_threads / gpu::warp_size];
   const unsigned warp = blockIdx.x * blockDim.y + threadIdx.y;
   const unsigned row_index = warp / slices;
   const auto slice = static_cast<int>(warp % slices);
@@ -124,10 +143,10 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   const float edge_value = row.load_edge(edge);
 
   RunningPartial running(edge_value, edge_value);
-  Shortlist shortlist(output.top.k, storage[threadIdx.y]);
+  Shortlist shortlist(output.top.k, lines[threadIdx.y]);
   scan(row, span, shortlist, running, output.softmax == nullptr);
 
-  Leaders leaders(output.top.k, shortlist.floor());
+  Leaders leaders(output.top.k, elements[threadIdx.y], shortlist.floor());
   leaders.offer(row.has_edge(edge) ? make_key(edge_value, row.edge_position(edge)) : no_key);
   offer_lines(row, span, shortlist, leaders);
 
@@ -146,6 +165,7 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
 template <class T>
 __global__ void __launch_bounds__(block_threads)
     merge_slices(Output<T> output, Shape shape, int slices, void* scratch) {
+  __shared__ Leaders::Storage elements[block_threads / gpu::warp_size];
   const unsigned row_index = blockIdx.x * blockDim.y + threadIdx.y;
   if (row_index >= shape.rows) {
     return;
@@ -159,7 +179,7 @@ __global__ void __launch_bounds__(block_threads)
 
   // Once as many keys in a row as there are slices have failed, each slice has had one fail, and
   // its later keys are smaller still.
-  Leaders leaders(k);
+  Leaders leaders(k, elements[threadIdx.y]);
   const Key* const keys = &results.key(0, 0);
   for (int base = 0, failed = 0; base < slices * k && failed < slices; base += gpu::warp_size) {
     const int i = base + own_lane();
@@ -179,7 +199,7 @@ std::int64_t slices_allowed_by_length(Shape shape) {
 
 // Just enough warps to fill the memory system, and fewer for a large k, which each slice pays for.
 int choose_slices(Shape shape, int k) {
-  const std::int64_t warps_per_multiprocessor = k <= 16 ? 24 : 16;
+  const std::int64_t warps_per_multiprocessor = k <= 16 ? 20 : 16;
   const std::int64_t warps =
       std::min(warps_per_multiprocessor * gpu::limits().multiprocessors, max_total_slices);
   return static_cast<int>(

@@ -153,12 +153,12 @@ Findings check_top_positions(Place place, const T* x, TopK top, Shape shape) {
 
 // Reads the input at the positions, so they must have passed their own check.
 template <class T>
-Findings check_top_probabilities(Place place, const T* x, TopK top, Shape shape) {
+Findings check_top_probabilities(Place place, const T* x, TopK top, Shape shape,
+                                 Tolerance allowed) {
   return in_parts(
       place, x, shape, [&](std::int64_t first, std::int64_t rows, Probability<T> probability) {
         return verify(place, Buffer<float>(top.probabilities + first * top.k, rows * top.k),
-                      ProbabilityAt<T>{probability, top.positions + first * top.k, top.k},
-                      tolerance<float>);
+                      ProbabilityAt<T>{probability, top.positions + first * top.k, top.k}, allowed);
       });
 }
 

@@ -50,12 +50,15 @@ void top_k(Case& c) {
   const auto probabilities = c.output<float>(shape.rows * k);
   const auto positions = c.output<std::int32_t>(shape.rows * k);
   const TopK top{probabilities.data(), positions.data(), static_cast<int>(k)};
-  T* y = variant == "unfused" ? c.output<T>(count).data() : nullptr;
+  T* y = variant == "unfused" ? c.scratch<T>(count).data() : nullptr;
   c.work({.read = bytes, .written = probabilities.bytes() + positions.bytes(), .items = count});
   c.check("positions",
           [&] { return reference::check_top_positions(c.place(), x.data(), top, shape); });
-  c.check("probabilities",
-          [&] { return reference::check_top_probabilities(c.place(), x.data(), top, shape); });
+  // The unfused variant takes its probabilities from y, where they are rounded to T.
+  const Tolerance tolerance = y == nullptr ? reference::tolerance<float> : reference::tolerance<T>;
+  c.check("probabilities", [&] {
+    return reference::check_top_probabilities(c.place(), x.data(), top, shape, tolerance);
+  });
   also_check_hard_rows(c, x, shape);
   if (c.on_host()) {
     c.measure([&](Stream) { run_on_host(x.data(), y, top, shape); });

@@ -45,3 +45,25 @@ def in_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def gpubench():
     return Program(BUILD / "gpubench")
+
+
+@pytest.fixture(scope="session")
+def fixtures():
+    """gpubench with the benchmarks of tests/fixtures in place of its own."""
+    return Program(BUILD / "tests" / "fixtures")
+
+
+@pytest.fixture(scope="session")
+def has_gpu(gpubench):
+    return "GPU 0:" in gpubench("devices").stdout
+
+
+@pytest.fixture(autouse=True)
+def skip_without_gpu(request):
+    if request.node.get_closest_marker("gpu") and not request.getfixturevalue("has_gpu"):
+        pytest.skip("needs a GPU")
+
+
+@pytest.fixture(params=["host", pytest.param("gpu", marks=pytest.mark.gpu)])
+def device(request):
+    return f"--device {request.param}"

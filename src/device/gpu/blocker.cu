@@ -6,7 +6,12 @@
 namespace gpubench::gpu {
 namespace {
 
-__global__ void block_kernel(Blocker::Flags* flags, std::uint32_t hold, std::uint64_t patience) {
+// The host's release can overtake the commands that it queued just before, which the GPU has still
+// to fetch. Without this wait, a hot sample would include their delay.
+constexpr double linger_us = 20;
+
+__global__ void block_kernel(Blocker::Flags* flags, std::uint32_t hold, std::uint64_t patience,
+                             std::uint64_t linger) {
   const std::uint64_t start = wall_ticks();
   while (flags->released != hold) {
     if (wall_ticks() - start > patience) {
@@ -14,6 +19,7 @@ __global__ void block_kernel(Blocker::Flags* flags, std::uint32_t hold, std::uin
       return;
     }
   }
+  wait_ticks(linger);
 }
 
 }  // namespace
@@ -25,7 +31,8 @@ Blocker::Blocker(Stream stream)
 }
 
 Blocker::Hold Blocker::hold(double patience_us) {
-  block_kernel<<<1, 1, 0, stream_>>>(&flags(), ++holds_, ticks_in(patience_us));
+  block_kernel<<<1, 1, 0, stream_>>>(&flags(), ++holds_, ticks_in(patience_us),
+                                     ticks_in(linger_us));
   check_launch("launching the blocking kernel");
   return Hold(*this);
 }

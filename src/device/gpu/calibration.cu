@@ -56,7 +56,7 @@ void calibrate_timer(Device& device, TimerKind kind, DeviceRecord& record) {
   Stream stream = device.place().stream;
   const auto launch_empty = [&] { empty_kernel<<<1, 1, 0, stream>>>(); };
   record.timer_floor_us = to_nanoseconds(
-      median_of(samples_of(device, kind, 41, {[](std::int64_t) {}, launch_empty, true})));
+      median_of(samples_of(device, kind, 101, {[](std::int64_t) {}, launch_empty, true})));
 
   // The step is the smallest gap among the times of slowly lengthening kernels.
   double length_us = 0;

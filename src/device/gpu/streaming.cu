@@ -81,9 +81,7 @@ __global__ void __launch_bounds__(threads)
 }
 
 __global__ void spin_kernel(std::uint64_t ticks) {
-  const std::uint64_t start = gpu::wall_ticks();
-  while (gpu::wall_ticks() - start < ticks) {
-  }
+  gpu::wait_ticks(ticks);
 }
 
 dim3 grid_for(std::int64_t bytes, int depth, int passes) {

@@ -17,6 +17,12 @@ __device__ inline std::uint64_t wall_ticks() {
 #endif
 }
 
+__device__ inline void wait_ticks(std::uint64_t ticks) {
+  const std::uint64_t start = wall_ticks();
+  while (wall_ticks() - start < ticks) {
+  }
+}
+
 inline std::uint64_t ticks_in(double microseconds) {
 #if defined(GPUBENCH_HIP)
   int device = 0;
