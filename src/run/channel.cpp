@@ -1,6 +1,7 @@
 #include "src/run/channel.hpp"
 
 #include "src/os/child_process.hpp"
+#include "src/os/diverted_output.hpp"
 #include "src/run/worker.hpp"
 
 namespace gpubench {
@@ -12,6 +13,7 @@ constexpr double time_to_exit_s = 10;
 class LocalChannel final : public Channel {
  public:
   Reply ask(const Request& request, const Watcher& watcher) override {
+    const DivertedOutput diverted;
     return worker_.answer(request, watcher);
   }
 

@@ -1,6 +1,5 @@
 #include "src/run/worker.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 #include "src/device/versions.hpp"
 #include "src/measure/statistics.hpp"
 #include "src/os/child_process.hpp"
+#include "src/os/diverted_output.hpp"
 #include "src/plan/plan.hpp"
 #include "src/run/run_case.hpp"
 
@@ -115,12 +115,10 @@ Reply Worker::answer(const Request& request, const ProgressListener& listener) {
 
 void serve_as_worker() {
   die_with_parent();
-  // What a benchmark prints must reach neither the protocol nor the results on standard output.
-  const Descriptor replies(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
-  dup2(STDERR_FILENO, STDOUT_FILENO);
+  const DivertedOutput diverted;
   const auto send = [&](const Reply& reply) {
     std::fflush(stdout);
-    if (!replies.write(line_of(reply))) {
+    if (!diverted.original().write(line_of(reply))) {
       _exit(static_cast<int>(ExitCode::machine));
     }
   };

@@ -54,9 +54,9 @@ TEST(Sampler, RunningOutOfTimeIsSaid) {
 TEST(Sampler, WarmUpOutlastsARisingClock) {
   FakeMachine machine;
   machine.reading = [&] {
-    return Reading{.clock_mhz = 1000 + 3000 * std::min(machine.time_s, 0.3)};
+    return Reading{.clock_mhz = 1000 + 9000 * std::min(machine.time_s, 0.1)};
   };
-  machine.next_us = [&] { return machine.time_s < 0.3 ? 200 : 100; };
+  machine.next_us = [&] { return machine.time_s < 0.1 ? 200 : 100; };
   EXPECT_EQ(machine.measure().times.max, 100);
 }
 

@@ -68,10 +68,13 @@ class PlantingCase final : public Case {
     std::size_t element_bytes;
   };
 
-  // A small error: 4 units in the last place of a 16-bit float, and 1 part in 8,000 of an f32.
+  // A small error: 4 units in the last place of a 16-bit case's results, else 1 part in 8,000.
   void spoil(const Output& output, std::size_t index) {
-    unsigned char* byte =
-        output.data + index * output.element_bytes + (output.element_bytes - 1) / 2;
+    const Value* type = params_.find("dtype");
+    const bool is_16_bit = type != nullptr && type->text().ends_with("16");
+    const std::size_t offset =
+        is_16_bit ? output.element_bytes - 2 : (output.element_bytes - 1) / 2;
+    unsigned char* byte = output.data + index * output.element_bytes + offset;
     unsigned char held = 0;
     copy_and_wait(place(), &held, byte, 1);
     held ^= 4U;

@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installing packages, and building.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Installs those of the named Debian or Ubuntu packages that are missing, saying which first.
+require_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu, so nothing is installed. Needed, by Debian's names: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    if [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+      missing+=("$package")
+    fi
+  done
+  if ((${#missing[@]} == 0)); then
+    return
+  fi
+  echo "Installing: ${missing[*]}" >&2
+  if ((EUID != 0)); then
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get -qq update >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq install --no-install-recommends "${missing[@]}" >&2
+}
+
+require_build_packages() {
+  require_packages cmake ninja-build g++ git libboost-dev libcli11-dev libfmt-dev nlohmann-json3-dev "$@"
+}
+
+# build FOLDER TARGET [CMAKE_OPTION...]. Prints to standard error alone.
+build() {
+  local folder=$1 target=$2
+  shift 2
+  if (($# > 0)) || [[ ! -e $folder/build.ninja ]]; then
+    CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$folder" "$@" >&2
+  fi
+  cmake --build "$folder" --target "$target" --parallel "$(nproc)" >&2
+}
+
+# The tests of a finished build.
+run_tests() {
+  local folder=$1 program
+  for program in "$folder"/tests/*_tests; do
+    "$program" --gtest_brief=1
+  done
+  GPUBENCH_BUILD=$folder "${PYTHON:-/usr/bin/python3}" -m pytest --quiet "$root/tests/cli"
+}

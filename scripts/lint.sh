@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Formatters, linters and the type checker. Needs the CUDA build that test.sh makes.
+# With file names, only clang-tidy runs, and only on those.
+set -euo pipefail
+source "$(dirname "$0")/common.sh"
+cd "$root"
+
+require_packages clang-format-22 clang-tidy-22 python3-venv shellcheck
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/gpubench/lint
+python3 -m venv "$tools"
+"$tools/bin/pip" install --quiet --disable-pip-version-check mypy==2.5.0 ruff==0.17.8
+
+files() {
+  git ls-files --cached --others --exclude-standard "$@"
+}
+
+if (($# == 0)); then
+  files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs clang-format-22 --dry-run --Werror
+  files '*.sh' .ci/run | xargs shellcheck --external-sources --source-path=scripts
+  "$tools/bin/ruff" format --check --quiet
+  "$tools/bin/ruff" check --quiet
+  "$tools/bin/mypy" scripts
+  mapfile -t sources < <(files '*.cpp' '*.cu')
+  set -- "${sources[@]}"
+fi
+
+# nvcc's command lines mean nothing to clang, so the flags are given here.
+nvcc=$(sed -n 's/^GPUBENCH_NVCC:FILEPATH=//p' build/CMakeCache.txt)
+cuda=$(dirname "$(dirname "$(realpath "$nvcc")")")
+tidy() {
+  local flags=(-std=c++20 -DGPUBENCH_CUDA -I"$root" -I"$root/include" -isystem build/src/generated
+    -isystem "$cuda/include" -isystem "$cuda/include/cccl" -isystem "$cuda/extras/CUPTI/include")
+  if [[ $1 == *.cu ]]; then
+    flags+=(-x cuda --cuda-path="$cuda" --cuda-host-only --cuda-gpu-arch=sm_90 -nocudalib
+      -Wno-unknown-cuda-version)
+  fi
+  clang-tidy-22 --quiet "$1" -- "${flags[@]}"
+}
+export -f tidy
+export root cuda
+# shellcheck disable=SC2016 # the inner shell expands it
+printf '%s\n' "$@" | xargs -P "$(nproc)" -n 1 bash -c 'tidy "$1"' tidy

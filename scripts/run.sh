@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds gpubench, and runs it with these arguments.
+set -euo pipefail
+source "$(dirname "$0")/common.sh"
+
+require_build_packages
+build "$root/build" gpubench
+exec "$root/build/gpubench" "$@"

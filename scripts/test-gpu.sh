@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Runs every test on a GPU, then the kernels under compute-sanitizer. Fails without a GPU.
+# Usage: test-gpu.sh [FOLDER], a build made by test.sh, here or on another machine.
+set -euo pipefail
+source "$(dirname "$0")/common.sh"
+
+folder=$(realpath "${1:-$root/build}")
+"$folder/gpubench" run --benchmark spin --device gpu --check-only
+run_tests "$folder"
+
+if [[ $("$folder/gpubench" devices) == *"This build: cuda"* ]]; then
+  # Small and odd shapes that reach each softmax kernel. cuDNN is not ours to test.
+  for tool in memcheck racecheck; do
+    compute-sanitizer --tool "$tool" --error-exitcode 1 "$folder/gpubench" run --in-process \
+      --check-only --benchmark softmax/forward,topk,copy,read,write,reduce --exclude cudnn \
+      --set dtype=f32,bf16,i32 --set batch=3 --set V=1,7,257,4099,20001,70001 --set k=1,64 \
+      --set bytes=1,4099 --set n=4099 2>/dev/null | tail -n 2
+  done
+fi
