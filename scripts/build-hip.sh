@@ -3,7 +3,7 @@
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
-require_build_packages clang-19 libclang-rt-19-dev lld-19
+require_packages clang-19 libclang-rt-19-dev lld-19
 rocm=$("$root/scripts/hip-prefix.sh")
 # The host code is built by the other jobs, so here it goes unoptimised, which is quicker.
 build "$root/build-hip" gpubench -DGPUBENCH_BACKEND=HIP -DGPUBENCH_WERROR=ON \

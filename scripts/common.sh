@@ -27,14 +27,11 @@ require_packages() {
     apt-get -qq install --no-install-recommends "${missing[@]}" >&2
 }
 
-require_build_packages() {
-  require_packages cmake ninja-build g++ git libboost-dev libcli11-dev libfmt-dev nlohmann-json3-dev "$@"
-}
-
 # build FOLDER TARGET [CMAKE_OPTION...]. Prints to standard error alone.
 build() {
   local folder=$1 target=$2
   shift 2
+  require_packages cmake ninja-build g++ git libboost-dev libcli11-dev libfmt-dev nlohmann-json3-dev
   if (($# > 0)) || [[ ! -e $folder/build.ninja ]]; then
     CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$folder" "$@" >&2
   fi

@@ -3,6 +3,5 @@
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
-require_build_packages
 build "$root/build" gpubench
 exec "$root/build/gpubench" "$@"

@@ -5,6 +5,6 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 folder=${GPUBENCH_BUILD:-$root/build}
-require_build_packages libgmock-dev libgtest-dev procps python3-pytest
+require_packages libgmock-dev libgtest-dev procps python3-pytest
 build "$folder" all -DGPUBENCH_TESTS=ON "$@"
 run_tests "$folder"

@@ -12,12 +12,12 @@ namespace {
 
 constexpr int block_threads = 128;
 // Per multiprocessor. More would leave too few registers, and a spill in the scan costs a fifth.
-constexpr int resident_blocks = 5;
+constexpr int resident_blocks = 6;
 
 // Limits on slicing. A slice's fixed cost is that of reading a few tiles.
 constexpr std::int64_t min_slice_length = 4096;
 constexpr std::int64_t max_slices_per_row = 1024;
-constexpr std::int64_t max_total_slices = 8192;
+constexpr std::int64_t max_total_slices = 16384;
 
 template <class T>
 struct Output {
@@ -198,12 +198,18 @@ std::int64_t slices_allowed_by_length(Shape shape) {
 }
 
 // Just enough warps to fill the memory system, and fewer for a large k, which each slice pays for.
+// Where rows are too many for that, long ones are cut until the last, part-filled wave of warps is
+// a small share of the whole.
 int choose_slices(Shape shape, int k) {
-  const std::int64_t warps_per_multiprocessor = k <= 16 ? 20 : 16;
+  constexpr std::int64_t long_slice = 32000;
+  const bool is_small_k = k <= 16;
+  const std::int64_t wave = std::int64_t{is_small_k ? 24 : 16} * gpu::limits().multiprocessors;
+  const bool needs_waves = 2 * shape.rows > wave;
   const std::int64_t warps =
-      std::min(warps_per_multiprocessor * gpu::limits().multiprocessors, max_total_slices);
-  return static_cast<int>(
-      std::clamp<std::int64_t>(warps / shape.rows, 1, slices_allowed_by_length(shape)));
+      std::min(needs_waves ? (is_small_k ? 6 : 4) * wave : wave, max_total_slices);
+  const std::int64_t most =
+      needs_waves ? shape.length / long_slice : slices_allowed_by_length(shape);
+  return static_cast<int>(std::max<std::int64_t>(std::min(warps / shape.rows, most), 1));
 }
 
 template <class T>

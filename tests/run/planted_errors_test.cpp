@@ -159,7 +159,7 @@ void plant_errors_on(const std::string& request) {
   for (const PlannedCase& planned : small_cases(machine_of(records))) {
     SCOPED_TRACE(planned.id);
     PlantingCase planting(*device, planned.params);
-    planned.benchmark->body(planting);
+    EXPECT_NO_THROW(planned.benchmark->body(planting));
     EXPECT_GE(planting.planted, 4);
   }
 }
