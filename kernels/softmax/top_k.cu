@@ -204,9 +204,8 @@ int choose_slices(Shape shape, int k) {
   constexpr std::int64_t long_slice = 32000;
   const bool is_small_k = k <= 16;
   const std::int64_t wave = std::int64_t{is_small_k ? 24 : 16} * gpu::limits().multiprocessors;
-  const bool needs_waves = 2 * shape.rows > wave;
-  const std::int64_t warps =
-      std::min(needs_waves ? (is_small_k ? 6 : 4) * wave : wave, max_total_slices);
+  const bool needs_waves = is_small_k && 2 * shape.rows > wave;
+  const std::int64_t warps = std::min(needs_waves ? 6 * wave : wave, max_total_slices);
   const std::int64_t most =
       needs_waves ? shape.length / long_slice : slices_allowed_by_length(shape);
   return static_cast<int>(std::max<std::int64_t>(std::min(warps / shape.rows, most), 1));

@@ -10,15 +10,17 @@
 
 namespace gpubench::softmax::reference {
 
-// For the 16-bit types, half a unit in the last place on top: the result must be rounded to
-// nearest.
-inline constexpr double float_error = 2e-5;
+// A 16-bit result may be off by half a unit in its last place more, for each time that it is
+// rounded.
 template <class T>
-inline constexpr Tolerance tolerance{float_error, 0x1p-126};
-template <>
-inline constexpr Tolerance tolerance<f16>{0x1p-11 + float_error, 0x1p-24};
-template <>
-inline constexpr Tolerance tolerance<bf16>{0x1p-8 + float_error, 0x1p-126};
+constexpr Tolerance tolerance(int roundings = 1) {
+  constexpr double float_error = 2e-5;
+  if constexpr (std::is_same_v<T, f16>) {
+    return {float_error + roundings * 0x1p-11, 0x1p-24};
+  } else {
+    return {float_error + (std::is_same_v<T, bf16> ? roundings * 0x1p-8 : 0), 0x1p-126};
+  }
+}
 
 template <class T>
 struct Logit {
@@ -75,11 +77,11 @@ Findings in_parts(Place place, const T* x, Shape shape, const auto& judge) {
 }
 
 template <class T>
-Findings check_softmax(Place place, const T* x, T* y, Shape shape) {
+Findings check_softmax(Place place, const T* x, T* y, Shape shape, Tolerance allowed) {
   return in_parts(place, x, shape,
                   [&](std::int64_t first, std::int64_t rows, Probability<T> expected) {
                     return verify(place, Buffer<T>(y + first * shape.length, rows * shape.length),
-                                  expected, tolerance<T>);
+                                  expected, allowed);
                   });
 }
 

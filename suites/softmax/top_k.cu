@@ -55,7 +55,8 @@ void top_k(Case& c) {
   c.check("positions",
           [&] { return reference::check_top_positions(c.place(), x.data(), top, shape); });
   // The unfused variant takes its probabilities from y, where they are rounded to T.
-  const Tolerance tolerance = y == nullptr ? reference::tolerance<float> : reference::tolerance<T>;
+  const Tolerance tolerance =
+      y == nullptr ? reference::tolerance<float>() : reference::tolerance<T>();
   c.check("probabilities", [&] {
     return reference::check_top_probabilities(c.place(), x.data(), top, shape, tolerance);
   });
