@@ -101,7 +101,12 @@ message(STATUS "gpubench backend: ${gpubench_backend} ${gpubench_architectures}"
 
 # Has the backend's compiler take the .cu files among ARGN; without a GPU they are plain C++.
 function(gpubench_mark_kernel_sources)
-  list(FILTER ARGN INCLUDE REGEX "\\.cu$")
+  set(pattern "\\.cu$")
+  if(gpubench_backend STREQUAL "HIP")
+    # A kernel's CPU twin uses the 16-bit types, whose headers only the HIP compiler can read.
+    string(APPEND pattern "|/kernels/[^/]+/[^/]+\\.cpp$")
+  endif()
+  list(FILTER ARGN INCLUDE REGEX "${pattern}")
   if(NOT ARGN)
     return()
   endif()

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int block_threads = 128;
 // Per multiprocessor. More would leave too few registers, and a spill in the scan costs a fifth.
-constexpr int resident_blocks = 6;
+constexpr int resident_blocks = built_backend == Backend::cuda ? 6 : 1;
 
 // Limits on slicing. A slice's fixed cost is that of reading a few tiles.
 constexpr std::int64_t min_slice_length = 4096;
