@@ -18,6 +18,12 @@
 namespace gpubench {
 namespace {
 
+// Still this build if the file is replaced meanwhile. Not /proc/self, since a profiler starts the
+// child through a launcher of its own.
+std::string own_program() {
+  return fmt::format("/proc/{}/exe", getpid());
+}
+
 Supervision supervision_of(const RunOptions& options) {
   return {options.settings, options.case_timeout_s, options.other_program.empty() ? 1 : 2};
 }
@@ -37,7 +43,7 @@ class RunCommand {
       : options_(options),
         recorder_(options.json_path, options.csv_path),
         supervisor_(
-            options.in_process ? channel_within_process() : channel_to_program("/proc/self/exe"),
+            options.in_process ? channel_within_process() : channel_to_program(own_program()),
             supervision_of(options)) {}
 
   ExitCode execute() {

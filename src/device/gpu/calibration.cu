@@ -65,10 +65,11 @@ void calibrate_timer(Device& device, TimerKind kind, DeviceRecord& record) {
                  {[&](std::int64_t number) { length_us = 0.03 * static_cast<double>(number); },
                   [&] { streaming::spin(length_us, stream); }, false});
   std::ranges::sort(times);
+  constexpr double rounding_us = 0.004;  // of one and the same tick count, turned into a time
   double step_us = 2;
   for (std::size_t i = 1; i < times.size(); ++i) {
     const double gap_us = times[i] - times[i - 1];
-    step_us = gap_us > 0.0005 ? std::min(step_us, gap_us) : step_us;
+    step_us = gap_us > rounding_us ? std::min(step_us, gap_us) : step_us;
   }
   record.timer_step_us = to_nanoseconds(step_us);
 }
