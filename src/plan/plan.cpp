@@ -119,6 +119,7 @@ class Expander {
 std::vector<PlannedCase> with_rivals_together(std::vector<PlannedCase> cases) {
   std::unordered_map<std::string, std::size_t> ranks;
   std::vector<std::pair<std::size_t, std::size_t>> order;
+  order.reserve(cases.size());
   for (std::size_t i = 0; i < cases.size(); ++i) {
     order.emplace_back(ranks.try_emplace(shape_of(cases[i], cases[i].rivalry), i).first->second, i);
   }

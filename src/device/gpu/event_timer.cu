@@ -90,7 +90,7 @@ double EventTimer::sample_us(std::int64_t number) {
       return time_us;
     }
     // A body that waits on only some of its calls must not be timed by the others alone.
-    if (++expired_ > 2 * most_expiries_in_a_row + kept_ / 20) {
+    if (++expired_ > std::int64_t{2} * most_expiries_in_a_row + kept_ / 20) {
       break;
     }
   }
