@@ -37,6 +37,13 @@ add_custom_target(gpubench_build_info BYPRODUCTS "${build_info}" VERBATIM
 add_dependencies(gpubench_core gpubench_build_info)
 target_include_directories(gpubench_core PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
+include(../cmake/Embed.cmake)
+set(page_scripts elements.js units.js runs.js chart.js winners.js sweeps.js cases.js page.js)
+list(TRANSFORM page_scripts PREPEND report/page/)
+gpubench_embed(gpubench_core page_script ${page_scripts})
+gpubench_embed(gpubench_core page_style report/page/page.css)
+gpubench_embed(gpubench_core page_frame report/page/page.html)
+
 if(gpubench_backend STREQUAL "CUDA")
   # cuBLAS, cuDNN and CUPTI are loaded when they are needed, from the toolkit if nowhere else.
   set(cupti "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI")

@@ -26,6 +26,8 @@ Command add_list_command(CLI::App& program);
 Command add_devices_command(CLI::App& program);
 Command add_run_command(CLI::App& program, std::vector<std::string> command_line);
 Command add_compare_command(CLI::App& program);
+Command add_report_command(CLI::App& program);
+Command add_baseline_command(CLI::App& program);
 Command add_worker_command(CLI::App& program);
 
 }  // namespace gpubench

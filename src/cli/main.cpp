@@ -11,6 +11,11 @@
 namespace gpubench {
 namespace {
 
+std::string full_name(const CLI::App& command) {
+  const CLI::App* parent = command.get_parent();
+  return (parent == nullptr ? "" : full_name(*parent) + " ") + command.get_name();
+}
+
 // CLI11 only says that an argument was not expected.
 void refuse_extras(const CLI::App& command) {
   const std::vector<std::string> extras = command.remaining();
@@ -32,8 +37,8 @@ void refuse_extras(const CLI::App& command) {
     }
   }
   if (known.empty()) {
-    throw UsageError(fmt::format("'{}' belongs to no flag; see gpubench {} --help", extras.front(),
-                                 command.get_name()));
+    throw UsageError(
+        fmt::format("'{}' belongs to no flag; see {} --help", extras.front(), full_name(command)));
   }
   throw UsageError(fmt::format("unknown command '{}'; {}", word, suggestion(word, known)));
 }
@@ -44,9 +49,13 @@ ExitCode dispatch(int argc, char** argv) {
   program.set_version_flag(
       "--version",
       trimmed(fmt::format("gpubench {} {}", known_versions()["gpubench"], built_commit())));
-  const std::vector<Command> commands{add_list_command(program), add_devices_command(program),
+  const std::vector<Command> commands{add_list_command(program),
+                                      add_devices_command(program),
                                       add_run_command(program, {argv, argv + argc}),
-                                      add_compare_command(program), add_worker_command(program)};
+                                      add_compare_command(program),
+                                      add_report_command(program),
+                                      add_baseline_command(program),
+                                      add_worker_command(program)};
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& request_for_help) {

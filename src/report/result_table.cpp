@@ -147,27 +147,6 @@ BenchmarkTable table_of(const Group& group) {
   return {title, without_empty_columns(table)};
 }
 
-// Each failure with its rerun command; each other remark once, however many cases share it.
-std::string remarks_text(const Results& results) {
-  std::string failures;
-  std::map<std::string, int> remarks;
-  for (const CaseResult& result : results.cases) {
-    if (result.status == Status::failed) {
-      failures += fmt::format("FAILED {}\n  {}\n", printable(result.id), printable(result.reason));
-    } else if (result.status == Status::skipped && !results.dry_run) {
-      ++remarks["skipped: " + result.reason];
-    }
-    for (const std::string& warning : result.warnings) {
-      ++remarks["warning: " + warning];
-    }
-  }
-  std::string text;
-  for (const auto& [remark, count] : remarks) {
-    text += printable(remark) + (count > 1 ? fmt::format(" ({} cases)\n", count) : "\n");
-  }
-  return text + failures;
-}
-
 }  // namespace
 
 std::vector<BenchmarkTable> benchmark_tables(const std::vector<CaseResult>& cases) {
@@ -200,6 +179,24 @@ std::string counts_line(const std::vector<CaseResult>& cases) {
                      count(Status::failed), count(Status::skipped), noisy);
 }
 
+std::vector<std::string> remark_lines(const Results& results) {
+  std::map<std::string, int> remarks;
+  for (const CaseResult& result : results.cases) {
+    if (result.status == Status::skipped && !results.dry_run) {
+      ++remarks["skipped: " + result.reason];
+    }
+    for (const std::string& warning : result.warnings) {
+      ++remarks["warning: " + warning];
+    }
+  }
+  std::vector<std::string> lines;
+  lines.reserve(remarks.size());
+  for (const auto& [remark, count] : remarks) {
+    lines.push_back(remark + (count > 1 ? fmt::format(" ({} cases)", count) : ""));
+  }
+  return lines;
+}
+
 std::string results_text(const Results& results) {
   std::string text;
   if (!results.context.devices.empty()) {
@@ -208,7 +205,14 @@ std::string results_text(const Results& results) {
   for (const auto& [title, table] : benchmark_tables(results.cases)) {
     text += printable(title) + "\n" + aligned_text(table) + "\n";
   }
-  text += remarks_text(results);
+  for (const std::string& remark : remark_lines(results)) {
+    text += printable(remark) + "\n";
+  }
+  for (const CaseResult& result : results.cases) {
+    if (result.status == Status::failed) {
+      text += fmt::format("FAILED {}\n  {}\n", printable(result.id), printable(result.reason));
+    }
+  }
   return text + counts_line(results.cases) +
          (results.complete ? "\n" : "; the run is incomplete\n");
 }

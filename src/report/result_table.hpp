@@ -22,7 +22,10 @@ std::string device_line(const DeviceRecord& device);
 // "35 passed, 0 failed, 0 skipped, 0 noisy"
 std::string counts_line(const std::vector<CaseResult>& cases);
 
-// All of the above, with the reasons for skips and failures, for a terminal.
+// Each reason for a skip and each warning once, however many cases share it.
+std::vector<std::string> remark_lines(const Results& results);
+
+// All of the above, with the reasons for failures, for a terminal.
 std::string results_text(const Results& results);
 
 }  // namespace gpubench

@@ -1,0 +1,88 @@
+// Every case in a table, with the distribution of its samples.
+
+const CASES_PER_PAGE = 25;
+
+function marginPercent({ time_us: times }) {
+  return times?.median > 0
+    ? 100 * Math.max(times.ci_high - times.median, times.median - times.ci_low) / times.median
+    : NaN;
+}
+
+// Each gives a case's rank, lowest first.
+const ORDERS = [
+  ["failures first", (result) => (hasFailed(result) ? 0 : 1)],
+  ["slowest first", (result) => -(result.time_us?.median ?? 0)],
+  ["noisiest first", (result) => -(marginPercent(result) || 0)],
+  ["furthest from the ceiling", (result) => result.rates?.ceiling_percent ?? Number.MAX_VALUE],
+];
+
+function noteOf(result) {
+  if (result.status !== "ok") {
+    const cause = result.reason ?? result.reason_code ?? "";
+    return result.status === "failed" ? bad(`FAILED: ${cause}`) : `skipped: ${cause}`;
+  }
+  const notes = [!result.checked && "unchecked", result.conditions?.power_capped && "power-capped",
+    ...doubtsOf(result), ...(result.warnings ?? [])];
+  return [result.goal_met === false && bad("TARGET MISSED "), notes.filter(Boolean).join(", ")];
+}
+
+function factsOf({ method, sampling, conditions, rates, attempts, counters, kernels, ...result }) {
+  return [
+    ["timer", method?.timer],
+    ["samples", sampling?.samples || result.samples_us?.length],
+    ["stopped by", sampling?.stopped_by],
+    ["attempts", attempts?.map((attempt) => timeText(attempt.time_us.median)).join(", ")],
+    ["ceiling", rates?.ceiling],
+    ["largest relative error", result.max_relative_error?.toPrecision(3)],
+    ["temperature, °C", conditions?.temperature_c],
+    ["clock, MHz", conditions?.clock_mhz],
+    ...Object.entries(counters ?? {})
+      .map(([name, { value, unit }]) => [name, `${figureText(value)} ${unit ?? ""}`]),
+    ...(kernels ?? []).map((kernel) => [kernel.name, timeText(kernel.mean_us)]),
+  ];
+}
+
+function caseTable(cases) {
+  const figure = (value) => value !== undefined && figureText(value);
+  const percent = (value, decimals) => Number.isFinite(value) && `${value.toFixed(decimals)}%`;
+  return table([
+    ["case", "long", (result) => withFacts(result.id, factsOf(result))],
+    ["file", "long", (result) => runs.length > 1 && result.run.name],
+    ["median", "number", (result) => result.time_us && timeText(result.time_us.median)],
+    ["±", "number", (result) => percent(marginPercent(result), 2)],
+    ["GB/s", "number", (result) => figure(result.rates?.gb_per_s)],
+    ["TFLOP/s", "number", (result) => figure(result.rates?.tflop_per_s)],
+    ["of ceiling", "number", (result) => percent(result.rates?.ceiling_percent, 1)],
+    ["samples", "", (r) => r.time_us && r.samples_us && histogram(r.samples_us, r.time_us.median)],
+    ["note", "long", noteOf],
+  ], cases);
+}
+
+function casesSection(cases) {
+  let ordered;
+  let first = 0;
+  const [rows, place] = [html("div"), faint("")];
+  const turn = (pages) => {
+    first += pages * CASES_PER_PAGE;
+    const shown = ordered.slice(first, first + CASES_PER_PAGE);
+    previous.disabled = first === 0;
+    next.disabled = first + shown.length === cases.length;
+    refill(place, `${first + 1} to ${first + shown.length} of ${cases.length}`);
+    refill(rows, caseTable(shown));
+  };
+  const previous = html("button", { name: "previous", click: () => turn(-1) }, "previous");
+  const next = html("button", { name: "next", click: () => turn(1) }, "next");
+  const order = (index) => {
+    const [, rankOf] = ORDERS[index];
+    // The runs of one case stay next to each other.
+    ordered = groupBy(cases, (result) => result.id).flat().sort((a, b) => rankOf(a) - rankOf(b));
+    first = 0;
+    turn(0);
+  };
+  order(0);
+  return html("section", { id: "cases" }, html("h2", {}, "Cases and their samples"),
+    html("div", { class: "row" }, menu("order", ORDERS.map(([name]) => name), 0, order),
+      cases.length > CASES_PER_PAGE && [previous, next, place]),
+    rows);
+}
+

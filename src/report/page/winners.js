@@ -1,0 +1,44 @@
+// Which variant is the fastest at each shape.
+
+// A plain copy of the data shows what the memory allows, but does not do the work.
+function isYardstick(result, rivalAxis) {
+  return result.params.get(rivalAxis) === "copy" && result.rivalry?.reference === "copy";
+}
+
+// For each shape of each run, its cases from the fastest down; only where there are rivals.
+function contests(cases, rivalAxis) {
+  const shapeOf = keyOn(axesOf(cases).filter((axis) => axis !== rivalAxis));
+  const rivals = cases.filter((r) => r.params.has(rivalAxis) && !isYardstick(r, rivalAxis));
+  return groupBy(rivals, shapeOf)
+    .flatMap((shape) => groupBy(shape, (result) => result.run.overlay))
+    .filter((ranking) => ranking.length > 1)
+    .map((ranking) => ranking.sort((a, b) => a.time_us.median - b.time_us.median));
+}
+
+function isTie([{ time_us: first }, { time_us: second }]) {
+  return (first.ci_high ?? first.median) >= (second.ci_low ?? second.median);
+}
+
+// The table holds the cases in the charts; the tally counts those of the whole sweep.
+function winners(charted, wholeSweep, { rivalAxis, shapeAxes, styleOf }) {
+  const rows = contests(charted, rivalAxis);
+  const nameOf = (result) => `${result.params.get(rivalAxis)}`;
+  const named = (result) => [swatch(styleOf(result)), nameOf(result)];
+  const outcomeOf = (ranking) => (isTie(ranking) ? "too close to call" : nameOf(ranking[0]));
+  const tally = groupBy(contests(wholeSweep, rivalAxis), outcomeOf)
+    .sort((a, b) => b.length - a.length)
+    .map((won) => `${outcomeOf(won[0])}: ${won.length}`);
+  const lead = ([first, second]) => (second.time_us.median / first.time_us.median).toFixed(3);
+  return rows.length > 0 && html("figure", { class: "winners" },
+    html("figcaption", {}, "Winner per shape ", faint(`(whole sweep: ${tally.join(", ")})`)),
+    table([
+      ["shape", "long", ([first]) => pointText(first, shapeAxes)],
+      ["file", "long", ([first]) => overlays.length > 1 && first.run.overlay],
+      ["fastest", "long", ([first]) => named(first)],
+      ["median", "number", ([first]) => timeText(first.time_us.median)],
+      ["runner-up", "long", ([, second]) => named(second)],
+      ["takes", "number", (ranking) => `${lead(ranking)} ×`],
+      ["note", "", (ranking) => isTie(ranking) && "too close to call"],
+    ], rows));
+}
+

@@ -1,0 +1,82 @@
+#include "src/report/report.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <gpubench/error.hpp>
+
+#include "src/compare/file_selection.hpp"
+#include "src/os/output_file.hpp"
+#include "src/report/result_markdown.hpp"
+#include "src/report/result_page.hpp"
+#include "src/report/result_table.hpp"
+#include "src/results/result_files.hpp"
+#include "src/results/results_csv.hpp"
+#include "src/text/text.hpp"
+
+namespace gpubench {
+namespace {
+
+struct Output {
+  PathRole file;
+  std::string (*render)(const std::vector<Results>&);
+};
+
+std::string runs_text(const std::vector<Results>& runs) {
+  std::string text;
+  for (const Results& run : runs) {
+    text += text.empty() ? "" : "\n";
+    text += runs.size() > 1 ? "== " + printable(run.source) + "\n" : "";
+    text += results_text(run);
+  }
+  return text;
+}
+
+std::vector<Output> outputs_of(const ReportRequest& request) {
+  std::vector<Output> outputs{{{"--html", request.html}, runs_page},
+                              {{"--markdown", request.markdown}, runs_markdown},
+                              {{"--csv", request.csv}, runs_csv}};
+  std::erase_if(outputs, [](const Output& output) { return output.file.path.empty(); });
+  for (const Output& output : outputs) {
+    // `report --html *.json` would replace the first of the results.
+    if (same_name(std::filesystem::path(output.file.path).extension().string(), ".json")) {
+      throw UsageError(output.file.role + " names " + output.file.path +
+                       ", which looks like a result file; put the file to write after the flag");
+    }
+  }
+  if (outputs.empty()) {
+    outputs.push_back({{"standard output", "-"}, runs_text});
+  }
+  return outputs;
+}
+
+void refuse_overlap(const std::vector<Results>& runs, const std::vector<Output>& outputs) {
+  for (const Results& run : runs) {
+    std::vector<PathRole> roles{{"FILE", run.source}};
+    std::ranges::transform(outputs, std::back_inserter(roles), &Output::file);
+    refuse_shared_paths(roles);
+  }
+}
+
+}  // namespace
+
+void write_report(const ReportRequest& request) {
+  if (request.inputs.empty()) {
+    throw UsageError("write gpubench report FILE... [--html FILE] [--markdown FILE] [--csv FILE]");
+  }
+  const std::vector<Output> outputs = outputs_of(request);
+  std::vector<Results> runs;
+  for (const std::string& input : request.inputs) {
+    std::ranges::move(read_result_files(input), std::back_inserter(runs));
+  }
+  refuse_overlap(runs, outputs);
+  keep_selected({&runs}, request.selection);
+  std::vector<OutputFile> files;
+  std::ranges::transform(outputs, std::back_inserter(files),
+                         [](const Output& output) { return OutputFile(output.file.path); });
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    files[i].write(outputs[i].render(runs));
+  }
+}
+
+}  // namespace gpubench

@@ -1,0 +1,22 @@
+// Saved results, shown again: as a table, Markdown, CSV or an HTML page.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "src/plan/selection.hpp"
+
+namespace gpubench {
+
+struct ReportRequest {
+  std::vector<std::string> inputs;
+  Selection selection;
+  // Output files. If none is named, the table goes to standard output.
+  std::string html;
+  std::string markdown;
+  std::string csv;
+};
+
+void write_report(const ReportRequest& request);
+
+}  // namespace gpubench

@@ -1,0 +1,13 @@
+// The tables of saved results as Markdown, with a section for each file.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "src/results/model.hpp"
+
+namespace gpubench {
+
+std::string runs_markdown(const std::vector<Results>& runs);
+
+}  // namespace gpubench
