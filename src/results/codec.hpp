@@ -11,15 +11,13 @@
 #include <type_traits>
 
 #include "src/results/model.hpp"
+#include "src/results/sense.hpp"
 
 namespace gpubench {
 
 // Written keys keep their order. Read keys go into a tree, where lookups stay fast in any file.
 using JsonOut = nlohmann::ordered_json;
 using JsonIn = nlohmann::json;
-
-// A point is searched in linear time, so a file must not make it long.
-inline constexpr std::size_t most_axes = 256;
 
 // A value of the wrong kind. `place` is its path in the document, like .results[3].status.
 class DecodeError : public std::runtime_error {

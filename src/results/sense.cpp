@@ -25,7 +25,19 @@ bool are_times(const Times& times) {
          is_time(times.ci_high.value_or(0));
 }
 
+// JSON has no NaN and no infinity.
+bool can_be_written(const Value& value) {
+  return value.kind() != Value::Kind::real || std::isfinite(value.real());
+}
+
 std::string fault_of(const CaseResult& result) {
+  if (std::ranges::size(result.params) > most_axes) {
+    return fmt::format("it has more than {} axes", most_axes);
+  }
+  if (!std::ranges::all_of(result.params, can_be_written, &Point::Entry::second) ||
+      (result.rivalry && !can_be_written(result.rivalry->reference))) {
+    return "the value of an axis is not a finite number";
+  }
   if (result.id.size() > longest_id) {
     return fmt::format("its id is longer than {} bytes", longest_id);
   }

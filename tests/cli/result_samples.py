@@ -1,8 +1,11 @@
 """Small result files for the tests of compare, baseline and report."""
 
+import csv
+import io
 import json
 from pathlib import Path
 
+SAMPLE_V1 = Path(__file__).resolve().parents[1] / "samples" / "results_v1.json"
 H100 = "NVIDIA H100 80GB HBM3"
 AWKWARD = [
     'say "hi", twice',
@@ -74,3 +77,7 @@ def compared(gpubench, words, *more, code=0):
 
 def verdicts(comparison):
     return {entry["id"]: entry["verdict"] for entry in comparison["cases"]}
+
+
+def csv_rows(gpubench, *inputs):
+    return list(csv.DictReader(io.StringIO(gpubench("report --csv -", *inputs).stdout)))

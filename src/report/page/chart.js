@@ -5,7 +5,6 @@ const COLORS = ["#2b7bba", "#e07b00", "#1a9e77", "#d6453d", "#9467bd", "#a0703c"
   "#7f8a94", "#a3a319", "#17b0c4"];
 const DASHES = ["none", "6 3", "2 3", "10 3 2 3"];
 const PLOT = { width: 590, height: 290, left: 66, right: 562, top: 12, bottom: 244 };
-const MOST_MARKERS = 1500;
 
 // Past the last colour, dashes tell the lines apart, unless they stand for something else.
 function lineStyle(index, dash = Math.floor(index / COLORS.length)) {
@@ -29,7 +28,7 @@ function linearScale(values) {
   const [least, most] = extent(values);
   const span = Math.max(most - least, Math.abs(most) / 100) || 1;
   const decade = 10 ** Math.floor(Math.log10(span / 6));
-  const step = decade * [1, 2, 5, 10].find((factor) => factor === 10 || factor * decade >= span / 6);
+  const step = decade * ([1, 2, 5].find((factor) => factor * decade >= span / 6) ?? 10);
   const low = Math.floor(least / step) * step;
   const high = Math.max(Math.ceil(most / step) * step, low + step);
   return { ticks: steps(low, high, step), share: (value) => (value - low) / (high - low) };
@@ -61,7 +60,8 @@ function sweptScale(values) {
   const [least, most] = extent(ticks);
   const isBunched = least > 0 && ticks[(ticks.length - 1) >> 1] - least < (most - least) / 3;
   const place = isBunched && most / least >= 8 ? Math.log : (value) => value;
-  const share = (value) => 0.03 + 0.94 * (place(value) - place(least)) / (place(most) - place(least));
+  const span = place(most) - place(least);
+  const share = (value) => 0.03 + 0.94 * (place(value) - place(least)) / span;
   return { ticks, share, isLog: place === Math.log };
 }
 
@@ -92,16 +92,17 @@ function leftTicks({ scale, spell }, yOf) {
 function lineChart(lines, across, up) {
   const xOf = (x) => PLOT.left + across.scale.share(x) * (PLOT.right - PLOT.left);
   const yOf = (y) => PLOT.bottom - up.scale.share(y) * (PLOT.bottom - PLOT.top);
-  const isCrowded = lines.flatMap((line) => line.points).length > MOST_MARKERS;
-  const interval = ({ x, low, high }) => low < high && svg("line", {
-    class: "interval", x1: xOf(x), x2: xOf(x), y1: yOf(low), y2: yOf(high), "stroke-dasharray": 0 });
-  const marker = ({ x, y, doubtful, tip }) => svg("circle", {
-    class: doubtful && "doubtful", cx: xOf(x), cy: yOf(y), r: isCrowded ? 1 : 2.6,
-    "stroke-dasharray": 0 }, svg("title", {}, tip));
-  const drawn = ({ style, points }) => {
+  const longest = Math.max(...lines.map((line) => line.points.length));
+  // Earlier lines get larger markers, which still show where a later line covers them.
+  const radiusOf = (index) => (longest > 100 ? 1 : 5 - 3 * (index + 1) / lines.length);
+  const interval = ({ x, low, high }) => low < high &&
+    svg("line", { class: "interval", x1: xOf(x), x2: xOf(x), y1: yOf(low), y2: yOf(high) });
+  const marker = ({ x, y, doubtful, tip }, r) => svg("circle",
+    { class: doubtful ? "doubtful" : "", cx: xOf(x), cy: yOf(y), r }, svg("title", {}, tip));
+  const drawn = ({ style, points }, index) => {
     const path = points.map(({ x, y }) => [xOf(x), yOf(y)]).sort((a, b) => a[0] - b[0]);
     return svg("g", { class: "series", ...style }, svg("polyline", { points: path.join(" ") }),
-      points.map(interval), points.map(marker));
+      points.map(interval), points.map((point) => marker(point, radiusOf(index))));
   };
   const logNote = ({ scale }) => (scale.isLog ? " (log scale)" : "");
   return html("figure", {}, html("figcaption", {}, up.title, faint(logNote(up))),

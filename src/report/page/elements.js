@@ -45,8 +45,8 @@ function table(columns, rows) {
 // A title that opens to a list of [name, value]; those without a value are left out.
 function withFacts(title, facts) {
   const known = facts.filter(([, value]) => (value ?? "") !== "");
-  return html("details", {}, html("summary", {}, title),
-    html("dl", {}, known.map(([name, value]) => [html("dt", {}, name), html("dd", {}, `${value}`)])));
+  const entry = ([name, value]) => [html("dt", {}, name), html("dd", {}, `${value}`)];
+  return html("details", {}, html("summary", {}, title), html("dl", {}, known.map(entry)));
 }
 
 // Calls `choose` with the index of the option. A single option needs no menu.

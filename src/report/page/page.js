@@ -39,9 +39,11 @@ function sensorChart(cases, sensor, title) {
     })),
   }));
   const points = lines.flatMap((line) => line.points);
+  const seconds = [0, ...points.map(({ x }) => x)];
+  const readings = points.flatMap(({ y }) => [y * 0.98, y * 1.02]);
   return points.length > 0 && lineChart(lines,
-    { title: "seconds into the run", scale: linearScale([0, ...points.map((p) => p.x)]), spell: tickText },
-    { title, scale: linearScale(points.map((point) => point.y)), spell: tickText });
+    { title: "seconds into the run", scale: linearScale(seconds), spell: tickText },
+    { title, scale: linearScale(readings), spell: tickText });
 }
 
 function conditionsSection(cases) {

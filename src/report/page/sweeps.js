@@ -48,14 +48,15 @@ function timePoint({ time_us: { median, ci_low, ci_high } }) {
 function ratePoint(result, rate) {
   const { y: median, low, high } = timePoint(result);
   const slowest = Math.max(high, median);
-  return rate > 0 && { y: rate, low: rate * median / slowest, high: rate * median / low };
+  const point = { y: rate, low: rate * median / slowest, high: rate * median / low };
+  return rate > 0 && Number.isFinite(point.high) && point;
 }
 
 const MEASURES = [
   { title: "Median time", pointOf: timePoint, scaleOf: fittingScale,
     spell: (us) => timeText(us, tickText) },
   { title: "Share of the ceiling", pointOf: (r) => ratePoint(r, r.rates?.ceiling_percent),
-    scaleOf: (values) => linearScale([0, 100, ...values]), spell: (share) => `${tickText(share)}%` },
+    scaleOf: (values) => linearScale([0, 100, ...values]), spell: (y) => `${tickText(y)}%` },
   { title: "GB/s", pointOf: (r) => ratePoint(r, r.rates?.gb_per_s), scaleOf: fittingScale,
     spell: tickText },
 ];
@@ -63,16 +64,17 @@ const MEASURES = [
 // The first two measures that these cases have.
 function sweepCharts(lines, xAxis, styleOf) {
   const xOf = (result) => result.params.get(xAxis) ?? "–";
-  const across = { title: xAxis ?? "", scale: sweptScale(lines.flat().map(xOf)), spell: axisValueText };
+  const scale = sweptScale(lines.flat().map(xOf));
+  const across = { title: xAxis ?? "", scale, spell: axisValueText };
+  const marksOf = (r) => ({ x: xOf(r), doubtful: doubtsOf(r).length > 0, tip: tipOf(r) });
   const measures = MEASURES.filter(({ pointOf }) => lines.flat().some(pointOf)).slice(0, 2);
   return measures.map(({ title, pointOf, scaleOf, spell }) => {
     const drawn = lines.map((line) => ({
       style: styleOf(line[0]),
-      points: line.filter(pointOf).map((result) => (
-        { ...pointOf(result), x: xOf(result), doubtful: doubtsOf(result).length > 0, tip: tipOf(result) })),
+      points: line.filter(pointOf).map((result) => ({ ...pointOf(result), ...marksOf(result) })),
     }));
-    const reach = drawn.flatMap(({ points }) => points.flatMap(({ y, low, high }) => [y, low, high]));
-    return lineChart(drawn, across, { title, scale: scaleOf(reach.filter(Number.isFinite)), spell });
+    const reach = drawn.flatMap(({ points }) => points.flatMap((p) => [p.y, p.low, p.high]));
+    return lineChart(drawn, across, { title, scale: scaleOf(reach), spell });
   });
 }
 
@@ -92,8 +94,9 @@ function legend(cases, lineAxis, variants, hidden, redraw) {
       hidden.delete(variant) || hidden.add(variant);
       redraw();
     };
-    return html("label", {}, html("input", { type: "checkbox", checked: !hidden.has(variant), change }),
-      swatch(overlays.length > 1 ? lineStyle(index, 0) : lineStyle(index)), `${variant ?? "–"}`);
+    const box = html("input", { type: "checkbox", checked: !hidden.has(variant), change });
+    const style = overlays.length > 1 ? lineStyle(index, 0) : lineStyle(index);
+    return html("label", {}, box, swatch(style), `${variant ?? "–"}`);
   };
   const fileKey = (name) => {
     const file = overlays.indexOf(name);
@@ -122,8 +125,8 @@ function sweepView(sweep) {
     const xAxis = shapeAxes[choice.x] ?? rivalAxis;
     const others = shapeAxes.filter((axis) => axis !== xAxis);
     // Without rivals, the lines are free to show another axis, such as cold and hot.
-    const lineAxis = rivalAxis ??
-      heldAxes(cases, [xAxis], others).findLast((axis) => valuesOf(cases, axis).length <= COLORS.length);
+    const lineAxis = rivalAxis ?? heldAxes(cases, [xAxis], others)
+      .findLast((axis) => valuesOf(cases, axis).length <= COLORS.length);
     const held = heldAxes(cases, [xAxis, lineAxis], others.filter((axis) => axis !== lineAxis));
     const slices = groupBy(cases, keyOn(held)).sort((a, b) => b.length - a.length);
     const isShown = (result) => !choice.hidden.has(result.params.get(lineAxis));

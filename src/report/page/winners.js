@@ -1,8 +1,11 @@
 // Which variant is the fastest at each shape.
 
-// A plain copy of the data shows what the memory allows, but does not do the work.
+// As a reference, these only move the data: they show what the memory allows, and do not compete.
+const YARDSTICKS = ["copy", "read", "write"];
+
 function isYardstick(result, rivalAxis) {
-  return result.params.get(rivalAxis) === "copy" && result.rivalry?.reference === "copy";
+  const variant = result.params.get(rivalAxis);
+  return YARDSTICKS.includes(variant) && variant === result.rivalry?.reference;
 }
 
 // For each shape of each run, its cases from the fastest down; only where there are rivals.
