@@ -1,3 +1,4 @@
+#include <future>
 #include <memory>
 
 #include "src/cli/commands.hpp"
@@ -23,8 +24,11 @@ ExitCode compare_files(const CompareFlags& flags) {
     throw UsageError(
         "write gpubench compare BASE NEW, or gpubench compare FILE --between AXIS=A,B");
   }
+  // Parsing takes most of the time, so both sides are read at once.
+  auto next_being_read = std::async(
+      [&] { return flags.next.empty() ? std::vector<Results>{} : read_result_files(flags.next); });
   std::vector<Results> base = read_result_files(flags.base);
-  auto next = flags.next.empty() ? std::vector<Results>{} : read_result_files(flags.next);
+  std::vector<Results> next = next_being_read.get();
   keep_selected({&base, &next}, flags.selection);
   const Comparison comparison = flags.between.empty()
                                     ? compare(base, next, flags.judging)
