@@ -2,25 +2,17 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <limits>
 #include <type_traits>
 
-#include <gpubench/gpu/runtime.hpp>
-#include <gpubench/types.hpp>
+#include <gpubench/gpu/words.hpp>
 
 namespace gpubench::softmax {
 
 inline constexpr float minus_infinity = -std::numeric_limits<float>::infinity();
 inline constexpr int pack_bytes = 16;
 
-template <class To, class From>
-__device__ To same_bits(const From& from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(To));
-  return to;
-}
+using gpu::same_bits;
 
 // An integer, above 0, that sorts as the float does. NaN ranks as -inf, and -0 as +0.
 __device__ inline std::uint32_t to_ordered(float value) {
@@ -32,7 +24,6 @@ __device__ inline float from_ordered(std::uint32_t ordered) {
   return __uint_as_float((ordered >> 31) != 0 ? ordered & 0x7fffffffU : ~ordered);
 }
 
-// Held as words, because an array of 16-bit elements would take a register for each.
 template <class T>
 struct alignas(pack_bytes) Pack {
   static constexpr int size = pack_bytes / sizeof(T);
@@ -53,16 +44,7 @@ struct alignas(pack_bytes) Pack {
     return {{word, word, word, word}};
   }
 
-  __device__ float operator[](int i) const {
-    if constexpr (std::is_same_v<T, float>) {
-      return __uint_as_float(words[i]);
-    } else if constexpr (std::is_same_v<T, f16>) {
-      const auto pair = same_bits<__half2>(words[i / 2]);
-      return i % 2 == 0 ? __low2float(pair) : __high2float(pair);
-    } else {
-      return __uint_as_float(i % 2 == 0 ? words[i / 2] << 16 : words[i / 2] & 0xffff0000U);
-    }
-  }
+  __device__ float operator[](int i) const { return gpu::element_of<T>(words, i); }
 
   // Applies `function` in float and rounds once.
   template <class Function>
@@ -70,16 +52,7 @@ struct alignas(pack_bytes) Pack {
     Pack result;
 #pragma unroll
     for (int w = 0; w < 4; ++w) {
-      if constexpr (std::is_same_v<T, float>) {
-        result.words[w] = __float_as_uint(function((*this)[w]));
-      } else {
-        const float2 wide = make_float2(function((*this)[2 * w]), function((*this)[2 * w + 1]));
-        if constexpr (std::is_same_v<T, f16>) {
-          result.words[w] = same_bits<std::uint32_t>(__float22half2_rn(wide));
-        } else {
-          result.words[w] = same_bits<std::uint32_t>(__float22bfloat162_rn(wide));
-        }
-      }
+      result.words[w] = gpu::word_of<T>(w, [&](int i) { return function((*this)[i]); });
     }
     return result;
   }
