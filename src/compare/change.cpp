@@ -97,6 +97,7 @@ Change paired_change(const Runs& base, const Runs& next, ProcessNoise noise) {
   const Summary before = summarise(base, noise);
   const Summary after = summarise(next, noise);
   std::vector<double> scaled;  // each pair's ratio, as a time
+  scaled.reserve(base.size());
   for (std::size_t i = 0; i < base.size(); ++i) {
     scaled.push_back(next[i].median_us / base[i].median_us * before.medians.mean);
   }

@@ -96,7 +96,7 @@ Files files_of(const std::vector<Results>& side) {
 }
 
 Files matching_files(const Files& side, const Context& wanted) {
-  const Files matching = on_model(side, model_of(wanted));
+  Files matching = on_model(side, model_of(wanted));
   if (!matching.empty() && models_of(matching).size() <= 1) {
     return matching;
   }

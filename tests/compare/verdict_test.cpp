@@ -127,7 +127,7 @@ TEST(Verdict, NoTimeExcusesALostCheckOrASkip) {
 }
 
 TEST(Verdict, NoiseOfTheModelsSizeRarelyRaisesAnAlarmEvenWithoutATolerance) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat
   std::normal_distribution time_us(100.0, gpu_noise.deviation_us(100));
   int alarms = 0;
   for (int i = 0; i < 10'000; ++i) {

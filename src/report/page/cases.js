@@ -19,11 +19,12 @@ const ORDERS = [
 function noteOf(result) {
   if (result.status !== "ok") {
     const cause = result.reason ?? result.reason_code ?? "";
-    return result.status === "failed" ? bad(`FAILED: ${cause}`) : `skipped: ${cause}`;
+    return result.status === "failed" ? bad(`FAILED: ${cause}`) : faint(`skipped: ${cause}`);
   }
   const notes = [!result.checked && "unchecked", result.conditions?.power_capped && "power-capped",
     ...doubtsOf(result), ...(result.warnings ?? [])];
-  return [result.goal_met === false && bad("TARGET MISSED "), notes.filter(Boolean).join(", ")];
+  const text = notes.filter(Boolean).join(", ");
+  return [result.goal_met === false && bad("TARGET MISSED "), faint(text)];
 }
 
 function factsOf({ method, sampling, conditions, rates, attempts, counters, kernels, ...result }) {
@@ -46,7 +47,7 @@ function caseTable(cases) {
   const figure = (value) => value !== undefined && figureText(value);
   const percent = (value, decimals) => Number.isFinite(value) && `${value.toFixed(decimals)}%`;
   return table([
-    ["case", "long", (result) => withFacts(result.id, factsOf(result))],
+    ["case", "long", (result) => [withFacts(result.id, factsOf(result)), noteOf(result)]],
     ["file", "long", (result) => runs.length > 1 && result.run.name],
     ["median", "number", (result) => result.time_us && timeText(result.time_us.median)],
     ["±", "number", (result) => percent(marginPercent(result), 2)],
@@ -54,7 +55,6 @@ function caseTable(cases) {
     ["TFLOP/s", "number", (result) => figure(result.rates?.tflop_per_s)],
     ["of ceiling", "number", (result) => percent(result.rates?.ceiling_percent, 1)],
     ["samples", "", (r) => r.time_us && r.samples_us && histogram(r.samples_us, r.time_us.median)],
-    ["note", "long", noteOf],
   ], cases);
 }
 
