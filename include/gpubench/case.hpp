@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <typeinfo>
 #include <vector>
 
+#include <gpubench/benchmark.hpp>
 #include <gpubench/findings.hpp>
 #include <gpubench/generators.hpp>
 #include <gpubench/memory.hpp>
@@ -26,6 +28,11 @@ struct Work {
 };
 
 enum class Better { neither, higher, lower };
+
+struct CallTime {
+  double median_us;
+  double mean_us;
+};
 
 struct Candidate {
   std::string name;
@@ -77,7 +84,9 @@ class Case {
 
   // State
   virtual void before_each(std::function<void()> hook) = 0;  // untimed, ahead of the eviction
-  virtual void rotate_through(std::int64_t turns) = 0;       // sampling ends on whole rotations
+  virtual void before_check(
+      std::function<void()> hook) = 0;                  // ahead of those, for checked calls alone
+  virtual void rotate_through(std::int64_t turns) = 0;  // sampling ends on whole rotations
   virtual std::int64_t turn() const = 0;
 
   // Costly, unchanging set-up, made once and shared with later cases. The key is per type.
@@ -91,6 +100,12 @@ class Case {
   virtual void work(Work work) = 0;
   virtual void counter(std::string name, double value, std::string unit, Better better) = 0;
   [[noreturn]] virtual void skip(std::string reason) = 0;
+
+  // Replaces the benchmark's sampling defaults for this case.
+  virtual void sampling(Sampling settings) = 0;
+
+  // After measuring, for counters that derive from the time. Nothing if no time was taken.
+  virtual std::optional<CallTime> call_time() const = 0;
 
   // Measuring: the body ends with one of these.
   // Work queued on the stream, timed by device events; on the host, by its clock.

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <stdexcept>
+#include <string>
 
 #include <gpubench/backend.hpp>
 
@@ -26,6 +27,7 @@ class OutOfMemory : public std::runtime_error {
       : std::runtime_error("out of memory"), needed_bytes(needed), free_bytes(available) {}
   double needed_bytes;
   double free_bytes;
+  std::string remedy;  // a body may add one, and rethrow
 };
 
 using Allocation = std::unique_ptr<void, std::function<void(void*)>>;

@@ -61,6 +61,12 @@ ExitCode dispatch(int argc, char** argv) {
   } catch (const CLI::Success& request_for_help) {
     program.exit(request_for_help);
     return ExitCode::done;
+  } catch (const CLI::ArgumentMismatch& error) {
+    const std::string words = error.what();
+    const std::size_t repeated = words.find(": At Most");
+    throw UsageError(repeated == std::string::npos
+                         ? words
+                         : words.substr(0, repeated) + " is given more than once");
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }

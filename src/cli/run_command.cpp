@@ -130,6 +130,12 @@ void add_gate_flags(CLI::App& flags, RunOptions& options) {
       ->type_name("PROGRAM");
   add_path_flag(flags, "--against-json", options.other_json_path, "Save that program's results");
   add_judging_flags(flags, options.judging, options.format);
+  flags.callback([&] {
+    for (const char* flag :
+         {"--threshold", "--floor", "--strict", "--allow-other-gpu", "--format"}) {
+      options.has_judging_flags = options.has_judging_flags || flags.count(flag) > 0;
+    }
+  });
 }
 
 ExitCode run_selection(const RunOptions& options) {

@@ -77,7 +77,9 @@ std::optional<BaselineEdit> decide(Decision& decision, bool prune) {
   if (timed_base.empty()) {
     return BaselineEdit{Kind::added, id, time};
   }
-  require_same_method(*timed_base.front(), *accepted);
+  if (timed_base.front()->revision == accepted->revision) {
+    require_same_method(*timed_base.front(), *accepted);
+  }
   return BaselineEdit{Kind::updated, id,
                       time_text(merged(timed_base).time_us->median) + " → " + time};
 }

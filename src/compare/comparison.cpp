@@ -47,13 +47,17 @@ bool is_timed(const Entries& entries) {
   return std::ranges::any_of(entries, [](auto* result) { return !runs_of(*result).empty(); });
 }
 
-void require_something_to_compare(const Match& match, const std::vector<MatchedCase>& cases) {
+void require_something_to_compare(const Match& match, const std::vector<MatchedCase>& cases,
+                                  bool is_shard) {
   for (const Files* side : {&match.base, &match.next}) {
     for (const Results* file : *side) {
       if (file->dry_run) {
         throw UsageError(file->source + ": a dry run holds no timed case to compare");
       }
     }
+  }
+  if (is_shard) {
+    return;
   }
   if (std::ranges::all_of(cases, [](auto& c) { return c.base.empty() || c.next.empty(); })) {
     throw UsageError("BASE and NEW have no case in common; run the same selection for both");
@@ -104,7 +108,7 @@ void add_circumstances(const Match& match, Comparison& comparison) {
   };
   add_problems(incomplete_files(match.base, "BASE"));
   add_problems(incomplete_files(match.next, "NEW"));
-  if (!comparison.judging.subset) {
+  if (!comparison.judging.subset && !comparison.judging.shard) {
     add_problems(absent_shards(match.base, "BASE"));
     add_problems(absent_shards(match.next, "NEW"));
   }
@@ -134,6 +138,15 @@ void note_lack_of_spread(Comparison& comparison) {
         fmt::format("a file gives no spread for {} of the cases, which are judged by {}; "
                     "repeat the runs to get one",
                     count, means));
+  }
+}
+
+void note_idle_thresholds(Comparison& comparison) {
+  for (const PatternThreshold& threshold : comparison.judging.pattern_thresholds) {
+    if (std::ranges::none_of(comparison.cases, threshold.matches, &ComparedCase::id)) {
+      comparison.notes.push_back(
+          fmt::format("the pattern of the {}% --threshold matches no id", threshold.percent));
+    }
   }
 }
 
@@ -176,7 +189,7 @@ Comparison compare(const std::vector<Results>& base, const std::vector<Results>&
   std::set<const Results*> used;
   for (const Match& match : matches) {
     const std::vector<MatchedCase> cases = match_cases(match, judging.subset);
-    require_something_to_compare(match, cases);
+    require_something_to_compare(match, cases, judging.shard);
     comparison.judging.paired = judging.paired || measured_in_pairs(match);
     for (const MatchedCase& matched : cases) {
       comparison.cases.push_back(compare_case(matched, comparison.judging));
@@ -191,6 +204,7 @@ Comparison compare(const std::vector<Results>& base, const std::vector<Results>&
   note_unused_files(base, used, comparison);
   note_unused_files(next, used, comparison);
   note_lack_of_spread(comparison);
+  note_idle_thresholds(comparison);
   std::ranges::sort(comparison.problems);  // --between finds each of them on both sides
   const auto repeats = std::ranges::unique(comparison.problems);
   comparison.problems.erase(repeats.begin(), repeats.end());

@@ -19,6 +19,7 @@ struct Judging {
   bool strict = false;  // unclear fails too
   bool allow_other_gpu = false;
   bool subset = false;  // NEW is meant to be part of a run: absent cases and shards are no fault
+  bool shard = false;   // NEW is one shard: it may hold nothing to compare, and needs no others
   bool paired = false;  // attempt i of each side was taken back to back on one card
 
   double threshold_for(const std::string& id) const;

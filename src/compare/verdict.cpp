@@ -128,13 +128,34 @@ Judgement judge_runs(const Runs& base, const Runs& next, ProcessNoise noise, dou
   return judge_change(change, std::max(threshold / 100 * change.base_us, judging.floor_us));
 }
 
+bool is_unblocked(const CaseResult& result) {
+  return result.method && result.method->timer == "events" && !result.method->blocked;
+}
+
+// An unblocked sample includes the host's launch delay, which could be all of a small change.
+Judgement allowing_for_launch_delay(Judgement judgement) {
+  constexpr double longest_delay_us = 10;
+  if (judgement.verdict == Verdict::slower || judgement.verdict == Verdict::faster) {
+    judgement.reason = "only one side could be timed behind the blocking kernel";
+    if (std::abs(judgement.change->difference_us()) <= longest_delay_us) {
+      judgement.verdict = Verdict::unclear;
+      judgement.reason += "; see whether the body now waits on the device, or measure again";
+    }
+  }
+  return judgement;
+}
+
 Judgement judge_times(const Entries& base, const Entries& next, double threshold,
                       const Judging& judging) {
   const CaseResult& first = *base.front();
   std::optional<std::int64_t> other_revision;
+  bool blocking_differs = false;
   for (const Entries* side : {&base, &next}) {
     for (const CaseResult* result : *side) {
-      require_same_method(first, *result);
+      if (result->revision == first.revision) {
+        require_same_method(first, *result);
+      }
+      blocking_differs = blocking_differs || is_unblocked(*result) != is_unblocked(first);
       other_revision = result->revision != first.revision ? result->revision : other_revision;
     }
   }
@@ -144,8 +165,9 @@ Judgement judge_times(const Entries& base, const Entries& next, double threshold
                         "with gpubench baseline update",
                         first.revision, *other_revision)};
   }
-  return judge_runs(all_runs(base), all_runs(next), process_noise(first.backend), threshold,
-                    judging);
+  const Judgement judgement =
+      judge_runs(all_runs(base), all_runs(next), process_noise(first.backend), threshold, judging);
+  return blocking_differs ? allowing_for_launch_delay(judgement) : judgement;
 }
 
 }  // namespace

@@ -158,6 +158,11 @@ std::vector<TypedValue> parse_values(std::string_view text) {
 
 std::optional<Value> admit(const Axis& axis, const TypedValue& typed) {
   const Domain& domain = axis.domain;
+  for (const auto& [alias, meaning] : domain.aliases) {
+    if (same_name(typed.text, alias)) {
+      return meaning;
+    }
+  }
   if (!domain.choices.empty()) {
     const auto choice =
         std::ranges::find_if(domain.choices, [&](auto& c) { return names(typed, c); });

@@ -151,7 +151,9 @@ Plan make_plan(const Catalog& catalog, const Selection& selection, const Machine
   }
   plan.cases = with_rivals_together(expander.take());
   if (plan.cases.empty()) {
-    throw UsageError("the selection is empty: no benchmark has that combination of values");
+    throw UsageError(
+        "the selection is empty: no benchmark has that combination of values; 'gpubench list' "
+        "describes them");
   }
   const std::string example = plan.cases.front().id;
   std::erase_if(plan.cases, [&](const PlannedCase& planned) { return !filter.keeps(planned.id); });

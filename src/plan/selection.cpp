@@ -34,7 +34,8 @@ Catalog narrowed(const Catalog& catalog, const Names& wanted, std::string_view k
       }
     }
     if (!found) {
-      throw UsageError(fmt::format("no {} '{}' is among those selected; {}", kind, name,
+      throw UsageError(fmt::format("there is no {} '{}'{}; {}", kind, name,
+                                   kind == "suite" ? "" : " in the selection",
                                    suggestion(name, known)));
     }
   }
@@ -104,7 +105,15 @@ void apply_set(const Catalog& catalog, Choices& chosen, const std::string& set) 
       }
     }
     if (!admitted) {
-      throw UsageError(refusal);
+      const auto other =
+          std::ranges::find_if(catalog, [&, axis_name = name](const Definition* benchmark) {
+            const Axis* axis = benchmark->find_axis(axis_name);
+            return axis != nullptr && !axis->domain.choices.empty() && admit(*axis, typed);
+          });
+      throw UsageError(other == catalog.end()
+                           ? refusal
+                           : fmt::format("no selected benchmark takes {}={}; --benchmark {} does",
+                                         name, typed.text, (*other)->full_name()));
     }
   }
   for (const auto& [choice, dropped] : first_dropped) {
@@ -208,6 +217,14 @@ Choices choose(const Catalog& catalog, const Selection& selection) {
       if (!default_run || !benchmark->on_request) {
         chosen.choices.push_back(choice_of(*benchmark, selection.sweeps));
       }
+    }
+  }
+  for (const std::string& suite : selection.suites) {
+    if (std::ranges::none_of(chosen.choices, [&](const Choice& choice) {
+          return same_name(choice.benchmark->suite, trimmed(suite));
+        })) {
+      chosen.notes.push_back(fmt::format(
+          "nothing of the suite '{}' is selected: --benchmark and --sweep narrow --suite", suite));
     }
   }
   Names sets = selection.sets;

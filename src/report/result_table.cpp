@@ -103,6 +103,19 @@ std::optional<double> ratio_to_reference(const CaseResult& result, const Medians
   return result.time_us->median / found->second;
 }
 
+std::map<std::string, std::string> counter_units(const Group& group) {
+  constexpr std::size_t most_shown = 8;  // another tool's file may have any number
+  std::map<std::string, std::string> units;
+  for (const CaseResult* result : group) {
+    for (const auto& [name, counter] : result->counters) {
+      if (units.size() < most_shown) {
+        units.try_emplace(name, counter.unit);
+      }
+    }
+  }
+  return units;
+}
+
 BenchmarkTable table_of(const Group& group) {
   const CaseResult& first = *group.front();
   const AxisUse use = axis_use(group);
@@ -128,6 +141,10 @@ BenchmarkTable table_of(const Group& group) {
   }
   table.columns.push_back(
       {first.rivalry ? "× " + first.rivalry->reference.spelled() : "", Align::right});
+  const std::map<std::string, std::string> units = counter_units(group);
+  for (const auto& [name, unit] : units) {
+    table.columns.push_back({unit.empty() ? name : name + " " + unit, Align::right});
+  }
   table.columns.push_back({"note"});
   for (const CaseResult* result : group) {
     auto& row = table.rows.emplace_back();
@@ -142,6 +159,10 @@ BenchmarkTable table_of(const Group& group) {
     row.push_back(figure_cell(rates.tflop_per_s));
     row.push_back(cell(rates.ceiling_percent, "{:.1f}%"));
     row.push_back(cell(ratio_to_reference(*result, medians), "{:.3f}"));
+    for (const auto& [name, unit] : units) {
+      const auto counter = result->counters.find(name);
+      row.push_back(counter == result->counters.end() ? "" : figure_text(counter->second.value));
+    }
     row.push_back(note_on(*result));
   }
   return {title, without_empty_columns(table)};

@@ -63,11 +63,19 @@ std::string rerun_command(const CaseResult& result, const Context& context) {
   if (result.backend == "host") {
     command += " --device host";
   }
-  if (result.method && result.method->timer == "kernel") {
+  if (!context.devices.empty() && context.devices.front().index > 0) {
+    command += fmt::format(" --device {}", *context.devices.front().index);
+  }
+  const auto setting = [&](const char* name) {
+    const auto found = context.settings.find(name);
+    return found == context.settings.end() ? "" : found->second.spelled();
+  };
+  if (setting("timer") == "kernel" || (result.method && result.method->timer == "kernel")) {
     command += " --timer kernel";
   }
-  if (const auto seed = context.settings.find("seed"); seed != context.settings.end()) {
-    command += " --seed " + shell_quoted(seed->second.spelled());
+  for (const auto& [name, flag] :
+       {std::pair("eviction_bytes", " --eviction-bytes "), {"seed", " --seed "}}) {
+    command += setting(name).empty() ? "" : flag + shell_quoted(setting(name));
   }
   return command;
 }

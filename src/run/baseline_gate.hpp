@@ -10,13 +10,14 @@ namespace gpubench {
 class BaselineGate {
  public:
   // Throws UsageError, before anything is measured, if the baseline cannot judge this run.
-  BaselineGate(std::vector<Results> baseline, const RunInProgress& run, Judging judging);
+  BaselineGate(std::vector<Results> baseline, const RunInProgress& run, const Selection& selection,
+               Judging judging);
 
   void measure_suspects(RunInProgress& run) const;
   Comparison judge(const Results& results) const;
 
  private:
-  std::vector<Results> baseline_;
+  std::vector<Results> baseline_;  // without the cases that the run was not asked for
   Judging judging_;
   std::unordered_map<std::string, Entries> entries_;  // by the id of the planned case
 };

@@ -57,6 +57,9 @@ void Checks::poison_outputs() {
 
 void Checks::check_call(const CheckedCall& call, const std::string& occasion) {
   poison_outputs();
+  for (const auto& reset : resets_) {
+    reset();
+  }
   call.prepare();
   call.call_and_wait();
   for (const Check& check : checks_) {

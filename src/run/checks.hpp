@@ -29,6 +29,7 @@ class Checks {
   explicit Checks(Place place) : place_(place) {}
 
   void add(std::string subject, std::function<Findings()> evaluate);
+  void add_reset(std::function<void()> reset) { resets_.push_back(std::move(reset)); }
   void add_input(const void* data, std::function<void()> refill);
   void add_output(void* data, std::size_t bytes);
   void add_hard_input(std::string description, const void* data, std::function<void()> refill);
@@ -62,6 +63,7 @@ class Checks {
   Place place_;
   std::vector<Check> checks_;
   std::map<const void*, std::function<void()>> refills_;
+  std::vector<std::function<void()>> resets_;
   std::vector<Output> outputs_;
   std::vector<HardInput> hard_inputs_;
   bool poison_with_nan_ = false;

@@ -20,6 +20,14 @@ void require_consistent(const ThermalSettings& thermal) {
   refuse_if(least && most && *least > *most, "--min-gpu-temp is above --max-gpu-temp");
 }
 
+bool lies_in(const std::string& folder, const std::string& file) {
+  std::error_code unreadable;
+  const auto relative =
+      std::filesystem::relative(std::filesystem::absolute(file, unreadable), folder, unreadable);
+  return file != "-" && std::filesystem::is_directory(folder, unreadable) && !relative.empty() &&
+         *relative.begin() != "..";
+}
+
 }  // namespace
 
 void require_consistent(const RunOptions& options) {
@@ -48,6 +56,11 @@ void require_consistent(const RunOptions& options) {
   refuse_if(options.resume && options.dry_run, "--resume and --dry-run exclude each other");
   refuse_if(options.in_process && options.case_timeout_s,
             "--case-timeout ends a worker process, and --in-process and --profile use none");
+  refuse_if(options.has_judging_flags && !has_baseline && !has_rival,
+            "--threshold, --floor, --strict, --allow-other-gpu and --format need --baseline or "
+            "--against");
+  refuse_if(lies_in(options.baseline_path, options.json_path),
+            "--json is in the --baseline folder, so it would become part of the baseline");
   refuse_shared_paths({{"--json", options.json_path},
                        {"--csv", options.csv_path},
                        {"--baseline", options.baseline_path},

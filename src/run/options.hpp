@@ -30,6 +30,7 @@ struct RunOptions {
   std::string baseline_path;
   std::string other_program;
   std::string other_json_path;
+  bool has_judging_flags = false;
   Judging judging;
   ComparisonFormat format = ComparisonFormat::table;
 };

@@ -84,10 +84,4 @@ void measure_in_pairs(RunInProgress& base, RunInProgress& next, Judging judging)
   }
 }
 
-Comparison judge_pairs(Results base, Results next, const Judging& judging) {
-  // Both ran the same shard, so the others are no absence.
-  base.context.shard = next.context.shard = std::nullopt;
-  return compare({base}, {next}, judging);
-}
-
 }  // namespace gpubench

@@ -8,6 +8,4 @@ namespace gpubench {
 
 void measure_in_pairs(RunInProgress& base, RunInProgress& next, Judging judging);
 
-Comparison judge_pairs(Results base, Results next, const Judging& judging);
-
 }  // namespace gpubench

@@ -78,9 +78,29 @@ std::optional<Results> Recorder::read_earlier() const {
   return earlier;
 }
 
+std::string Recorder::earlier_path() const {
+  return json_.value().target().string() + ".replaced";
+}
+
 void Recorder::begin(const Results& results) {
-  if (json_ && json_->is_replaceable() && !holds_something(*json_)) {
-    json_->write(results_json(results));
+  if (!keeps_journal() || !results.cases.empty()) {
+    return;
+  }
+  std::error_code error;
+  if (holds_something(*json_)) {
+    // One that is there already is from before a run that finished nothing.
+    copy_file(json_->target(), earlier_path(), std::filesystem::copy_options::skip_existing, error);
+  }
+  if (error) {
+    throw MachineError(fmt::format("cannot write {}: {}", earlier_path(), error.message()));
+  }
+  json_->write(results_json(results));
+}
+
+void Recorder::restore_earlier() {
+  std::error_code absent;
+  if (keeps_journal()) {
+    std::filesystem::rename(earlier_path(), json_->target(), absent);
   }
 }
 
@@ -91,6 +111,9 @@ void Recorder::save(const Results& results) {
     journal_ = Descriptor();
     std::error_code absent;
     std::filesystem::remove(journal_path(), absent);
+    if (!results.dry_run) {
+      std::filesystem::remove(earlier_path(), absent);
+    }
   }
   if (csv_ && csv_->is_replaceable()) {
     csv_->write(results_csv(results.cases));

@@ -21,8 +21,11 @@ class Recorder {
   // What the JSON file and its journal hold from an earlier run. Throws UsageError.
   std::optional<Results> read_earlier() const;
 
-  // An earlier run's files stay as they are until this run has finished a case.
+  // The JSON file says at once that it is incomplete. What it held is kept beside it until a case
+  // has finished, and is put back if the run turns out to be impossible.
   void begin(const Results& results);
+  void restore_earlier();
+
   void note_last_case(const Results& results);
   void save_if_due(const Results& results);
   void finish(const Results& results);
@@ -31,6 +34,7 @@ class Recorder {
   void save(const Results& results);
   bool keeps_journal() const { return json_ && json_->is_replaceable(); }
   std::string journal_path() const;
+  std::string earlier_path() const;
 
   std::optional<OutputFile> json_;
   std::optional<OutputFile> csv_;

@@ -52,6 +52,7 @@ class RunCommand {
       baseline = read_result_files(options_.baseline_path);
     }
     std::optional<Results> earlier = options_.resume ? recorder_.read_earlier() : std::nullopt;
+    catch_interruptions(options_.in_process);  // only now: opening a pipe may wait for ever
     PlannedRun planned = supervisor_.plan(options_.device, options_.selection);
     std::ranges::for_each(planned.notes, print_note);
     stamp(supervisor_.context(), options_);
@@ -64,11 +65,14 @@ class RunCommand {
     RunInProgress run(supervisor_, recorder_, std::move(planned.blanks));
     if (earlier && !earlier->dry_run) {
       run.resume(std::move(*earlier));
+      print_note(fmt::format("resuming the run of {}, which has {} of its {} cases",
+                             run.results().context.date, run.results().cases.size(),
+                             run.blanks().size()));
     }
     if (baseline.empty()) {
       return gather({&run}, [&] { run_unfinished(run); });
     }
-    const BaselineGate gate(std::move(baseline), run, options_.judging);
+    const BaselineGate gate(std::move(baseline), run, options_.selection, judging());
     const ExitCode code = gather({&run}, [&] {
       run_unfinished(run);
       gate.measure_suspects(run);
@@ -77,6 +81,12 @@ class RunCommand {
   }
 
  private:
+  Judging judging() const {
+    Judging judging = options_.judging;
+    judging.shard = !options_.selection.shard.empty();
+    return judging;
+  }
+
   ExitCode list_plan(const std::vector<CaseResult>& blanks) {
     Results results{.complete = true, .dry_run = true, .context = supervisor_.context()};
     std::string text;
@@ -86,7 +96,7 @@ class RunCommand {
     }
     recorder_.finish(results);
     print(text, true);
-    print_note(fmt::format("{} cases planned", blanks.size()));
+    print_note(fmt::format("cases planned: {}", blanks.size()));
     return ExitCode::done;
   }
 
@@ -122,8 +132,8 @@ class RunCommand {
     RunInProgress run(supervisor_, recorder_, std::move(blanks));
     const ExitCode code =
         gather({&run, &base}, [&] { measure_in_pairs(base, run, options_.judging); });
-    return with_verdict(
-        code, run, [&] { return judge_pairs(base.results(), run.results(), options_.judging); });
+    return with_verdict(code, run,
+                        [&] { return compare({base.results()}, {run.results()}, judging()); });
   }
 
   // However `measure` ends, what it finished is saved and shown. The first run is this build's.
@@ -132,6 +142,9 @@ class RunCommand {
     recorder_.begin(results);
     ExitCode code = attempted(measure);
     const bool complete = code == ExitCode::done;
+    if (results.cases.empty() && !complete && code != ExitCode::interrupted) {
+      recorder_.restore_earlier();
+    }
     for (RunInProgress* run : runs) {
       code = graver(code, attempted([&] { run->close(complete); }));
     }
@@ -167,8 +180,7 @@ class RunCommand {
 
   ExitCode with_verdict(ExitCode code, const RunInProgress& run,
                         const std::function<Comparison()>& judge) {
-    const bool is_empty_shard = run.blanks().empty();
-    if (!run.results().complete || is_empty_shard) {
+    if (!run.results().complete) {
       return code;
     }
     const Comparison comparison = judge();
@@ -205,7 +217,6 @@ ExitCode run(const RunOptions& options) {
     require_no_results_in(options.json_path);
     require_no_results_in(options.csv_path);
   }
-  catch_interruptions(options.in_process);
   try {
     return RunCommand(options).execute();
   } catch (const Interrupted&) {

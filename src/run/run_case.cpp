@@ -118,7 +118,8 @@ CaseResult run_case(Station& station, const Definition& benchmark, const CaseRes
         blank, Status::skipped, "out_of_memory",
         fmt::format("out of memory: needs at least {:.0f} bytes ({}), and {:.0f} ({}) are free",
                     shortage.needed_bytes, bytes_text(shortage.needed_bytes), shortage.free_bytes,
-                    bytes_text(shortage.free_bytes)));
+                    bytes_text(shortage.free_bytes)) +
+            (shortage.remedy.empty() ? "" : "; " + shortage.remedy));
   } catch (const WrongResult& error) {
     return ended(blank, Status::failed, "wrong_result", error.what());
   } catch (const StrayWork& error) {

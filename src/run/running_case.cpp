@@ -61,6 +61,14 @@ void RunningCase::counter(std::string name, double value, std::string unit, Bett
                              directions.at(static_cast<std::size_t>(better))};
 }
 
+std::optional<CallTime> RunningCase::call_time() const {
+  if (!outcome_.timing) {
+    return std::nullopt;
+  }
+  const Times& times = outcome_.timing->measurement.times;
+  return CallTime{times.median, times.mean.value()};
+}
+
 void RunningCase::skip(std::string reason) {
   throw Skipped{std::move(reason)};
 }

@@ -36,6 +36,9 @@ class RunningCase final : public Case {
   void reserve(std::int64_t bytes) override;
   void check(std::string subject, std::function<Findings()> evaluate) override;
   void before_each(std::function<void()> hook) override { hooks_.push_back(std::move(hook)); }
+  void before_check(std::function<void()> hook) override { checks_.add_reset(std::move(hook)); }
+  void sampling(Sampling settings) override { sampling_ = settings; }
+  std::optional<CallTime> call_time() const override;
   void rotate_through(std::int64_t turns) override;
   std::int64_t turn() const override { return turn_; }
   void work(Work work) override;

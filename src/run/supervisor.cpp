@@ -30,6 +30,11 @@ class Watchdog {
 
   void watch(const std::optional<Progress>& progress) {
     const double now_s = system_clock().now_s();
+    // The gate has a limit of its own.
+    if (began_s_ && (phase_ == "cooling" || phase_ == "heating")) {
+      *began_s_ += now_s - watched_s_;
+    }
+    watched_s_ = now_s;
     if (progress) {
       heard_s_ = now_s;
       phase_ = progress->phase;
@@ -53,6 +58,7 @@ class Watchdog {
   std::optional<double> case_timeout_s_;
   std::string phase_ = "starting";
   double heard_s_ = system_clock().now_s();
+  double watched_s_ = heard_s_;
   std::optional<double> began_s_;
 };
 

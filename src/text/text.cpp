@@ -106,7 +106,8 @@ std::string suggestion(std::string_view mistyped, const std::vector<std::string>
     by_distance[edit_distance(mistyped, name)].push_back(name);
   }
   const auto& [distance, nearest] = *by_distance.begin();
-  if (distance <= (mistyped.size() + 1) / 2 && distance < mistyped.size()) {
+  const std::size_t letters = mistyped.size() - (mistyped.starts_with("--") ? 2 : 0);
+  if (distance <= (letters + 1) / 2 && distance < letters) {
     return fmt::format("did you mean '{}'?", fmt::join(nearest, "' or '"));
   }
   return fmt::format("choose from {}", fmt::join(names, ", "));

@@ -69,7 +69,7 @@ void top_k(Case& c) {
 }
 
 GPUBENCH_TEMPLATE("softmax", "topk", top_k, types<float, bf16, f16>("dtype"))
-    .describe("The k largest probabilities of each row, and their positions")
+    .describe("The k largest probabilities of each row, and their positions; k is at most V")
     .defaults("dtype", {"f32"})
     .axis("batch", {usual_batch}, batch_domain)
     .axis("V", {usual_length}, length_domain)

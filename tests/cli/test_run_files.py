@@ -69,14 +69,27 @@ def test_cases_between_two_saves_outlive_a_kill(fixtures):
     assert len(saved()["results"]) == 3000
 
 
-def test_an_interrupt_before_any_case_keeps_the_old_file(fixtures):
-    fixtures(f"{QUICK} --json r.json")
+def test_an_old_file_is_neither_lost_nor_passed_off_as_new(fixtures):
+    slow = f"{QUICK} --set pause_ms=1000 --json r.json"
+    fixtures(slow)
     before = saved()
-    with subprocess.Popen(fixtures.command(f"{QUICK} --set pause_ms=60000 --json r.json")) as run:
-        while not children_of(run.pid):
-            time.sleep(0.05)
+    fixtures(slow, "--timer", "kernel", code=3)
+    assert saved() == before
+    with subprocess.Popen(fixtures.command(slow)) as run:
+        while saved()["complete"]:
+            time.sleep(0.01)
+        run.kill()
+    assert (saved()["results"], saved("r.json.replaced")) == ([], before)
+    assert "[1/1]" in fixtures(slow, "--resume").stderr
+    assert os.listdir() == ["r.json"]
+
+
+def test_a_run_that_waits_for_a_pipe_can_be_stopped(fixtures):
+    os.mkfifo("pipe")
+    with subprocess.Popen(fixtures.command(f"{QUICK} --json pipe")) as run:
+        time.sleep(0.5)
         run.terminate()
-    assert (run.returncode, saved()) == (130, before)
+        assert run.wait(timeout=10) == -signal.SIGTERM
 
 
 @pytest.mark.parametrize(

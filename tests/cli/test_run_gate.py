@@ -81,3 +81,38 @@ def test_against_judges_pairs(fixtures, slowdown, verdict, code, attempts):
 def test_against_something_else_exits_2(fixtures, gpubench):
     for program in ("./absent", "true", gpubench.path):
         assert f"--against {program}" in fixtures(f"{STRETCH} --against", program, code=2).stderr
+
+
+def test_a_case_that_has_left_the_build_is_missing_however_it_is_named(fixtures):
+    results = fixtures.json(STRETCH, env={"FIXTURE_SLOWDOWN": "4"})
+    gone = json.loads(json.dumps(results["results"][0]).replace("stretch", "gone"))
+    results["results"].append(gone)
+    Path("base.json").write_text(json.dumps(results))
+    words = JUDGED.replace("--benchmark stretch", "--suite fixture --filter 'stretch|gone'")
+    assert verdicts(fixtures(f"{words} --baseline base.json", code=1)) == ["missing", "faster"]
+
+
+def test_a_shard_of_new_cases_alone_passes(fixtures):
+    fixtures(f"{STRETCH} --json base.json", env={"FIXTURE_SLOWDOWN": "4"})
+    words = f"{JUDGED} --set duration=1,2,3 --baseline base.json"
+    found = [verdicts(fixtures(f"{words} --shard {i}/6")) for i in range(1, 7)]
+    assert sorted(sum(found, [])) == ["faster", "new", "new", "new"]
+    assert any(set(shard) == {"new"} for shard in found)
+
+
+def test_results_may_not_join_the_baseline_folder(fixtures):
+    fixtures(f"{STRETCH} --json kept/base.json")
+    assert "folder" in fixtures(f"{STRETCH} --baseline kept --json kept/new.json", code=2).stderr
+
+
+@pytest.mark.parametrize(("added_us", "verdict"), [(5, "unclear"), (50, "slower")])
+def test_a_launch_delay_is_no_regression(fixtures, added_us, verdict):
+    results = fixtures.json(STRETCH)
+    for name, time_us, blocked in (("base", 20, True), ("new", 20 + added_us, False)):
+        results["results"][0].update(
+            time_us={"median": time_us, "ci_low": time_us, "ci_high": time_us},
+            samples_us=[],
+            method={"timer": "events", "blocked": blocked},
+        )
+        Path(name).write_text(json.dumps(results))
+    assert verdicts(fixtures("compare base new --format json", code=None)) == [verdict]

@@ -60,5 +60,7 @@ def test_energy_is_a_plausible_power_times_the_call(gpubench):
 
 def test_a_gate_out_of_reach_warns_or_exits_3(gpubench):
     words = "run --benchmark spin --set duration=1 --min-gpu-temp 119 --thermal-timeout 0.2"
-    assert gpubench.json(words)["results"][0]["conditions"]["gate_missed"]
+    assert gpubench.json(words.replace("0.2", "2 --case-timeout 1"))["results"][0]["conditions"][
+        "gate_missed"
+    ]
     assert "did not warm" in gpubench(words, "--thermal", "strict", code=3).stderr

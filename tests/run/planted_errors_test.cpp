@@ -25,6 +25,9 @@ class PlantingCase final : public Case {
     checks_.add(subject, evaluate);
   }
   void before_each(std::function<void()> hook) override { hooks_.push_back(hook); }
+  void before_check(std::function<void()> hook) override { checks_.add_reset(hook); }
+  void sampling(Sampling /*settings*/) override {}
+  std::optional<CallTime> call_time() const override { return std::nullopt; }
   void rotate_through(std::int64_t /*turns*/) override {}
   std::int64_t turn() const override { return 0; }
   void work(Work /*work*/) override {}

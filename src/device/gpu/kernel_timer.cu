@@ -140,6 +140,9 @@ class KernelTimer final : public DeviceTimer {
     if (std::ranges::find(activities, 0U, &Activity::end_ns) != activities.end()) {
       throw DeviceError("CUPTI had no device memory left for its timestamps; use --timer events");
     }
+    if (number == 0) {
+      totals_ = {};  // those of the warm-up
+    }
     totals_.add_call(activities);
     return busy_us(activities);
   }
