@@ -44,10 +44,11 @@ function factsOf({ method, sampling, conditions, rates, attempts, counters, kern
 }
 
 function caseTable(cases) {
+  const idOf = ({ id }) => id.split(/(?<=,)/).map((part) => [part, html("wbr")]);
   const figure = (value) => value !== undefined && figureText(value);
   const percent = (value, decimals) => Number.isFinite(value) && `${value.toFixed(decimals)}%`;
   return table([
-    ["case", "long", (result) => [withFacts(result.id, factsOf(result)), noteOf(result)]],
+    ["case", "long", (result) => [withFacts(idOf(result), factsOf(result)), noteOf(result)]],
     ["file", "long", (result) => runs.length > 1 && result.run.name],
     ["median", "number", (result) => result.time_us && timeText(result.time_us.median)],
     ["±", "number", (result) => percent(marginPercent(result), 2)],

@@ -94,7 +94,10 @@ function lineChart(lines, across, up) {
   const yOf = (y) => PLOT.bottom - up.scale.share(y) * (PLOT.bottom - PLOT.top);
   const longest = Math.max(...lines.map((line) => line.points.length));
   // Earlier lines get larger markers, which still show where a later line covers them.
-  const radiusOf = (index) => (longest > 100 ? 1 : 5 - 3 * (index + 1) / lines.length);
+  const radiusOf = (index) => {
+    const shrinkage = longest > 1 ? 2.4 * index / lines.length : 0;
+    return longest > 100 ? 1 : 4.2 - shrinkage;
+  };
   const interval = ({ x, low, high }) => low < high &&
     svg("line", { class: "interval", x1: xOf(x), x2: xOf(x), y1: yOf(low), y2: yOf(high) });
   const marker = ({ x, y, doubtful, tip }, r) => svg("circle",
