@@ -14,7 +14,8 @@ function(gpubench_add_executable target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SUITES")
   list(TRANSFORM arg_SUITES PREPEND gpubench_suite_)
   add_executable(${target})
-  target_link_libraries(${target} PRIVATE gpubench_cli ${arg_SUITES})
+  # The linker keeps the first copy of an inline function, and those of the cli are unoptimised.
+  target_link_libraries(${target} PRIVATE ${arg_SUITES} gpubench_core gpubench_cli)
 endfunction()
 
 # kernels/NAME as a library of its own, if there is such a folder. Sets `result` to the target.

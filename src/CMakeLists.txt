@@ -17,7 +17,7 @@ target_link_libraries(gpubench_host_libraries INTERFACE Boost::headers nlohmann_
 get_target_property(fmt_headers fmt::fmt INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(gpubench_host_libraries SYSTEM INTERFACE ${fmt_headers})
 
-add_library(gpubench_core STATIC ${core_sources})
+add_library(gpubench_core OBJECT ${core_sources})
 target_link_libraries(gpubench_core
   PUBLIC gpubench_api
   PRIVATE gpubench_own gpubench_host_libraries Threads::Threads ${CMAKE_DL_LIBS})

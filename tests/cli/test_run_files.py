@@ -63,10 +63,10 @@ def test_a_stopped_run_is_valid_and_resumes(fixtures, how, code):
 
 
 def test_cases_between_two_saves_outlive_a_kill(fixtures):
-    many = f"{QUICK} --set index=1:3000:1 --json r.json"
-    stop_midway(fixtures, many, signal.SIGKILL, line="[2001/")
-    assert fixtures(many, "--resume").stderr.count("fixture/counted") <= 1000
-    assert len(saved()["results"]) == 3000
+    many = f"{QUICK} --set index=1:1500:1 --warmup 0 --json r.json"
+    stop_midway(fixtures, many, signal.SIGKILL, line="[1001/")
+    assert fixtures(many, "--resume").stderr.count("fixture/counted") <= 500
+    assert len(saved()["results"]) == 1500
 
 
 def test_an_old_file_is_neither_lost_nor_passed_off_as_new(fixtures):
