@@ -1,6 +1,8 @@
 // Top-k in one read. A warp owns a slice of a row. As it sums the slice it shortlists the k lines
 // of 128 bytes with the largest maxima; it then reads those again to pick the elements. If a row
 // has several slices, a second launch merges their 8 * (k + 1) bytes each, a warp to a row.
+#include <gpubench/gpu/launch.hpp>
+
 #include "kernels/softmax/launch.hpp"
 #include "kernels/softmax/leaders.hpp"
 #include "kernels/softmax/partial.hpp"
@@ -12,7 +14,7 @@ namespace {
 
 constexpr int block_threads = 128;
 // Per multiprocessor. More would leave too few registers, and a spill in the scan costs a fifth.
-constexpr int resident_blocks = built_backend == Backend::cuda ? 6 : 1;
+constexpr int resident_blocks = gpu::resident_blocks(6);
 
 // Limits on slicing. A slice's fixed cost is that of reading a few tiles.
 constexpr std::int64_t min_slice_length = 4096;

@@ -42,6 +42,7 @@ struct Limits {
   std::size_t shared_bytes_per_multiprocessor;
   std::size_t l2_bytes;
   bool clusters;
+  bool cooperative_launch;
 };
 
 inline Limits query_limits(int device) {
@@ -64,7 +65,8 @@ inline Limits query_limits(int device) {
           .shared_bytes_per_block = shared_per_block,
           .shared_bytes_per_multiprocessor = shared_per_multiprocessor,
           .l2_bytes = static_cast<std::size_t>(properties.l2CacheSize),
-          .clusters = clusters};
+          .clusters = clusters,
+          .cooperative_launch = properties.cooperativeLaunch != 0};
 }
 
 // Of the calling thread's current device. Cached, because the query takes milliseconds.

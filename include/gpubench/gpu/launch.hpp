@@ -1,0 +1,60 @@
+// Launches that may begin while the one before them still runs, which hides a few µs between
+// kernels. Before compute capability 9.0, and on AMD GPUs, they are ordinary launches.
+#pragma once
+
+#include <gpubench/gpu/runtime.hpp>
+
+namespace gpubench::gpu {
+
+// For __launch_bounds__. On AMD GPUs that argument means something else.
+constexpr int resident_blocks(int wanted) {
+  return built_backend == Backend::cuda ? wanted : 1;
+}
+
+// Returns once the previous kernel has ended and its writes can be seen.
+__device__ inline void wait_for_previous_kernel() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+// The next kernel may begin once every block has called this or has ended.
+__device__ inline void let_next_kernel_begin() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+struct Launch {
+  dim3 grid;
+  dim3 block;
+  std::size_t shared_bytes = 0;
+  Stream stream = nullptr;
+#if defined(GPUBENCH_CUDA)
+  bool is_cooperative = false;
+
+#endif
+};
+
+// The kernel must call wait_for_previous_kernel() before it touches what that one uses.
+template <class... Parameters, class... Arguments>
+void launch_early(void (*kernel)(Parameters...), const Launch& launch, Arguments... arguments) {
+#if defined(GPUBENCH_CUDA)
+  cudaFuncAttributes compiled{};
+  check(cudaFuncGetAttributes(&compiled, kernel), "loading a kernel");
+  cudaLaunchAttribute attributes[2] = {};
+  attributes[0].id = cudaLaunchAttributeCooperative;
+  attributes[0].val.cooperative = launch.is_cooperative ? 1 : 0;
+  // Code for an older architecture has no wait in it, whatever GPU runs it.
+  attributes[1].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attributes[1].val.programmaticStreamSerializationAllowed = compiled.ptxVersion >= 90 ? 1 : 0;
+  const cudaLaunchConfig_t config{launch.grid,   launch.block, launch.shared_bytes,
+                                  launch.stream, attributes,   2};
+  check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
+#else
+  kernel<<<launch.grid, launch.block, launch.shared_bytes, launch.stream>>>(arguments...);
+  check_launch("launching a kernel");
+#endif
+}
+
+}  // namespace gpubench::gpu
