@@ -35,7 +35,7 @@ CaseFilter filter_for(const Files& files, const Selection& selection) {
 
 }  // namespace
 
-BaselineGate::BaselineGate(std::vector<Results> baseline, const RunInProgress& run,
+BaselineGate::BaselineGate(const std::vector<Results>& baseline, const RunInProgress& run,
                            const Selection& selection, Judging judging)
     : judging_(std::move(judging)) {
   const Context& context = run.results().context;

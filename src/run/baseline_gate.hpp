@@ -10,8 +10,8 @@ namespace gpubench {
 class BaselineGate {
  public:
   // Throws UsageError, before anything is measured, if the baseline cannot judge this run.
-  BaselineGate(std::vector<Results> baseline, const RunInProgress& run, const Selection& selection,
-               Judging judging);
+  BaselineGate(const std::vector<Results>& baseline, const RunInProgress& run,
+               const Selection& selection, Judging judging);
 
   void measure_suspects(RunInProgress& run) const;
   Comparison judge(const Results& results) const;

@@ -72,7 +72,7 @@ class RunCommand {
     if (baseline.empty()) {
       return gather({&run}, [&] { run_unfinished(run); });
     }
-    const BaselineGate gate(std::move(baseline), run, options_.selection, judging());
+    const BaselineGate gate(baseline, run, options_.selection, judging());
     const ExitCode code = gather({&run}, [&] {
       run_unfinished(run);
       gate.measure_suspects(run);
