@@ -4,16 +4,24 @@
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
+sanitize() {
+  local tool=$1
+  shift
+  compute-sanitizer --tool "$tool" --error-exitcode 1 \
+    "$folder/gpubench" run --in-process --check-only "$@" 2>/dev/null | tail -n 2
+}
+
 folder=$(realpath "${1:-$root/build}")
 "$folder/gpubench" run --benchmark spin --device gpu --check-only
 run_tests "$folder"
 
 if [[ $("$folder/gpubench" devices) == *"This build: cuda"* ]]; then
-  # Small and odd shapes that reach each softmax kernel. cuDNN is not ours to test.
+  # Small and odd shapes that reach each kernel. cuDNN is not ours to test.
   for tool in memcheck racecheck; do
-    compute-sanitizer --tool "$tool" --error-exitcode 1 "$folder/gpubench" run --in-process \
-      --check-only --benchmark softmax/forward,topk,copy,read,write,reduce --exclude cudnn \
+    sanitize "$tool" --benchmark softmax/forward,topk,copy,read,write,reduce --exclude cudnn \
       --set dtype=f32,bf16,i32 --set batch=3 --set V=1,7,257,4099,20001,70001 --set k=1,64 \
-      --set bytes=1,4099 --set n=4099 2>/dev/null | tail -n 2
+      --set bytes=1,4099 --set n=4099
+    sanitize "$tool" --suite tbe --set tables=2 --set rows=300 --set dim=3,264 --set batch=40 \
+      --set bag=9 --set alpha=1.15 --set requests=2 --set placement=device,cached
   done
 fi

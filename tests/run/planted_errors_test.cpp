@@ -73,7 +73,7 @@ class PlantingCase final : public Case {
 
   // A small error: 4 units in the last place of a 16-bit case's results, else 1 part in 8,000.
   void spoil(const Output& output, std::size_t index) {
-    const Value* type = params_.find("dtype");
+    const Value* type = params_.find(params_.find("dtype") == nullptr ? "weights" : "dtype");
     const bool is_16_bit = type != nullptr && type->text().ends_with("16");
     const std::size_t offset =
         is_16_bit ? output.element_bytes - 2 : (output.element_bytes - 1) / 2;
@@ -132,7 +132,8 @@ bool can_run(const PlannedCase& planned, const Machine& machine) {
 
 // Odd sizes, so that edges are reached.
 std::vector<PlannedCase> small_cases(const Machine& machine) {
-  const Point sizes{{"bytes", 40'003}, {"n", 97}, {"batch", 3}, {"V", 1001}};
+  const Point sizes{{"bytes", 40'003}, {"n", 97},    {"batch", 3},
+                    {"V", 1001},       {"rows", 99}, {"dim", 8}};
   std::vector<PlannedCase> cases;
   for (const Definition* benchmark : registered_benchmarks()) {
     // A spin has no output; its check has a test of its own.

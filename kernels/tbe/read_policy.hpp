@@ -1,0 +1,66 @@
+// Whether L2 should keep the rows that a forward pass reads. Where ids repeat it must. Where they
+// do not, kept rows would only push the output out to DRAM.
+#pragma once
+
+#include <cstdint>
+
+#include <gpubench/gpu/runtime.hpp>
+
+namespace gpubench::tbe {
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+class ReadPolicy {
+ public:
+  // It must be the same throughout a warp.
+  __device__ explicit ReadPolicy(bool is_read_once) {
+    if (is_read_once) {
+      asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy_));
+    } else {
+      asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy_));
+    }
+  }
+
+  __device__ uint4 load(const void* from) const {
+    uint4 words;
+    asm("ld.global.nc.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+        : "l"(__cvta_generic_to_global(from)), "l"(policy_));
+    return words;
+  }
+
+ private:
+  std::uint64_t policy_;
+};
+
+#else
+class ReadPolicy {
+ public:
+  __device__ explicit ReadPolicy(bool /*is_read_once*/) {}
+  __device__ uint4 load(const void* from) const { return *static_cast<const uint4*>(from); }
+};
+#endif
+
+// Has L2 fetch the line, without waiting for it.
+__device__ inline void prefetch([[maybe_unused]] const void* line) {
+#if defined(GPUBENCH_CUDA)
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(line)));
+#endif
+}
+
+// Whether two teams of the block hold the same id. Every thread calls this, with one id or with -1.
+__device__ inline bool teams_share_an_id(int id) {
+  constexpr unsigned cell_bits = 8;
+  __shared__ unsigned holders[1U << cell_bits];
+  // The low bits of the hash stand for the id, and leave room for the team.
+  const unsigned hash = static_cast<unsigned>(id) * 0x9e3779b1U;
+  const unsigned own = hash << cell_bits | threadIdx.y;
+  unsigned& holder = holders[hash >> (32 - cell_bits)];
+  if (id >= 0) {
+    atomicExch(&holder, own);
+  }
+  __syncthreads();
+  const unsigned difference = id >= 0 ? holder ^ own : 0;
+  return __syncthreads_or(difference != 0 && difference < 1U << cell_bits) != 0;
+}
+
+}  // namespace gpubench::tbe

@@ -1,0 +1,38 @@
+// Table-batched embeddings on the GPU. Sums are kept in float, and rounded once.
+//
+// The output, and the gradient, are batch by total_dim; without pooling, id_count by dim. A
+// backward pass sums each row's gradients and then updates the row once. It gives the same bits on
+// every run, and keeps nothing in its scratch memory between calls.
+#pragma once
+
+#include <cstddef>
+
+#include "kernels/tbe/model.hpp"
+
+namespace gpubench::tbe {
+
+void forward_plain(const Tables& tables, const Request& request, Elements output, Stream stream);
+void forward_tuned(const Tables& tables, const Request& request, Elements output, Stream stream);
+
+// For either pass. The memory must be aligned to 256 bytes.
+std::size_t backward_scratch_bytes(const Tables& tables, int id_count);
+
+void backward_plain(const Tables& tables, const Request& request, Elements gradient,
+                    const Optimizer& optimizer, void* scratch, Stream stream);
+
+void backward_tuned(const Tables& tables, const Request& request, Elements gradient,
+                    const Optimizer& optimizer, void* scratch, Stream stream);
+
+// Both passes use a row in the cache if it is there, and else the table's.
+std::size_t cache_scratch_bytes(const Cache& cache, int id_count);
+void clear_cache(const Cache& cache, Stream stream);
+
+// Brings the request's rows in, as far as their sets have ways that it does not use itself. `step`
+// must rise from 1. Adds the count of ids that were there already to `hits`.
+void fill_cache(const Tables& tables, const Request& request, std::uint32_t step, Rounding rounding,
+                unsigned long long* hits, void* scratch, Stream stream);
+
+// Writes every cached row to its table.
+void flush_cache(const Tables& tables, Rounding rounding, Stream stream);
+
+}  // namespace gpubench::tbe

@@ -1,0 +1,212 @@
+// One step of the optimizer from the initial weights and state, element by element.
+#pragma once
+
+#include <algorithm>
+
+#include "suites/tbe/reference.hpp"
+
+namespace gpubench::tbe::reference {
+
+inline constexpr int untouched = -1;
+
+// One distinct row's terms.
+struct Run {
+  int begin;
+  int end;
+  int dim;
+  Key key;
+};
+
+struct AnyElement {
+  Elements elements;
+
+  GPUBENCH_HOST_DEVICE double operator()(std::int64_t i) const {
+    return with_type(elements, [&](const auto* data) { return convert<double>(data[i]); });
+  }
+};
+
+struct Step {
+  const Table* tables;
+  int table_count;
+  const int* run_of_key;
+  const Run* runs;
+  const Term* terms;
+  const Estimate* squares;  // of each run's gradient, summed
+  AnyElement gradient;
+  InitialWeight weight;
+  Uniform first_state;
+  Optimizer optimizer;
+
+  struct Spot {
+    int run;
+    std::int64_t column;
+  };
+
+  // Padding belongs to no run.
+  GPUBENCH_HOST_DEVICE Spot spot_of(std::int64_t element) const {
+    const Table& table = *table_at(tables, table_count, element, &Table::first_element);
+    const std::int64_t row = (element - table.first_element) / table.stride;
+    const std::int64_t column = element - table.first_element - row * table.stride;
+    return {column < table.dim ? run_of_key[table.first_key + row] : untouched, column};
+  }
+
+  GPUBENCH_HOST_DEVICE Estimate slope(Spot spot) const {
+    const Run& run = runs[spot.run];
+    return spot.column < run.dim ? sum_of(terms + run.begin, terms + run.end, spot.column, gradient)
+                                 : Estimate{};
+  }
+
+  GPUBENCH_HOST_DEVICE static Estimate squared(Estimate x) {
+    return {x.value * x.value, (2 * fabs(x.value) + x.slack) * x.slack};
+  }
+
+  GPUBENCH_HOST_DEVICE Estimate grown(std::int64_t index, Estimate growth, int share) const {
+    const double state = first_state(index) + growth.value / share;
+    return {state, growth.slack / share + 0x1p-20 * state};
+  }
+
+  GPUBENCH_HOST_DEVICE Estimate row_state(int run) const {
+    return grown(runs[run].key, squares[run], runs[run].dim);
+  }
+
+  GPUBENCH_HOST_DEVICE Estimate updated(std::int64_t element, Spot spot) const {
+    const Estimate g = slope(spot);
+    double rate = optimizer.rate;
+    double rate_error = 0x1p-21;
+    if (optimizer.method != Method::sgd) {
+      const Estimate state =
+          optimizer.method == Method::adagrad ? grown(element, squared(g), 1) : row_state(spot.run);
+      rate /= sqrt(state.value) + optimizer.epsilon;
+      rate_error += state.slack / state.value;
+    }
+    return {weight(element) - rate * g.value, rate * (g.slack + fabs(g.value) * rate_error)};
+  }
+};
+
+struct SquaredSlope {
+  Step step;
+
+  GPUBENCH_HOST_DEVICE Estimate operator()(std::int64_t run, std::int64_t column) const {
+    return Step::squared(step.slope({static_cast<int>(run), column}));
+  }
+};
+
+struct AddEstimates {
+  GPUBENCH_HOST_DEVICE Estimate operator()(Estimate a, Estimate b) const {
+    return {a.value + b.value, a.slack + b.slack};
+  }
+};
+
+// Touched elements have a tolerance and the others none, so each check passes over the other kind.
+template <class T>
+struct ExpectedWeight {
+  Step step;
+  Buffer<T> weights;
+  bool of_touched;
+
+  GPUBENCH_HOST_DEVICE double operator()(std::int64_t i) const {
+    const Step::Spot spot = step.spot_of(i);
+    const auto got = convert<double>(weights[i]);
+    if (of_touched != (spot.run != untouched)) {
+      return got;
+    }
+    return of_touched ? step.updated(i, spot).nearest_to(got) : step.weight(i);
+  }
+};
+
+struct ExpectedState {
+  Step step;
+
+  GPUBENCH_HOST_DEVICE double operator()(std::int64_t i) const {
+    const bool is_rowwise = step.optimizer.method == Method::rowwise_adagrad;
+    const Step::Spot spot = is_rowwise ? Step::Spot{step.run_of_key[i], 0} : step.spot_of(i);
+    if (spot.run == untouched) {
+      return step.first_state(i);
+    }
+    const Estimate state =
+        is_rowwise ? step.row_state(spot.run) : step.grown(i, Step::squared(step.slope(spot)), 1);
+    return state.nearest_to(step.optimizer.state[i]);
+  }
+};
+
+struct NumberRun {
+  const Run* runs;
+  int* run_of_key;
+
+  GPUBENCH_HOST_DEVICE void operator()(std::int64_t run) const {
+    run_of_key[runs[run].key] = static_cast<int>(run);
+  }
+};
+
+// Owns what a Step for one request points to.
+class BackwardReference {
+ public:
+  BackwardReference(Place place, const Embeddings& embeddings, std::int64_t turn, Elements gradient,
+                    const Optimizer& optimizer, Uniform first_state)
+      : run_of_key_(place, embeddings.tables.total_rows) {
+    const std::int64_t run_count = group_terms(place, embeddings, turn);
+    const Buffer<int> run_of_key = run_of_key_.buffer();
+    const Buffer<Estimate> squares = squares_.emplace(place, run_count).buffer();
+    step_ = {embeddings.tables.each,
+             embeddings.tables.count,
+             run_of_key.data(),
+             static_cast<const Run*>(runs_.get()),
+             static_cast<const Term*>(terms_.get()),
+             squares.data(),
+             {gradient},
+             embeddings.initial,
+             first_state,
+             optimizer};
+    set_bytes(place, run_of_key.data(), 0xff, run_of_key.bytes());
+    for_each(place, run_count, NumberRun{step_.runs, run_of_key.data()});
+    fold_rows(place, squares, embeddings.tables.largest_stride, Estimate{}, SquaredSlope{step_},
+              AddEstimates{});
+  }
+
+  const Step& step() const { return step_; }
+
+ private:
+  std::int64_t group_terms(Place place, const Embeddings& embeddings, std::int64_t turn) {
+    struct Occurrence {
+      Key key;
+      int dim;
+      Term term;
+    };
+    const Numbers ids = embeddings.pool.ids_on_host(turn);
+    const std::vector<double> scales = scales_of(embeddings, place);
+    const std::int64_t batch = embeddings.request(turn).batch;
+    const bool pools = embeddings.workload.pooling != Pooling::none;
+    std::vector<Occurrence> occurrences(ids.size());
+    for_each_id(embeddings.layout.each, embeddings.pool.offsets(),
+                [&](const Table& table, std::int64_t bag, std::int64_t position) {
+                  const std::int64_t element =
+                      pools ? bag % batch * embeddings.tables.total_dim + table.first_column
+                            : position * table.dim;
+                  occurrences[position] = {static_cast<Key>(table.first_key + ids[position]),
+                                           table.dim,
+                                           {element, scales[position]}};
+                });
+    std::stable_sort(occurrences.begin(), occurrences.end(),
+                     [](auto& a, auto& b) { return a.key < b.key; });
+    std::vector<Term> terms;
+    std::vector<Run> runs;
+    for (const auto& [key, dim, term] : occurrences) {
+      if (runs.empty() || runs.back().key != key) {
+        runs.push_back({static_cast<int>(terms.size()), 0, dim, key});
+      }
+      terms.push_back(term);
+      runs.back().end = static_cast<int>(terms.size());
+    }
+    terms_ = uploaded(place, terms);
+    runs_ = uploaded(place, runs);
+    return std::ssize(runs);
+  }
+
+  Temporary<int> run_of_key_;
+  std::optional<Temporary<Estimate>> squares_;
+  Allocation terms_;
+  Allocation runs_;
+  Step step_{};
+};
+
+}  // namespace gpubench::tbe::reference

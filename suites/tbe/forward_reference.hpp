@@ -1,0 +1,58 @@
+// Each output element, from the generator of the weights and not from the table.
+#pragma once
+
+#include "suites/tbe/reference.hpp"
+
+namespace gpubench::tbe::reference {
+
+template <class T>
+struct Lookup {
+  Buffer<T> output;
+  const Table* tables;
+  int table_count;
+  std::int64_t width;  // of the output
+  std::int64_t batch;
+  const std::int64_t* offsets;  // none without pooling
+  const Term* terms;
+  InitialWeight weight;
+
+  GPUBENCH_HOST_DEVICE double operator()(std::int64_t i) const {
+    const std::int64_t row = i / width;
+    const std::int64_t column = i % width;
+    if (offsets == nullptr) {
+      return weight(terms[row].element + column);
+    }
+    const Table* table = table_at(tables, table_count, column, &Table::first_column);
+    const std::int64_t* bag = offsets + (table - tables) * batch + row;
+    return sum_of(terms + bag[0], terms + bag[1], column - table->first_column, weight)
+        .nearest_to(convert<double>(output[i]));
+  }
+};
+
+template <class T>
+Findings check_forward(Place place, const Embeddings& embeddings, std::int64_t turn,
+                       Buffer<T> output) {
+  const Numbers ids = embeddings.pool.ids_on_host(turn);
+  const std::vector<double> scales = scales_of(embeddings, place);
+  std::vector<Term> terms(ids.size());
+  for_each_id(embeddings.layout.each, embeddings.pool.offsets(),
+              [&](const Table& table, std::int64_t /*bag*/, std::int64_t position) {
+                terms[position] = {table.first_element + ids[position] * table.stride,
+                                   scales[position]};
+              });
+  const Allocation held_terms = uploaded(place, terms);
+  const Allocation offsets = uploaded(place, embeddings.pool.offsets());
+  const bool pools = embeddings.workload.pooling != Pooling::none;
+  const Lookup<T> lookup{
+      .output = output,
+      .tables = embeddings.tables.each,
+      .table_count = embeddings.tables.count,
+      .width = pools ? embeddings.tables.total_dim : embeddings.workload.dim,
+      .batch = embeddings.request(turn).batch,
+      .offsets = pools ? static_cast<const std::int64_t*>(offsets.get()) : nullptr,
+      .terms = static_cast<const Term*>(held_terms.get()),
+      .weight = embeddings.initial};
+  return verify(place, output, lookup, rounding_error({embeddings.workload.output}));
+}
+
+}  // namespace gpubench::tbe::reference

@@ -1,0 +1,171 @@
+"""The tbe suite: every option is checked against the reference, and bad input is refused."""
+
+import struct
+from pathlib import Path
+
+import pytest
+
+SMALL = "run --suite tbe --check-only --set rows=300 --set batch=37 --set bag=9 --set requests=2"
+
+OPTIONS = [
+    "dim=1,3,4,12,33,64,100,264,1000,2048 weights=f16,f32 alpha=1.15",
+    "weights=f32,f16,bf16 output=f32,f16,bf16 dim=20,64",
+    "tables=5 mixed=dims,both dim=9,200 lengths=normal bag_spread=12",
+    "pooling=sum,mean,none weighted=no,yes tables=2 dim=24 lengths=uniform bag=0",
+    "optimizer=sgd,adagrad,rowwise_adagrad rounding=nearest,stochastic weights=f16,bf16,f32 dim=36",
+    "index=i32 bounds=check ids=power hitters=0.3+0.1 reuse=0.5 tables=3",
+    "rows=1,2,50 alpha=1 batch=1,700 bag=1,150 dim=8,512 weights=f32",
+    "bag=0 dim=8",
+    "rows=300000 batch=50 alpha=1 dim=4 placement=device,host",
+]
+
+
+def options(words):
+    """SMALL with these axes in place of its own."""
+    axes = dict(word.split("=") for word in SMALL.split() + words.split() if "=" in word)
+    return "run --suite tbe --check-only " + " ".join(f"--set {a}={v}" for a, v in axes.items())
+
+
+def assert_all_checked(results):
+    outcomes = {(case["status"], case.get("reason")) for case in results["results"]}
+    assert outcomes == {("ok", None)}
+    assert all(case["checked"] for case in results["results"])
+
+
+@pytest.mark.parametrize("words", OPTIONS)
+def test_options_agree_with_the_reference(gpubench, device, words):
+    assert_all_checked(gpubench.json(f"{options(words)} {device}", code=None))
+
+
+@pytest.mark.gpu
+def test_either_sort_groups_keys_of_one_to_four_digits(gpubench):
+    words = "rows=200,9000,900000,20000000 batch=5000,19000,40000 bag=55 alpha=1.15 dim=8"
+    assert_all_checked(gpubench.json(options(f"{words} variant=tuned"), code=None))
+
+
+@pytest.mark.gpu
+def test_cached_rows_agree_with_the_reference(gpubench):
+    words = "placement=cached cache_dtype=f32,f16 weights=f32,f16,bf16 cache_load=0.01,0.9"
+    words += " tables=2 mixed=dims dim=40,700 optimizer=adagrad,rowwise_adagrad"
+    assert_all_checked(gpubench.json(options(words), code=None))
+
+
+@pytest.mark.gpu
+def test_the_hit_rate_follows_the_size_of_the_cache(gpubench):
+    words = "--set rows=20000 --set batch=100 --set alpha=1 --set variant=tuned --iters 10"
+    cases = gpubench.json(
+        f"run --benchmark tbe/forward --set placement=cached --set cache_load=0.05,1 {words}"
+    )["results"]
+    small, whole = (case["counters"]["hit_rate"]["value"] for case in cases)
+    assert small < 10 and whole > 85
+
+
+@pytest.mark.gpu
+def test_a_table_too_large_names_the_cache(gpubench):
+    words = "run --benchmark tbe/forward --set rows=2e9 --set alpha=1 --set variant=tuned"
+    reason = gpubench.json(words, code=3)["results"][0]["reason"]
+    assert "1024000000000 bytes" in reason and "placement=cached" in reason
+
+
+def test_both_bandwidths_are_reported(gpubench):
+    words = "--set rows=50 --set batch=100 --set bag=10 --set dim=8 --set alpha=1 --iters 6"
+    case = gpubench.json(f"run --benchmark tbe/forward --set variant=tuned {words}")["results"][0]
+    counters = {name: counter["value"] for name, counter in case["counters"].items()}
+    output, request = 100 * 16, 8 * (1000 + 101)
+    assert counters["distinct_rows"] == 50
+    assert case["traffic_bytes"] == 50 * 16 + output + request
+    nominal_bytes = counters["nominal"] * 1e3 * case["time_us"]["median"]
+    assert nominal_bytes == pytest.approx(1000 * 16 + output)
+
+
+def test_the_fbgemm_sweep_is_its_two_commands(gpubench):
+    words = "--set rows=100 --set batch=2 --set dim=8 --set variant=tuned --set cache_dtype=fp32"
+    cases = gpubench.json(f"run --benchmark tbe/forward --sweep fbgemm {words}")["results"]
+    assert [
+        [case["params"][a] for a in ("ids", "requests", "bounds", "cache")] for case in cases
+    ] == [
+        ["zipf", 400, "none", "hot"],
+        ["power", 10, "check", "hot"],
+    ]
+    for case in cases:
+        assert (case["sampling"]["warmup_calls"], case["sampling"]["samples"]) == (50, 400)
+        assert case["counters"]["mean"]["value"] == case["time_us"]["mean"]
+
+
+def test_fbgemms_names_for_placements_are_accepted(gpubench):
+    words = "--set placement=HBM,uvm,managed,managed_caching --set alpha=1 --set variant=tuned"
+    cases = gpubench.json(f"run --benchmark tbe/forward --dry-run {words}")["results"]
+    assert [case["params"]["placement"] for case in cases] == ["device", "host", "cached"]
+
+
+def npy(numbers, descr="<i8", shape=None):
+    code = {"i8": "q", "i4": "i", "u2": "H", "f4": "f"}[descr[1:]]
+    header = (
+        f"{{'descr': '{descr}', 'fortran_order': False, 'shape': {shape or (len(numbers),)}, }}"
+    )
+    header = (header.ljust(117) + "\n").encode()
+    data = struct.pack(f"{descr[0]}{len(numbers)}{code}", *numbers)
+    return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header + data
+
+
+IDS, OFFSETS = [3, 3, 9, 0, 3, 7], [0, 2, 2, 5, 6]
+REPLAY = "run --suite tbe --set trace=mine --set tables=2 --set rows=10 --check-only"
+
+
+def save_trace(ids, offsets):
+    Path("mine").mkdir()
+    Path("mine/indices.npy").write_bytes(ids)
+    Path("mine/offsets.npy").write_bytes(offsets)
+
+
+@pytest.mark.parametrize("descr", ["<i8", "<i4", ">i4", "<u2"])
+def test_a_trace_is_replayed(gpubench, descr):
+    save_trace(npy(IDS, descr), npy(OFFSETS, descr))
+    results = gpubench.json(REPLAY)
+    assert_all_checked(results)
+    seen = {(c["items"], c["counters"]["distinct_rows"]["value"]) for c in results["results"]}
+    assert seen == {(6, 5)}
+
+
+@pytest.mark.parametrize(
+    ("ids", "offsets", "cause"),
+    [
+        (
+            npy([3, 3, 9, 10, 3, 7]),
+            npy(OFFSETS),
+            "position 3, the id 10 is outside the 10 rows of table 1",
+        ),
+        (npy([-1, 3, 9, 0, 3, 7], "<i4"), npy(OFFSETS), "position 0, the id -1"),
+        (npy(IDS), npy([0, 3, 2, 5, 6]), "position 2, the offsets fall from 3 to 2"),
+        (npy(IDS), npy(OFFSETS[:-1]), "include_last_offset"),
+        (npy(IDS), npy([1, 2, 2, 5, 6]), "begin with 0"),
+        (npy(IDS), npy([0, 2, 5, 6]), "tables=2"),
+        (npy(IDS)[:-3], npy(OFFSETS), "indices.npy: it is cut off in its data"),
+        (npy(IDS)[:40], npy(OFFSETS), "cut off in its header"),
+        (npy(IDS, shape=(2**40,)), npy(OFFSETS), "limit"),
+        (npy(IDS, shape=(2, 3)), npy(OFFSETS), "one dimension"),
+        (npy(IDS, "<f4"), npy(OFFSETS), "integers"),
+        (b"PK\x03\x04 a torch.save file", npy(OFFSETS), "numpy.save"),
+        (b"", npy(OFFSETS), "no .npy file"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_trace_is_refused_before_any_case(gpubench, ids, offsets, cause):
+    save_trace(ids, offsets)
+    message = gpubench(REPLAY, code=2).stderr
+    assert cause in message and "[1/" not in message
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("rows=8 alpha=1.15", "9 of a table's 8 rows"),
+        ("ids=power hitters=0.7+0.7", "more than 1"),
+        ("ids=power hitters=many", "0.1+0.05"),
+        ("rows=2e9 tables=3", "rows in all"),
+        ("batch=2^20 bag=2^12 alpha=1", "ids"),
+        ("trace=absent", "absent/indices.npy"),
+    ],
+)
+def test_an_impossible_workload_is_refused(gpubench, words, cause):
+    assert cause in gpubench(options(words), code=2).stderr

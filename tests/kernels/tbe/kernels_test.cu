@@ -1,0 +1,184 @@
+// What one checked step of the suite cannot show: repeated runs, many steps, and bad ids.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <vector>
+
+#include <gpubench/generators.hpp>
+#include <gpubench/memory.hpp>
+#include <gpubench/types.hpp>
+
+#include "kernels/tbe/tbe.hpp"
+#include "src/device/inventory.hpp"
+
+namespace gpubench::tbe {
+namespace {
+
+constexpr Place gpu_place{.on_host = false};
+constexpr int rows = 5000;
+constexpr int dim = 72;
+constexpr int batch = 600;
+constexpr int bag = 7;
+
+class Embedding : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (const GpuInventory inventory = find_gpus(); inventory.gpus.empty()) {
+      GTEST_SKIP() << inventory.problem;
+    }
+  }
+
+  // `count` elements on the GPU, each value(i).
+  template <class T>
+  T* make(std::size_t count, const auto& value) {
+    std::vector<T> values(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      values[i] = static_cast<T>(value(static_cast<std::int64_t>(i)));
+    }
+    void* data = memory_.emplace_back(allocate(gpu_place, std::ssize(values), sizeof(T))).get();
+    copy_and_wait(gpu_place, data, values.data(), count * sizeof(T));
+    return static_cast<T*>(data);
+  }
+
+  template <class T>
+  T* zeros(std::size_t count) {
+    return make<T>(count, [](std::int64_t) { return 0; });
+  }
+
+  template <class T>
+  static std::vector<float> floats(const void* data, std::size_t count = std::size_t{rows} * dim) {
+    std::vector<T> values(count);
+    copy_and_wait(gpu_place, values.data(), data, count * sizeof(T));
+    return {values.begin(), values.end()};
+  }
+
+  Tables table_of(Elements weights) {
+    const auto* each = make<Table>(1, [](std::int64_t) { return Table{0, 0, rows, dim, dim, 0}; });
+    return {each, 1, rows, dim, dim, dim, weights, {}};
+  }
+
+  Tables random_table() {
+    return table_of({make<float>(std::size_t{rows} * dim, Uniform{{1}, -1, 1})});
+  }
+
+  Request request_of(const auto& id) {
+    return {.ids = make<std::int64_t>(std::size_t{batch} * bag, id),
+            .offsets = make<std::int64_t>(batch + 1, [](std::int64_t i) { return i * bag; }),
+            .batch = batch,
+            .id_count = batch * bag};
+  }
+
+  // A few rows in most bags, and many in few.
+  Request skewed_request(std::uint64_t seed) {
+    return request_of(
+        [=](std::int64_t i) { return RandomBits{seed}(i) % (i % 2 == 0 ? 3 : rows); });
+  }
+
+  Elements random_gradient() { return {make<float>(std::size_t{batch} * dim, Normal{{2}, 0, 1})}; }
+  void* scratch_for(const Tables& tables) {
+    return zeros<char>(backward_scratch_bytes(tables, batch * bag));
+  }
+
+ private:
+  std::vector<Allocation> memory_;
+};
+
+TEST_F(Embedding, BackwardGivesTheSameBitsEveryTimeWhateverItsScratchHeld) {
+  const Request request = skewed_request(3);
+  for (const auto pass : {backward_plain, backward_tuned}) {
+    std::vector<float> first;
+    for (int run = 0; run < 10; ++run) {
+      const Tables tables = random_table();
+      void* scratch = scratch_for(tables);
+      set_bytes(gpu_place, scratch, run * 51, backward_scratch_bytes(tables, request.id_count));
+      pass(tables, request, random_gradient(),
+           {.method = Method::rowwise_adagrad, .state = zeros<float>(rows)}, scratch, nullptr);
+      const std::vector<float> weights = floats<float>(tables.weights.data);
+      first = run == 0 ? weights : first;
+      ASSERT_EQ(weights, first);
+    }
+    EXPECT_NE(first, floats<float>(random_table().weights.data));
+  }
+}
+
+TEST_F(Embedding, ASmallCacheChangesNothingOverManySteps) {
+  const Tables direct = random_table();
+  Tables cached = random_table();
+  constexpr std::size_t slots = std::size_t{40} * Cache::ways;
+  cached.cache = {40, zeros<Key>(slots), zeros<std::uint32_t>(slots), {zeros<float>(slots * dim)}};
+  clear_cache(cached.cache, nullptr);
+  auto* hits = zeros<unsigned long long>(1);
+  void* cache_scratch = zeros<char>(cache_scratch_bytes(cached.cache, batch * bag));
+  for (std::uint32_t step = 1; step <= 8; ++step) {
+    const Request request = skewed_request(step);
+    fill_cache(cached, request, step, {}, hits, cache_scratch, nullptr);
+    for (const Tables& tables : {direct, cached}) {
+      backward_tuned(tables, request, random_gradient(), {}, scratch_for(tables), nullptr);
+    }
+  }
+  EXPECT_NE(floats<float>(cached.weights.data), floats<float>(direct.weights.data));
+  flush_cache(cached, {}, nullptr);
+  EXPECT_EQ(floats<float>(cached.weights.data), floats<float>(direct.weights.data));
+  EXPECT_GT(floats<unsigned long long>(hits, 1)[0], 7 * batch * bag / 2);
+}
+
+TEST_F(Embedding, TheLeastRecentlyUsedRowsLeaveTheCache) {
+  Tables tables = random_table();
+  tables.cache = {
+      1, zeros<Key>(32), zeros<std::uint32_t>(32), {zeros<float>(std::size_t{32} * dim)}};
+  clear_cache(tables.cache, nullptr);
+  std::uint32_t step = 0;
+  for (const int first : {0, 100, 0, 200}) {
+    fill_cache(tables, request_of([=](std::int64_t i) { return first + i % 16; }), ++step, {},
+               zeros<unsigned long long>(1),
+               zeros<char>(cache_scratch_bytes(tables.cache, batch * bag)), nullptr);
+  }
+  const std::vector<float> tags = floats<Key>(tables.cache.tags, 32);
+  EXPECT_EQ(std::ranges::count_if(tags, [](float tag) { return tag < 16; }), 16);
+  EXPECT_EQ(std::ranges::count_if(tags, [](float tag) { return tag >= 200 && tag < 216; }), 16);
+}
+
+TEST_F(Embedding, StochasticRoundingKeepsAStepThatRoundingToNearestLoses) {
+  const auto mean_after_step = [&](bool is_stochastic) {
+    const Tables tables = table_of(
+        {make<f16>(std::size_t{rows} * dim, [](std::int64_t) { return 1.5F; }), Type::f16});
+    const Elements gradient{make<float>(std::size_t{batch} * dim, [](std::int64_t) { return 1; })};
+    backward_tuned(tables, request_of([](std::int64_t i) { return i; }), gradient,
+                   {.rate = 0x1p-12F, .rounding = {is_stochastic, 5}}, scratch_for(tables),
+                   nullptr);
+    double sum = 0;
+    for (const float weight : floats<f16>(tables.weights.data, std::size_t{batch} * bag * dim)) {
+      sum += weight;
+    }
+    return sum / (batch * bag * dim);
+  };
+  EXPECT_EQ(mean_after_step(false), 1.5);
+  EXPECT_NEAR(mean_after_step(true), 1.5 - 0x1p-12, 0x1p-18);
+}
+
+TEST_F(Embedding, CheckedIdsOutsideTheTableCountAndReadRowZero) {
+  const Tables tables = random_table();
+  Request bad = request_of([](std::int64_t i) { return i == 5 ? -1 : (i == 99 ? rows : i); });
+  const Request mended = request_of([](std::int64_t i) { return i == 5 || i == 99 ? 0 : i; });
+  for (const auto pass : {forward_plain, forward_tuned}) {
+    const auto output_of = [&](const Request& request) {
+      auto* output = zeros<float>(std::size_t{batch} * dim);
+      pass(tables, request, {output}, nullptr);
+      return floats<float>(output, std::size_t{batch} * dim);
+    };
+    bad.bad_ids = zeros<std::uint32_t>(1);
+    EXPECT_EQ(output_of(bad), output_of(mended));
+    EXPECT_GE(floats<std::uint32_t>(bad.bad_ids, 1)[0], 2);
+  }
+}
+
+TEST_F(Embedding, ScratchStaysWithinItsLimitAtEveryDim) {
+  constexpr int ids = 50'000'000;
+  for (int stride = 4; stride <= max_dim; stride += 4) {
+    const Tables tables{.total_rows = max_total_rows, .largest_stride = stride};
+    ASSERT_LT(backward_scratch_bytes(tables, ids), std::size_t{64} * ids + (64 << 20)) << stride;
+  }
+}
+
+}  // namespace
+}  // namespace gpubench::tbe
