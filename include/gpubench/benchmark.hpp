@@ -93,6 +93,9 @@ class Benchmark {
   // The body also works where Case::on_host() is true. Without this, it is skipped there.
   Benchmark& also_on_host();
 
+  // The body never uses one, so a run of such benchmarks alone does not look for one.
+  Benchmark& uses_no_gpu();
+
   Benchmark& sampling(Sampling settings);
 
   // Raise it when the work changes, so that old times are not held against the new ones.

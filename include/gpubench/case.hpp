@@ -99,7 +99,13 @@ class Case {
   // Reporting
   virtual void work(Work work) = 0;
   virtual void counter(std::string name, double value, std::string unit, Better better) = 0;
+  virtual void note(std::string text) = 0;  // a fact that is no number
+  virtual void warn(std::string text) = 0;
+  virtual void goal(bool is_met) = 0;  // a miss keeps the figures, and is exit code 1
   [[noreturn]] virtual void skip(std::string reason) = 0;
+
+  // For long work outside measure(), which would otherwise be taken for a hang.
+  virtual void progress(std::string phase) = 0;
 
   // Replaces the benchmark's sampling defaults for this case.
   virtual void sampling(Sampling settings) = 0;
@@ -114,6 +120,9 @@ class Case {
   virtual void measure_fastest(const std::vector<Candidate>& candidates) = 0;
   // A call that waits for its own work, timed by the host's clock.
   virtual void measure_blocking(std::function<void()> call) = 0;
+  // Work that runs once and returns its own samples, in µs: as many as --iters asks, if it does.
+  using SelfTimed = std::function<std::vector<double>(std::optional<std::int64_t> iters)>;
+  virtual void measure_itself(const SelfTimed& work) = 0;
 
  protected:
   virtual void* own(std::int64_t size, std::size_t element_bytes, Memory memory) = 0;

@@ -1,6 +1,8 @@
 #include <future>
 #include <memory>
 
+#include <gpubench/console.hpp>
+
 #include "src/cli/commands.hpp"
 #include "src/compare/between.hpp"
 #include "src/compare/file_selection.hpp"

@@ -4,10 +4,10 @@
 
 #include <cstring>
 
+#include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
 #include "src/plan/axis_values.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {

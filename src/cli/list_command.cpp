@@ -1,6 +1,8 @@
 // The two commands that only describe: list and devices.
 #include <memory>
 
+#include <gpubench/console.hpp>
+
 #include "src/cli/commands.hpp"
 #include "src/cli/flag_values.hpp"
 #include "src/device/device_report.hpp"

@@ -4,9 +4,11 @@
 #include <csignal>
 #include <iostream>
 
+#include <gpubench/console.hpp>
+#include <gpubench/detail/text.hpp>
+
 #include "src/cli/commands.hpp"
 #include "src/device/versions.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {
@@ -49,13 +51,14 @@ ExitCode dispatch(int argc, char** argv) {
   program.set_version_flag(
       "--version",
       trimmed(fmt::format("gpubench {} {}", known_versions()["gpubench"], built_commit())));
-  const std::vector<Command> commands{add_list_command(program),
-                                      add_devices_command(program),
-                                      add_run_command(program, {argv, argv + argc}),
-                                      add_compare_command(program),
-                                      add_report_command(program),
-                                      add_baseline_command(program),
-                                      add_worker_command(program)};
+  std::vector<Command> commands{add_list_command(program),
+                                add_devices_command(program),
+                                add_run_command(program, {argv, argv + argc}),
+                                add_compare_command(program),
+                                add_report_command(program),
+                                add_baseline_command(program),
+                                add_worker_command(program)};
+  std::ranges::move(add_suite_commands(program, {argv, argv + argc}), std::back_inserter(commands));
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& request_for_help) {
@@ -85,7 +88,7 @@ ExitCode dispatch(int argc, char** argv) {
 }
 
 ExitCode complain(const std::exception& error, ExitCode code) {
-  std::cerr << "gpubench: " << printable(error.what()) << '\n';
+  print_note(error.what());
   return code;
 }
 

@@ -3,6 +3,8 @@
 #include <iostream>
 #include <memory>
 
+#include <gpubench/detail/text.hpp>
+
 #include "src/cli/commands.hpp"
 #include "src/cli/flag_values.hpp"
 #include "src/measure/sampler.hpp"
@@ -10,7 +12,6 @@
 #include "src/run/protocol.hpp"
 #include "src/run/run.hpp"
 #include "src/run/worker.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {

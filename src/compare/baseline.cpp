@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include <gpubench/detail/units.hpp>
+
 #include "src/compare/case_keys.hpp"
 #include "src/compare/comparison.hpp"
-#include "src/text/units.hpp"
 
 namespace gpubench {
 namespace {

@@ -5,13 +5,15 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <gpubench/console.hpp>
+#include <gpubench/detail/text.hpp>
+
 #include "src/compare/baseline.hpp"
 #include "src/compare/circumstances.hpp"
 #include "src/os/output_file.hpp"
 #include "src/results/result_files.hpp"
 #include "src/results/results_json.hpp"
 #include "src/text/table.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {

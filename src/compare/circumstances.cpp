@@ -6,8 +6,9 @@
 #include <map>
 #include <set>
 
+#include <gpubench/detail/units.hpp>
+
 #include "src/results/moments.hpp"
-#include "src/text/units.hpp"
 
 namespace gpubench {
 namespace {

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
-
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {

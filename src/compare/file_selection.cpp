@@ -6,11 +6,11 @@
 #include <map>
 #include <set>
 
+#include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
 #include "src/plan/id_filter.hpp"
 #include "src/results/case_id.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {

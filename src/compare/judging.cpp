@@ -8,10 +8,10 @@
 #include <initializer_list>
 #include <optional>
 
+#include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
 #include "src/plan/id_filter.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {

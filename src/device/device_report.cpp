@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <gpubench/detail/units.hpp>
+
 #include "src/device/host/host_device.hpp"
 #include "src/device/inventory.hpp"
 #include "src/device/nvml_sensors.hpp"
 #include "src/device/versions.hpp"
-#include "src/text/units.hpp"
 
 namespace gpubench {
 namespace {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <charconv>
 
+#include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
 #include "src/device/gpu/gpu.hpp"
 #include "src/device/host/host_device.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {

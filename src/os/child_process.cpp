@@ -24,7 +24,7 @@ struct Pipe {
 };
 
 [[noreturn]] void cannot_start() {
-  throw MachineError(fmt::format("cannot start a worker process: {}", std::strerror(errno)));
+  throw MachineError(fmt::format("cannot start a process: {}", std::strerror(errno)));
 }
 
 Pipe make_pipe() {
@@ -35,15 +35,22 @@ Pipe make_pipe() {
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-// posix_spawn() has no way to ask for a signal at the parent's death.
-[[noreturn]] void become(const char* program, char** arguments, pid_t parent) {
-  die_with_parent();
-  for (const int signal : interrupting_signals) {
-    std::signal(signal, SIG_IGN);
+// posix_spawn() has no way to ask for a signal at the parent's death, which `prepare` must do.
+pid_t start(const std::string& program, std::vector<std::string> words, const auto& prepare) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  const pid_t parent = getpid();
+  const pid_t id = fork();
+  if (id < 0) {
+    cannot_start();
   }
+  if (id > 0) {
+    return id;
+  }
+  prepare();
   if (getppid() == parent) {
-    execvp(program, arguments);
-    std::perror(program);
+    execvp(program.c_str(), pointers.data());
+    std::perror(program.c_str());
   }
   _exit(127);
 }
@@ -54,22 +61,36 @@ void die_with_parent() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
+int run_to_end(const std::vector<std::string>& words) {
+  const pid_t id = start(words.front(), words, [] {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    setpgid(0, 0);  // or it would hear of Ctrl-C twice
+  });
+  int status = 0;
+  try {
+    while (waitpid(id, &status, WNOHANG) == 0) {
+      throw_if_interrupted();
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
+  } catch (const Interrupted&) {
+    kill(id, SIGTERM);
+    waitpid(id, &status, 0);
+    throw;
+  }
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
 ChildProcess::ChildProcess(const std::string& program, const std::vector<std::string>& arguments) {
-  std::vector<std::string> words = arguments;
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
   Pipe input = make_pipe();
   Pipe output = make_pipe();
-  const pid_t parent = getpid();
-  id_ = fork();
-  if (id_ < 0) {
-    cannot_start();
-  }
-  if (id_ == 0) {
+  id_ = start(program, arguments, [&] {
     dup2(input.read_end.number(), STDIN_FILENO);
     dup2(output.write_end.number(), STDOUT_FILENO);
-    become(program.c_str(), pointers.data(), parent);
-  }
+    die_with_parent();
+    for (const int signal : interrupting_signals) {
+      std::signal(signal, SIG_IGN);
+    }
+  });
   input_ = std::move(input.write_end);
   output_ = LineReader(std::move(output.read_end));
 }

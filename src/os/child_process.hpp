@@ -31,6 +31,10 @@ class ChildProcess {
   LineReader output_{Descriptor()};
 };
 
+// Runs a program with our standard output and error, and returns its exit code as a shell would.
+// An interruption, and our own death, reach it as SIGTERM.
+int run_to_end(const std::vector<std::string>& words);
+
 // Has the kernel kill this process when its parent ends.
 void die_with_parent();
 

@@ -1,8 +1,9 @@
-#include "src/os/descriptor.hpp"
 
 #include <unistd.h>
 
 #include <cerrno>
+
+#include <gpubench/detail/descriptor.hpp>
 
 namespace gpubench {
 

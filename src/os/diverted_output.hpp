@@ -6,7 +6,7 @@
 
 #include <cstdio>
 
-#include "src/os/descriptor.hpp"
+#include <gpubench/detail/descriptor.hpp>
 
 namespace gpubench {
 

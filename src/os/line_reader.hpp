@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "src/os/descriptor.hpp"
+#include <gpubench/detail/descriptor.hpp>
 
 namespace gpubench {
 

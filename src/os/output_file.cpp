@@ -122,8 +122,4 @@ void refuse_shared_paths(const std::vector<PathRole>& roles) {
   }
 }
 
-void print_output(std::string_view text) {
-  OutputFile("-").write(text);
-}
-
 }  // namespace gpubench

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "src/os/descriptor.hpp"
+#include <gpubench/detail/descriptor.hpp>
 
 namespace gpubench {
 
@@ -43,8 +43,5 @@ struct PathRole {
 
 // Throws UsageError if two of the paths lead to one file.
 void refuse_shared_paths(const std::vector<PathRole>& roles);
-
-// Throws MachineError if standard output does not take the text.
-void print_output(std::string_view text);
 
 }  // namespace gpubench

@@ -8,9 +8,8 @@
 #include <charconv>
 #include <cmath>
 
+#include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
-
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {

@@ -6,12 +6,12 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
 #include "src/plan/axis_values.hpp"
 #include "src/plan/id_filter.hpp"
 #include "src/results/case_id.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {

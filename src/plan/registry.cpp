@@ -6,10 +6,10 @@
 #include <cctype>
 #include <deque>
 
+#include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
 #include "src/results/results_csv.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {
@@ -160,6 +160,11 @@ Benchmark& Benchmark::needs(Need need) {
 Benchmark& Benchmark::also_on_host() {
   definition_->runs_on_host = true;
   return *this;
+}
+
+Benchmark& Benchmark::uses_no_gpu() {
+  definition_->uses_no_gpu = true;
+  return also_on_host();
 }
 
 Benchmark& Benchmark::sampling(Sampling settings) {

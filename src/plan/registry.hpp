@@ -44,6 +44,7 @@ struct Definition {
   std::optional<Rivalry> rivalry;
   std::vector<Requirement> requirements;
   bool runs_on_host = false;
+  bool uses_no_gpu = false;
   Sampling sampling;
   int revision = 1;
   std::vector<std::string> mistakes;  // made while registering, when nothing can be reported yet

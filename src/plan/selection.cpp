@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <set>
 
+#include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
 #include "src/plan/axis_values.hpp"
 #include "src/results/case_id.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {

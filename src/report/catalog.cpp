@@ -2,10 +2,11 @@
 
 #include <map>
 
+#include <gpubench/detail/text.hpp>
+
 #include "src/plan/axis_values.hpp"
 #include "src/plan/plan.hpp"
 #include "src/results/codec.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "src/text/text.hpp"
+#include <gpubench/detail/text.hpp>
 
 namespace gpubench {
 

@@ -1,8 +1,9 @@
 #include <algorithm>
 
+#include <gpubench/detail/text.hpp>
+
 #include "src/report/comparison_output.hpp"
 #include "src/report/comparison_words.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {

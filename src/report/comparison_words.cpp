@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "src/text/units.hpp"
+#include <gpubench/detail/units.hpp>
 
 namespace gpubench {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
 #include "src/compare/file_selection.hpp"
@@ -12,7 +13,6 @@
 #include "src/report/result_table.hpp"
 #include "src/results/result_files.hpp"
 #include "src/results/results_csv.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {

@@ -6,9 +6,10 @@
 #include <map>
 #include <unordered_map>
 
+#include <gpubench/detail/text.hpp>
+#include <gpubench/detail/units.hpp>
+
 #include "src/results/case_id.hpp"
-#include "src/text/text.hpp"
-#include "src/text/units.hpp"
 
 namespace gpubench {
 namespace {
@@ -205,6 +206,9 @@ std::vector<std::string> remark_lines(const Results& results) {
   for (const CaseResult& result : results.cases) {
     if (result.status == Status::skipped && !results.dry_run) {
       ++remarks["skipped: " + result.reason];
+    }
+    for (const std::string& note : result.notes) {
+      ++remarks["note: " + note];
     }
     for (const std::string& warning : result.warnings) {
       ++remarks["warning: " + warning];

@@ -4,9 +4,8 @@
 
 #include <algorithm>
 
+#include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
-
-#include "src/text/text.hpp"
 
 namespace gpubench {
 

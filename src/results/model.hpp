@@ -202,6 +202,7 @@ struct CaseResult {
   std::optional<Method> method;
   std::optional<SamplingRecord> sampling;
   std::optional<Conditions> conditions;
+  std::vector<std::string> notes;
   std::vector<std::string> warnings;
   std::optional<double> finished_after_us;  // since the run began
   std::string peer_command;                 // reruns a case of another tool's file; not stored
@@ -233,6 +234,7 @@ struct CaseResult {
     field("method", self.method);
     field("sampling", self.sampling);
     field("conditions", self.conditions);
+    field("notes", self.notes);
     field("warnings", self.warnings);
     field("finished_after_us", self.finished_after_us);
     field("samples_us", self.samples_us);

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <gpubench/command.hpp>
+#include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
 #include "src/results/codec.hpp"
@@ -13,7 +15,6 @@
 #include "src/results/peers/peers.hpp"
 #include "src/results/results_json.hpp"
 #include "src/results/sense.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {
@@ -77,6 +78,11 @@ std::vector<std::string> result_paths(const std::string& path) {
   if (paths.empty()) {
     throw UsageError(path + ": the folder holds no .json file");
   }
+  std::erase_if(paths, [](const fs::path& file) {
+    std::error_code unknown;
+    return file.filename() != result_among_others &&
+           fs::exists(file.parent_path() / result_among_others, unknown);
+  });
   std::ranges::sort(paths);
   return paths;
 }

@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <gpubench/console.hpp>
+#include <gpubench/detail/text.hpp>
+
 #include "src/compare/case_keys.hpp"
 #include "src/compare/file_selection.hpp"
 #include "src/device/inventory.hpp"
 #include "src/plan/plan.hpp"
 #include "src/run/attempts.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {

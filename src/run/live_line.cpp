@@ -1,15 +1,14 @@
 #include "src/run/live_line.hpp"
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
-#include <cstdlib>
 #include <iostream>
 
+#include <gpubench/detail/text.hpp>
+#include <gpubench/detail/units.hpp>
+
 #include "src/measure/instruments.hpp"
-#include "src/text/text.hpp"
-#include "src/text/units.hpp"
+#include "src/os/terminal.hpp"
 
 namespace gpubench {
 namespace {
@@ -17,17 +16,6 @@ namespace {
 constexpr int red = 31;
 constexpr int green = 32;
 constexpr int yellow = 33;
-
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-std::size_t terminal_columns() {
-  winsize size{};
-  ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-  return size.ws_col > 0 ? size.ws_col : 80;
-}
 
 std::string timing_text(const CaseResult& result) {
   if (!result.time_us) {
@@ -39,16 +27,15 @@ std::string timing_text(const CaseResult& result) {
 
 }  // namespace
 
-void print_note(const std::string& text) {
-  std::cerr << "gpubench: " + printable(text) + "\n";
-}
-
 LiveLine::LiveLine(std::string title, std::size_t case_count)
     : title_(std::move(title)),
       case_count_(case_count),
       began_s_(system_clock().now_s()),
-      is_terminal_(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb"),
-      uses_colour_(is_terminal_ && environment("NO_COLOR").empty()) {}
+      uses_colour_(terminal_takes_colour()) {}
+
+LiveLine::~LiveLine() {
+  draw_line("");
+}
 
 std::string LiveLine::counter() const {
   return fmt::format("[{}{}{}/{}]", title_, title_.empty() ? "" : " ", finished_ + 1, case_count_);
@@ -56,13 +43,6 @@ std::string LiveLine::counter() const {
 
 std::string LiveLine::coloured(const std::string& text, int colour) const {
   return uses_colour_ ? fmt::format("\x1b[{}m{}\x1b[0m", colour, text) : text;
-}
-
-void LiveLine::draw(const std::string& text) const {
-  if (is_terminal_) {
-    // A line that wrapped could not be drawn over.
-    std::cerr << fmt::format("\r\x1b[K{:.{}}", text, terminal_columns() - 1);
-  }
 }
 
 void LiveLine::show(const std::string& id, const Progress& progress) const {
@@ -81,7 +61,7 @@ void LiveLine::show(const std::string& id, const Progress& progress) const {
     text +=
         fmt::format(", {:.0f} s left", per_case_s * static_cast<double>(case_count_ - finished_));
   }
-  draw(text + "  " + printable(id));
+  draw_line(text + "  " + printable(id));
 }
 
 void LiveLine::finish_case(const CaseResult& result) {
@@ -94,7 +74,7 @@ void LiveLine::finish_case(const CaseResult& result) {
   for (const std::string& warning : result.warnings) {
     outcome += fmt::format("; {}: {}", coloured("warning", yellow), printable(warning));
   }
-  draw("");
+  draw_line("");
   std::cerr << fmt::format("{} {}  {}\n", counter(), printable(result.id), outcome);
   ++finished_;
 }

@@ -8,14 +8,12 @@
 
 namespace gpubench {
 
-void print_note(const std::string& text);
-
 class LiveLine {
  public:
   // `title` names the round, if there are several.
   LiveLine(std::string title, std::size_t case_count);
   LiveLine(const LiveLine&) = delete;
-  ~LiveLine() { draw(""); }
+  ~LiveLine();
 
   void show(const std::string& id, const Progress& progress) const;
   void finish_case(const CaseResult& result);
@@ -23,13 +21,12 @@ class LiveLine {
  private:
   std::string counter() const;
   std::string coloured(const std::string& text, int colour) const;
-  void draw(const std::string& text) const;
 
   std::string title_;
   std::size_t case_count_;
   std::size_t finished_ = 0;
   double began_s_;
-  bool is_terminal_;
+
   bool uses_colour_;
 };
 

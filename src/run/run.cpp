@@ -1,9 +1,12 @@
 #include "src/run/run.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <iostream>
+
+#include <gpubench/console.hpp>
+#include <gpubench/detail/text.hpp>
 
 #include "src/os/interruption.hpp"
 #include "src/report/result_table.hpp"
@@ -13,7 +16,7 @@
 #include "src/run/outcome.hpp"
 #include "src/run/paired_runs.hpp"
 #include "src/run/run_case.hpp"
-#include "src/text/text.hpp"
+#include "src/run/stamp.hpp"
 
 namespace gpubench {
 namespace {
@@ -26,15 +29,6 @@ std::string own_program() {
 
 Supervision supervision_of(const RunOptions& options) {
   return {options.settings, options.case_timeout_s, options.other_program.empty() ? 1 : 2};
-}
-
-void stamp(Context& context, const RunOptions& options) {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  context.host = host.data();
-  context.date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
-  context.command = options.command;
-  context.labels = options.labels;
 }
 
 class RunCommand {
@@ -55,7 +49,7 @@ class RunCommand {
     catch_interruptions(options_.in_process);  // only now: opening a pipe may wait for ever
     PlannedRun planned = supervisor_.plan(options_.device, options_.selection);
     std::ranges::for_each(planned.notes, print_note);
-    stamp(supervisor_.context(), options_);
+    stamp(supervisor_.context(), options_.command, options_.labels);
     if (options_.dry_run) {
       return list_plan(planned.blanks);
     }
@@ -122,7 +116,7 @@ class RunCommand {
     } catch (const UsageError& error) {
       throw UsageError(fmt::format("--against {}: {}", options_.other_program, error.what()));
     }
-    stamp(other.context(), options_);
+    stamp(other.context(), options_.command, options_.labels);
     require_comparable(other.context(), supervisor_.context(), false);
     const Value pairing =
         fmt::format("{} {} {}", other.context().date, other.context().host, getpid());
@@ -208,10 +202,15 @@ class RunCommand {
 
 }  // namespace
 
-ExitCode run(const RunOptions& options) {
+ExitCode run(RunOptions options) {
   require_consistent(options);
   // Most mistakes show without a device, which takes a while to find.
-  choose(registered_benchmarks(), options.selection);
+  const std::vector<Choice> choices = choose(registered_benchmarks(), options.selection).choices;
+  if (same_name(trimmed(options.device), "auto") &&
+      std::ranges::all_of(choices,
+                          [](const Choice& choice) { return choice.benchmark->uses_no_gpu; })) {
+    options.device = "host";
+  }
   parse_shard(options.selection.shard);
   if (options.dry_run) {
     require_no_results_in(options.json_path);

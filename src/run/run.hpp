@@ -7,6 +7,6 @@
 
 namespace gpubench {
 
-ExitCode run(const RunOptions& options);
+ExitCode run(RunOptions options);
 
 }  // namespace gpubench

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <gpubench/detail/units.hpp>
 #include <gpubench/error.hpp>
 
 #include "src/os/interruption.hpp"
 #include "src/run/rates.hpp"
 #include "src/run/running_case.hpp"
-#include "src/text/units.hpp"
 
 namespace gpubench {
 namespace {
@@ -69,12 +69,15 @@ CaseResult run_body(Station& station, const Definition& benchmark, const CaseRes
   result.items = if_any(outcome.work.items);
   result.flops = if_any(outcome.work.flops);
   result.counters = outcome.counters;
+  result.notes = outcome.notes;
+  result.goal_met = outcome.goal_met;
   if (outcome.timing) {
     add_timing(result, *outcome.timing);
     add_flop_ceiling(station, outcome.work);
-    result.rates =
-        rates_of(outcome.work, outcome.timing->measurement.times.median, station.record.ceilings);
+    result.rates = rates_of(outcome.work, outcome.timing->measurement.times.median,
+                            benchmark.uses_no_gpu ? Ceilings{} : station.record.ceilings);
   }
+  result.warnings.insert(result.warnings.end(), outcome.warnings.begin(), outcome.warnings.end());
   if (!result.checked && station.settings.check) {
     result.warnings.emplace_back("the benchmark declares no check; add expect() or check()");
   }

@@ -81,10 +81,20 @@ void RunningCase::measure_blocking(std::function<void()> call) {
   measure_each({{"", [&](Stream) { call(); }}}, true);
 }
 
-void RunningCase::measure_each(const std::vector<Candidate>& candidates, bool wait_for_themselves) {
+void RunningCase::refuse_second_measurement() const {
   if (outcome_.measured) {
     throw std::logic_error("the body measures twice; give each call an axis value of its own");
   }
+}
+
+void RunningCase::measure_itself(const SelfTimed& work) {
+  refuse_second_measurement();
+  outcome_.timing = run_self_timed(station_.settings, checks_, work);
+  outcome_.measured = true;
+}
+
+void RunningCase::measure_each(const std::vector<Candidate>& candidates, bool wait_for_themselves) {
+  refuse_second_measurement();
   const auto prepare = [this](std::int64_t number) {
     turn_ = number % turns_;
     for (const auto& hook : hooks_) {

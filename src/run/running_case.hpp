@@ -20,6 +20,9 @@ struct BodyOutcome {
   std::optional<Timing> timing;  // of the fastest candidate
   Work work;
   std::map<std::string, CounterRecord> counters;
+  std::vector<std::string> notes;
+  std::vector<std::string> warnings;
+  std::optional<bool> goal_met;
 };
 
 class RunningCase final : public Case {
@@ -43,9 +46,14 @@ class RunningCase final : public Case {
   std::int64_t turn() const override { return turn_; }
   void work(Work work) override;
   void counter(std::string name, double value, std::string unit, Better better) override;
+  void note(std::string text) override { outcome_.notes.push_back(std::move(text)); }
+  void warn(std::string text) override { outcome_.warnings.push_back(std::move(text)); }
+  void goal(bool is_met) override { outcome_.goal_met = is_met; }
   [[noreturn]] void skip(std::string reason) override;
+  void progress(std::string phase) override { listener_({.phase = std::move(phase)}); }
   void measure_fastest(const std::vector<Candidate>& candidates) override;
   void measure_blocking(std::function<void()> call) override;
+  void measure_itself(const SelfTimed& work) override;
 
  protected:
   void* own(std::int64_t size, std::size_t element_bytes, Memory memory) override;
@@ -57,6 +65,7 @@ class RunningCase final : public Case {
                    const std::function<std::shared_ptr<void>()>& make) override;
 
  private:
+  void refuse_second_measurement() const;
   void measure_each(const std::vector<Candidate>& candidates, bool wait_for_themselves);
 
   Station& station_;

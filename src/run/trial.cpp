@@ -1,6 +1,7 @@
 #include "src/run/trial.hpp"
 
 #include "src/measure/energy.hpp"
+#include "src/measure/statistics.hpp"
 
 namespace gpubench {
 namespace {
@@ -144,6 +145,33 @@ std::optional<Timing> run_trial(Station& station, Checks& checks, const Trial& t
     timing = run.time();
   }
   run.check_again();
+  return timing;
+}
+
+std::optional<Timing> run_self_timed(const Settings& settings, Checks& checks,
+                                     const Case::SelfTimed& work) {
+  const bool takes_times = settings.mode == Mode::measure;
+  Timing timing{.method = {.timer = "host"}};
+  Measurement& measurement = timing.measurement;
+  const auto call = [&] {
+    measurement.samples_us = work(takes_times ? settings.sampling.iters : 1);
+  };
+  if (settings.check) {
+    checks.check_call({[] {}, call});
+  } else {
+    call();
+  }
+  if (!takes_times) {
+    return std::nullopt;
+  }
+  if (measurement.samples_us.empty()) {
+    throw std::logic_error("the work given to measure_itself() returned no sample");
+  }
+  std::ranges::transform(measurement.samples_us, measurement.samples_us.begin(), to_nanoseconds);
+  measurement.times = summarise(measurement.samples_us, 0);
+  measurement.record = {.samples = std::ssize(measurement.samples_us),
+                        .stopped_by = "iters",
+                        .noise_percent = margin_percent(measurement.times)};
   return timing;
 }
 

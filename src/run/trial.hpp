@@ -3,6 +3,8 @@
 
 #include <functional>
 
+#include <gpubench/case.hpp>
+
 #include "src/measure/sampler.hpp"
 #include "src/run/checks.hpp"
 #include "src/run/station.hpp"
@@ -27,5 +29,9 @@ struct Timing {
 // Nothing under --check-only and --profile. Throws WrongResult, StrayWork or DeviceError.
 std::optional<Timing> run_trial(Station& station, Checks& checks, const Trial& trial,
                                 const ProgressListener& listener);
+
+// Likewise.
+std::optional<Timing> run_self_timed(const Settings& settings, Checks& checks,
+                                     const Case::SelfTimed& work);
 
 }  // namespace gpubench

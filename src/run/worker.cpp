@@ -34,7 +34,8 @@ Reply planned(const Request& request) {
   Reply reply{.context = {.plan = plan.digest, .shard = plan.shard}, .notes = plan.notes};
   for (const PlannedCase& planned_case : plan.cases) {
     reply.cases.push_back(blank_result(planned_case));
-    reply.cases.back().backend = request.devices.front().backend;
+    reply.cases.back().backend =
+        planned_case.benchmark->uses_no_gpu ? "host" : request.devices.front().backend;
   }
   return reply;
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/text/text.hpp"
+#include <gpubench/detail/text.hpp>
 
 namespace gpubench {
 namespace {

@@ -1,4 +1,3 @@
-#include "src/text/text.hpp"
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
@@ -10,6 +9,8 @@
 #include <map>
 #include <numeric>
 #include <set>
+
+#include <gpubench/detail/text.hpp>
 
 namespace gpubench {
 namespace {

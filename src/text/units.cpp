@@ -1,10 +1,11 @@
-#include "src/text/units.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+
+#include <gpubench/detail/units.hpp>
 
 namespace gpubench {
 

@@ -33,6 +33,13 @@ class PlantingCase final : public Case {
   void work(Work /*work*/) override {}
   void counter(std::string /*name*/, double /*value*/, std::string /*unit*/,
                Better /*better*/) override {}
+  void note(std::string /*text*/) override {}
+  void warn(std::string /*text*/) override {}
+  void goal(bool /*is_met*/) override {}
+  void progress(std::string /*phase*/) override {}
+  void measure_itself(const SelfTimed& work) override {
+    plant_errors([&] { work(1); });
+  }
   [[noreturn]] void skip(std::string reason) override { throw std::runtime_error(reason); }
   void measure_blocking(std::function<void()> call) override { plant_errors(call); }
 
@@ -136,8 +143,8 @@ std::vector<PlannedCase> small_cases(const Machine& machine) {
                     {"V", 1001},       {"rows", 99}, {"dim", 8}};
   std::vector<PlannedCase> cases;
   for (const Definition* benchmark : registered_benchmarks()) {
-    // A spin has no output; its check has a test of its own.
-    if (benchmark->suite == "plan" || benchmark->name == "spin") {
+    // Spins and storage have no output; their checks have tests of their own.
+    if (benchmark->suite == "plan" || benchmark->suite == "storage" || benchmark->name == "spin") {
       continue;
     }
     Selection selection{.benchmarks = {benchmark->full_name()}};

@@ -8,7 +8,7 @@
 #include <fstream>
 #include <optional>
 
-#include "src/text/text.hpp"
+#include <gpubench/detail/text.hpp>
 
 namespace gpubench {
 namespace {

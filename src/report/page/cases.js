@@ -22,7 +22,7 @@ function noteOf(result) {
     return result.status === "failed" ? bad(`FAILED: ${cause}`) : faint(`skipped: ${cause}`);
   }
   const notes = [!result.checked && "unchecked", result.conditions?.power_capped && "power-capped",
-    ...doubtsOf(result), ...(result.warnings ?? [])];
+    ...doubtsOf(result), ...(result.notes ?? []), ...(result.warnings ?? [])];
   const text = notes.filter(Boolean).join(", ");
   return [result.goal_met === false && bad("TARGET MISSED "), faint(text)];
 }

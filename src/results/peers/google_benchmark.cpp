@@ -5,10 +5,11 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include <gpubench/detail/text.hpp>
+
 #include "src/results/moments.hpp"
 #include "src/results/peers/peers.hpp"
 #include "src/results/peers/reading.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace google_benchmark {

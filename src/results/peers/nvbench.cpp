@@ -1,10 +1,11 @@
 // nvbench. A case's time is the mean of its cold GPU samples, which every version records.
 #include <map>
 
+#include <gpubench/detail/text.hpp>
+
 #include "src/results/case_id.hpp"
 #include "src/results/peers/peers.hpp"
 #include "src/results/peers/reading.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace nvbench {

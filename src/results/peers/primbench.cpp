@@ -1,10 +1,11 @@
 // primbench. It records no time, so a case's time is its items over its rate.
 #include <map>
 
+#include <gpubench/detail/text.hpp>
+
 #include "src/results/case_id.hpp"
 #include "src/results/peers/peers.hpp"
 #include "src/results/peers/reading.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace primbench {

@@ -4,9 +4,10 @@
 #include <cmath>
 #include <unordered_map>
 
+#include <gpubench/detail/text.hpp>
+
 #include "src/results/case_id.hpp"
 #include "src/results/moments.hpp"
-#include "src/text/text.hpp"
 
 namespace gpubench {
 namespace {

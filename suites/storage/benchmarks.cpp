@@ -1,0 +1,119 @@
+#include "suites/storage/benchmarks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <gpubench/detail/text.hpp>
+#include <gpubench/registration.hpp>
+
+#include "suites/storage/checkpoint.hpp"
+#include "suites/storage/checksums.hpp"
+#include "suites/storage/overrides.hpp"
+#include "suites/storage/quick.hpp"
+#include "suites/storage/reporting.hpp"
+#include "suites/storage/workloads.hpp"
+
+namespace gpubench::storage {
+namespace {
+
+void measure(Case& c, Config& config, const Dataset& dataset, Ticker& ticker,
+             std::optional<double> most_epoch_s) {
+  const bool is_direct = c.text("io") == "direct";
+  measure_training(c, config, dataset.warnings, [&](std::optional<std::int64_t> epochs) {
+    config.epochs = epochs.value_or(config.epochs);
+    prepare_checkpoint(config);
+    return train({.config = config,
+                  .dataset = dataset,
+                  .ranks = Ranks::alone(),
+                  .ticker = ticker,
+                  .accelerators = c.integer("accelerators"),
+                  .is_direct = is_direct,
+                  .evicts = !is_direct && c.text("cache") == "cold",
+                  .most_epoch_s = most_epoch_s});
+  });
+}
+
+Point overrides_of(const Value& category, const Value& settings, const Value& folder) {
+  Point overrides =
+      read_overrides(category.text(), settings == "stock" ? std::vector<std::string>{}
+                                                          : split_unescaped(settings.text(), ';'));
+  overrides.set("dataset.data_folder", folder);
+  return overrides;
+}
+
+void run_case(Case& c, const std::string& model) {
+  Ticker ticker([&](const std::string& text) { c.progress(text); });
+  if (c.text("category") == "quick") {
+    Config config =
+        quick_config(model, c.text("accelerator"), c.integer("accelerators"), c.text("folder"));
+    const NamelessDataset nameless(config, ticker);
+    measure(c, config, nameless.dataset(), ticker, quick_epoch_s);
+    return;
+  }
+  if (c.integer("hosts") > 1) {
+    c.skip("only 'gpubench storage run --hosts' uses several hosts");
+  }
+  Config config(model, c.text("accelerator"), c.text("category"),
+                overrides_of(c.value("category"), c.value("settings"), c.value("folder")));
+  measure(c, config, find_dataset(config, ticker), ticker, std::nullopt);
+}
+
+bool uses_a_dataset(const Point& point) {
+  return point["category"] != "quick";
+}
+
+// Throws, so that a mistake shows before anything runs.
+bool is_well_formed(const Point& point) {
+  if (std::error_code unknown; !fs::is_directory(folder_of(point["folder"].text()), unknown)) {
+    throw UsageError(fmt::format("folder={}: there is no such folder", point["folder"].text()));
+  }
+  if (uses_a_dataset(point)) {
+    overrides_of(point["category"], point["settings"], point["folder"]);
+  }
+  return true;
+}
+
+Benchmark declare(const std::string& model, const std::string& files) {
+  Values all_categories = categories;
+  all_categories.emplace_back("quick");
+  return Benchmark("storage", model, [model](Case& c) { run_case(c, model); })
+      .describe("Can the folder feed these accelerators? " + files)
+      .axis("accelerator", {"h100"}, {.choices = accelerator_types})
+      .axis("accelerators", {1}, {.most = most_accelerators})
+      .axis("folder", {"."}, {.any_text = true})
+      .axis("io", {"direct"}, {.choices = {"direct", "buffered"}})
+      .axis("category", {"quick"}, {.choices = all_categories})
+      .axis("settings", {"stock"}, {.any_text = true, .exists_if = uses_a_dataset})
+      .axis("hosts", {1}, {.exists_if = uses_a_dataset})
+      .only_if(is_well_formed)
+      .sweep("accelerators", over("accelerators", powers_of_two(0, 4)))
+      .needs({"missing_library", [](const Machine&) { return checksum_library().problem(); }})
+      .uses_no_gpu();
+}
+
+GPUBENCH_HANDLE = declare("unet3d", "Large npz files, read whole");
+GPUBENCH_HANDLE = declare("cosmoflow", "A tfrecord file for each step");
+GPUBENCH_HANDLE = declare("resnet50", "Many small records in each tfrecord file");
+
+}  // namespace
+
+Point params_of(const Training& training) {
+  const Config& config = training.config;
+  std::vector<std::string> settings;
+  for (const auto& [key, value] :
+       config.overrides.without("dataset.data_folder").without("storage.storage_root")) {
+    settings.push_back(key + "=" + backslash_escaped(value.spelled(), ";"));
+  }
+  std::ranges::sort(settings);
+  return {{"accelerator", config.accelerator},
+          {"accelerators", training.accelerators},
+          {"folder", config.root.string()},
+          {"io", training.is_direct ? "direct" : "buffered"},
+          {"category", config.category},
+          {"settings", settings.empty() ? "stock" : fmt::to_string(fmt::join(settings, ";"))},
+          {"hosts", training.ranks.count()},
+          {"cache", training.is_direct || training.evicts ? "cold" : "hot"}};
+}
+
+}  // namespace gpubench::storage

@@ -1,0 +1,11 @@
+// The suite's cases.
+#pragma once
+
+#include "suites/storage/training.hpp"
+
+namespace gpubench::storage {
+
+// Of the case that would repeat this run.
+Point params_of(const Training& training);
+
+}  // namespace gpubench::storage

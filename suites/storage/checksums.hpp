@@ -1,0 +1,16 @@
+// The two formats' CRCs, from ISA-L. Each takes that of the bytes before, or 0.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include <gpubench/library.hpp>
+
+namespace gpubench::storage {
+
+Library& checksum_library();
+
+std::uint32_t crc32(std::uint32_t before, std::string_view bytes);
+std::uint32_t crc32c(std::uint32_t before, std::string_view bytes);
+
+}  // namespace gpubench::storage

@@ -1,0 +1,110 @@
+#include "suites/storage/commands.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <gpubench/console.hpp>
+#include <gpubench/detail/text.hpp>
+
+#include "suites/storage/checksums.hpp"
+#include "suites/storage/overrides.hpp"
+#include "suites/storage/training.hpp"
+#include "suites/storage/workloads.hpp"
+
+namespace gpubench::storage {
+namespace {
+
+using enum Flag::Use;
+using enum Value::Kind;
+
+bool is_host_name(const std::string& name) {
+  return !name.empty() && name.front() != '-' &&
+         std::ranges::all_of(name, [](unsigned char letter) {
+           return std::isalnum(letter) != 0 || letter == '.' || letter == '-' || letter == '_' ||
+                  letter == '@';
+         });
+}
+
+GPUBENCH_COMMANDS("storage",
+                  "Can this storage feed N accelerators? As MLPerf Storage v1.0's benchmark.sh",
+                  {datasize_command(), datagen_command(), run_command(), configview_command(),
+                   reportgen_command()});
+
+}  // namespace
+
+Flag workload_flag() {
+  return {"-w,--workload", "The model being trained", required, text, {.choices = models}};
+}
+
+Flag accelerator_flag() {
+  return {"-g,--accelerator-type",
+          "Sets the time of a step",
+          required,
+          text,
+          {.choices = accelerator_types}};
+}
+
+Flag accelerators_flag() {
+  return {"-n,--num-accelerators", "Over all hosts", required, integer, {1, most_accelerators}};
+}
+
+Flag param_flag() {
+  return {"-p,--param", "KEY=VALUE, such as dataset.num_files_train=3500", repeated};
+}
+
+Flag hosts_flag() {
+  return {"-s,--hosts", "Separated by commas; any but this one are reached by mpirun (this one)"};
+}
+
+Flag category_flag() {
+  return {
+      "-c,--category", "What --param may change (closed)", optional, text, {.choices = categories}};
+}
+
+Config config_of(const Arguments& arguments) {
+  const std::string category = arguments.value_or("--category", "closed").text();
+  std::vector<std::string> texts;
+  std::ranges::transform(arguments.all("--param"), std::back_inserter(texts), &Value::text);
+  return {arguments["--workload"].text(), arguments["--accelerator-type"].text(), category,
+          read_overrides(category, texts)};
+}
+
+std::vector<std::string> hosts_of(const Arguments& arguments, std::int64_t shared_out) {
+  const std::string typed = arguments.value_or("--hosts", "localhost").text();
+  std::vector<std::string> hosts = split_unescaped(typed, ',');
+  for (std::int64_t number = 0; std::string& host : hosts) {
+    const std::int64_t share = (shared_out - number++ + std::ssize(hosts) - 1) / std::ssize(hosts);
+    const std::size_t colon = host.find(':');
+    if (colon != std::string::npos && read_value("a host's count of slots", host.substr(colon + 1),
+                                                 integer, {1, most_accelerators})
+                                              .integer() < share) {
+      throw UsageError(
+          fmt::format("--hosts: the work is shared evenly, so '{}' would get {}", host, share));
+    }
+    host = trimmed(host.substr(0, colon));
+    if (!is_host_name(host)) {
+      throw UsageError(
+          fmt::format("--hosts '{}': write names or IPv4 addresses, separated by commas", typed));
+    }
+  }
+  return hosts;
+}
+
+ExitCode on_hosts(const std::vector<std::string>& hosts, const Arguments& arguments,
+                  const std::function<ExitCode(const Ranks&)>& work) {
+  if (const auto problem = checksum_library().problem()) {
+    throw MachineError(*problem);
+  }
+  if (!is_under_mpirun() && arguments.has("--hosts") &&
+      (hosts.size() > 1 || !is_this_host(hosts.front()))) {
+    return run_on_hosts(hosts, arguments.command_line);
+  }
+  return work(Ranks());
+}
+
+std::function<void(const std::string&)> progress_of_first(const Ranks& ranks) {
+  return [&ranks](const std::string& progress) { show_progress(ranks.is_first() ? progress : ""); };
+}
+
+}  // namespace gpubench::storage

@@ -1,0 +1,37 @@
+// The five commands of the original's launcher, and the flags that they share.
+#pragma once
+
+#include <gpubench/command.hpp>
+#include <gpubench/ranks.hpp>
+
+#include "suites/storage/config.hpp"
+
+namespace gpubench::storage {
+
+Subcommand datasize_command();
+Subcommand datagen_command();
+Subcommand run_command();
+Subcommand configview_command();
+Subcommand reportgen_command();
+
+Flag workload_flag();
+Flag accelerator_flag();
+Flag accelerators_flag();
+Flag param_flag();
+Flag hosts_flag();
+Flag category_flag();
+
+// Throws UsageError.
+Config config_of(const Arguments& arguments);
+
+// One entry for each process. Throws UsageError if a host's slots are fewer than its share.
+std::vector<std::string> hosts_of(const Arguments& arguments, std::int64_t shared_out);
+
+// Calls `work` here if this is the only host, or one of mpirun's ranks, and else starts mpirun.
+ExitCode on_hosts(const std::vector<std::string>& hosts, const Arguments& arguments,
+                  const std::function<ExitCode(const Ranks&)>& work);
+
+// Others only listen for an interruption.
+std::function<void(const std::string&)> progress_of_first(const Ranks& ranks);
+
+}  // namespace gpubench::storage

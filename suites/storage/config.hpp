@@ -1,0 +1,58 @@
+// A workload with its overrides, in the terms that the code uses.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include <gpubench/value.hpp>
+
+namespace gpubench::storage {
+
+namespace fs = std::filesystem;
+
+// Direct I/O wants buffers, offsets and lengths in multiples of this.
+inline constexpr std::int64_t block_bytes = 4096;
+
+struct Checkpointing {
+  fs::path folder;
+  std::int64_t first_epoch;
+  std::int64_t epochs_between;
+  std::int64_t model_bytes;
+};
+
+struct Config {
+  // Throws UsageError if the overrides do not go together.
+  Config(std::string model_name, std::string accelerator_type, std::string category_name,
+         Point changes);
+
+  bool is_npz() const { return format == "npz"; }
+
+  std::string model;
+  std::string accelerator;
+  std::string category;
+  Point overrides;
+  Point settings;  // the stock ones, overridden
+
+  fs::path root;
+  std::string format;
+  std::int64_t files;
+  std::int64_t subfolders;
+  std::int64_t samples_per_file;
+  double record_bytes;
+  double record_deviation;
+
+  bool is_pytorch;
+  std::int64_t batch;
+  std::int64_t read_threads;
+  std::int64_t prefetch;
+  std::int64_t shuffle_buffer;  // in records; 1 if there is none
+  std::int64_t transfer_bytes;
+
+  std::int64_t epochs;
+  double compute_s;
+  double goal_percent;
+  std::optional<Checkpointing> checkpointing;
+};
+
+}  // namespace gpubench::storage

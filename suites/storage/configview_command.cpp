@@ -1,0 +1,35 @@
+#include <algorithm>
+
+#include <gpubench/console.hpp>
+
+#include "suites/storage/commands.hpp"
+#include "suites/storage/overrides.hpp"
+#include "suites/storage/workloads.hpp"
+#include "suites/storage/yaml.hpp"
+
+namespace gpubench::storage {
+namespace {
+
+ExitCode configview(const Arguments& arguments) {
+  Point settings =
+      stock_settings(arguments["--workload"].text(), arguments["--accelerator-type"].text());
+  for (const Value& param : arguments.all("--param")) {
+    auto [key, value] = split_override(param.text());
+    std::ranges::transform(key, key.begin(),
+                           [](unsigned char letter) { return std::tolower(letter); });
+    settings.set(key, value);
+  }
+  print_output(nested_yaml("workload", settings));
+  return ExitCode::done;
+}
+
+}  // namespace
+
+Subcommand configview_command() {
+  return {"configview",
+          "A workload's settings, with --param merged in and not checked",
+          {workload_flag(), accelerator_flag(), param_flag()},
+          configview};
+}
+
+}  // namespace gpubench::storage

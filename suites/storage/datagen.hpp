@@ -1,0 +1,20 @@
+// Writes a dataset, or what is missing of one.
+#pragma once
+
+#include <gpubench/ranks.hpp>
+
+#include "suites/storage/config.hpp"
+#include "suites/storage/ticker.hpp"
+
+namespace gpubench::storage {
+
+struct Generated {
+  std::int64_t files = 0;  // data files written now, by all ranks
+  std::int64_t bytes = 0;
+  double seconds = 0;  // until the device had them
+};
+
+// Each rank writes its share on this many threads.
+Generated generate(const Config& config, const Ranks& ranks, int threads, Ticker& ticker);
+
+}  // namespace gpubench::storage

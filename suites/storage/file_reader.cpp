@@ -1,0 +1,82 @@
+#include "suites/storage/file_reader.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <gpubench/error.hpp>
+
+#include "suites/storage/config.hpp"
+
+namespace gpubench::storage {
+
+FileReader::FileReader(std::int64_t transfer_bytes, bool is_direct)
+    : capacity_(transfer_bytes),
+      is_direct_(is_direct),
+      buffer_(static_cast<char*>(std::aligned_alloc(block_bytes, capacity_)), std::free) {
+  if (!buffer_) {
+    throw MachineError("there is no memory for the read buffers; lower reader.transfer_size");
+  }
+}
+
+void FileReader::open(std::string path) {
+  path_ = std::move(path);
+  held_begin_ = held_end_ = 0;
+  file_ = Descriptor();
+  // A pipe by a data file's name must not be waited for.
+  const int number =
+      ::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | (is_direct_ ? O_DIRECT : 0));
+  if (number < 0) {
+    if (errno == EINVAL && is_direct_) {
+      throw MachineError(path_ + ": its file system has no direct I/O");
+    }
+    if (errno == ENOENT || errno == EACCES) {
+      reject(std::strerror(errno));
+    }
+    throw MachineError(fmt::format("{}: cannot be opened: {}", path_, std::strerror(errno)));
+  }
+  file_ = Descriptor(number);
+  struct stat status{};
+  if (fstat(number, &status) != 0 || !S_ISREG(status.st_mode)) {
+    reject("it is no regular file");
+  }
+  size_ = status.st_size;
+}
+
+std::string FileReader::text(std::int64_t offset, std::int64_t length) {
+  std::string bytes;
+  scan(offset, length, [&](std::string_view piece) { bytes += piece; });
+  return bytes;
+}
+
+void FileReader::reject(const std::string& cause) const {
+  throw UsageError(path_ + ": " + cause);
+}
+
+void FileReader::require_range(std::int64_t offset, std::int64_t length) const {
+  if (offset < 0 || length < 0 || length > size_ - offset) {
+    reject(fmt::format("it is cut off or corrupt: it ends after {} bytes", size_));
+  }
+}
+
+std::string_view FileReader::from(std::int64_t offset) {
+  if (offset < held_begin_ || offset >= held_end_) {
+    held_begin_ = held_end_ = size_ <= capacity_ ? 0 : offset / block_bytes * block_bytes;
+    const std::int64_t left = (size_ - held_begin_ + block_bytes - 1) / block_bytes * block_bytes;
+    const ssize_t got =
+        pread(file_.number(), buffer_.get(), std::min(capacity_, left), held_begin_);
+    if (got < 0) {
+      throw MachineError(fmt::format("{}: cannot be read at byte {}: {}", path_, held_begin_,
+                                     std::strerror(errno)));
+    }
+    held_end_ += got;
+    bytes_read_ += got;
+    if (offset >= held_end_) {
+      reject("it was cut off while it was being read");
+    }
+  }
+  return {buffer_.get() + (offset - held_begin_), static_cast<std::size_t>(held_end_ - offset)};
+}
+
+}  // namespace gpubench::storage

@@ -1,0 +1,61 @@
+// Reads one file after another through one buffer, in aligned pieces.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <memory>
+#include <string>
+
+#include <gpubench/detail/descriptor.hpp>
+
+namespace gpubench::storage {
+
+static_assert(std::endian::native == std::endian::little, "as both file formats are");
+
+// Throws UsageError if a file is absent or wrong, and MachineError if reading fails.
+class FileReader {
+ public:
+  FileReader(std::int64_t transfer_bytes, bool is_direct);
+
+  void open(std::string path);
+  std::int64_t size() const { return size_; }
+  std::int64_t bytes_read() const { return bytes_read_; }  // of all files
+
+  // Calls use(piece) until the range is covered.
+  void scan(std::int64_t offset, std::int64_t length, const auto& use) {
+    require_range(offset, length);
+    for (const std::int64_t end = offset + length; offset < end;) {
+      const std::string_view piece = from(offset).substr(0, end - offset);
+      use(piece);
+      offset += std::ssize(piece);
+    }
+  }
+
+  std::string text(std::int64_t offset, std::int64_t length);
+
+  template <class Number>
+  Number number(std::int64_t offset) {
+    Number value = 0;
+    std::memcpy(&value, text(offset, sizeof value).data(), sizeof value);
+    return value;
+  }
+
+  [[noreturn]] void reject(const std::string& cause) const;
+
+ private:
+  void require_range(std::int64_t offset, std::int64_t length) const;
+  std::string_view from(std::int64_t offset);
+
+  std::int64_t capacity_;
+  bool is_direct_;
+  std::unique_ptr<char, void (*)(void*)> buffer_;
+  std::string path_;
+  Descriptor file_;
+  std::int64_t size_ = 0;
+  std::int64_t held_begin_ = 0;
+  std::int64_t held_end_ = 0;
+  std::int64_t bytes_read_ = 0;
+};
+
+}  // namespace gpubench::storage

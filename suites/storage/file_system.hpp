@@ -1,0 +1,30 @@
+// Folders, and the file systems that hold them. Failures throw MachineError.
+#pragma once
+
+#include <string>
+
+#include "suites/storage/config.hpp"
+
+namespace gpubench::storage {
+
+void make_folder(const fs::path& folder);
+void make_writable_folder(const fs::path& folder);
+
+// Of the folder, or of the nearest one above it that exists.
+fs::space_info space_in(const fs::path& folder);
+
+void require_space(const fs::path& folder, double bytes);
+
+// Returns when the device has all that was written to the folder's file system.
+void sync_file_system(const fs::path& folder);
+
+// "/data is on ext4 (/dev/nvme0n1p2)"
+std::string describe_folder(const fs::path& folder);
+
+// Drops the file's pages from this host's cache, as far as they are synced.
+void evict_file(const std::string& path);
+
+// As far as the system lets a process raise it by itself.
+void raise_open_file_limit();
+
+}  // namespace gpubench::storage

@@ -1,0 +1,72 @@
+// Writing files whole or not at all. Everything here throws MachineError, naming the file.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include <gpubench/detail/descriptor.hpp>
+#include <gpubench/generators.hpp>
+
+#include "suites/storage/config.hpp"
+
+namespace gpubench::storage {
+
+class FileWriter {
+ public:
+  using Checksum = std::uint32_t (*)(std::uint32_t, std::string_view);
+
+  // `on_written` hears of each piece's size, and may throw to give up. `seed` picks the random
+  // bytes.
+  FileWriter(const Descriptor& file, std::string name, std::uint64_t seed = 0,
+             std::function<void(std::int64_t)> on_written = {});
+
+  std::int64_t position() const { return written_ + held_; }
+  void append(std::string_view bytes);
+
+  // Returns `before`, continued over the bytes, if there is a checksum.
+  std::uint32_t append_random(std::int64_t count, Checksum checksum = nullptr,
+                              std::uint32_t before = 0);
+
+  void overwrite(std::int64_t offset, std::string_view bytes);
+  void flush();
+  void sync();  // returns when the device has it
+
+ private:
+  const Descriptor& file_;
+  std::string name_;
+  RandomBits bits_;
+  std::int64_t words_drawn_ = 0;
+  std::function<void(std::int64_t)> on_written_;
+  std::unique_ptr<char[]> buffer_;
+  std::int64_t held_ = 0;
+  std::int64_t written_ = 0;
+};
+
+// Has a hidden name until keep() is called, and is removed if that never happens.
+class NewFile {
+ public:
+  explicit NewFile(fs::path path);
+  NewFile(const NewFile&) = delete;
+  ~NewFile();
+
+  const Descriptor& descriptor() const { return file_; }
+  void keep();
+
+ private:
+  fs::path path_;
+  fs::path hidden_;
+  Descriptor file_;
+};
+
+void write_file(const fs::path& path, const std::function<void(FileWriter&)>& write);
+void write_file(const fs::path& path, std::string_view text);
+
+// The number as both formats store it.
+template <class Number>
+std::string stored(std::int64_t value) {
+  const auto number = static_cast<Number>(value);
+  return {reinterpret_cast<const char*>(&number), sizeof number};
+}
+
+}  // namespace gpubench::storage

@@ -1,0 +1,26 @@
+// A first answer in seconds: the workload's demand in bytes a second, on a small dataset.
+#pragma once
+
+#include <gpubench/detail/descriptor.hpp>
+
+#include "suites/storage/dataset.hpp"
+
+namespace gpubench::storage {
+
+inline constexpr double quick_epoch_s = 1.5;
+
+Config quick_config(const std::string& model, const std::string& accelerator,
+                    std::int64_t accelerators, const std::string& folder);
+
+// Its files have no names, so the system removes them however this process ends.
+class NamelessDataset {
+ public:
+  NamelessDataset(const Config& config, Ticker& ticker);
+  const Dataset& dataset() const { return dataset_; }
+
+ private:
+  std::vector<Descriptor> files_;
+  Dataset dataset_;
+};
+
+}  // namespace gpubench::storage

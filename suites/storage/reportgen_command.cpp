@@ -1,0 +1,169 @@
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <gpubench/console.hpp>
+#include <gpubench/detail/text.hpp>
+
+#include "suites/storage/commands.hpp"
+#include "suites/storage/file_reader.hpp"
+#include "suites/storage/file_writer.hpp"
+#include "suites/storage/results_folder.hpp"
+#include "suites/storage/yaml.hpp"
+
+namespace gpubench::storage {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::size_t required_runs = 5;
+constexpr std::int64_t largest_file_bytes = 4 << 20;
+constexpr const char* report_name = "mlperf_storage_report.json";
+
+std::string read_text(const fs::path& path) {
+  FileReader file(largest_file_bytes, false);
+  file.open(path);
+  if (file.size() > largest_file_bytes) {
+    file.reject("it is larger than 4 MiB, the limit");
+  }
+  return file.text(0, file.size());
+}
+
+struct Run {
+  std::string name;
+  bool passes;
+  double samples_per_s;
+  double mib_per_s;
+  Json setup;  // what all runs must share
+};
+
+// The library's own messages do not name the key.
+template <class T>
+T value_at(const Json& summary, const std::string& place, const fs::path& path) {
+  const Json::json_pointer pointer(place);
+  const bool is_there = summary.contains(pointer);
+  const Json& value = is_there ? summary.at(pointer) : summary;
+  if (!is_there || !(std::is_integral_v<T>       ? value.is_number_unsigned()
+                     : std::is_same_v<T, double> ? value.is_number()
+                                                 : value.is_string())) {
+    throw UsageError(fmt::format("{}: {} is absent, or of the wrong type", path.string(), place));
+  }
+  return value.get<T>();
+}
+
+Run read_run(const fs::path& path) {
+  Json summary;
+  try {
+    summary = Json::parse(read_text(path));
+  } catch (const Json::exception& error) {
+    throw UsageError(fmt::format("{}: it is no valid JSON: {}", path.string(), error.what()));
+  }
+  const fs::path overrides = path.parent_path() / "configs/overrides.yaml";
+  const std::string workload = workload_in_overrides(read_text(overrides), overrides);
+  const std::vector<std::string> names = split_unescaped(workload, '_');
+  if (names.size() != 2) {
+    throw UsageError(
+        fmt::format("{}: '{}' is not MODEL_ACCELERATOR", overrides.string(), workload));
+  }
+  const auto count = [&](const char* place) {
+    return value_at<std::uint64_t>(summary, place, path);
+  };
+  Run run{
+      path.parent_path().filename(),
+      same_name(trimmed(value_at<std::string>(summary, "/metric/train_au_meet_expectation", path)),
+                "success"),
+      value_at<double>(summary, "/metric/train_throughput_mean_samples_per_second", path),
+      value_at<double>(summary, "/metric/train_io_mean_MB_per_second", path),
+      {{"model", names[0]},
+       {"accelerator", names[1]},
+       {"train_num_accelerators", std::to_string(count("/num_accelerators"))},
+       {"num_files_train", count("/num_files_train")},
+       {"num_samples_per_file", count("/num_samples_per_file")}}};
+  if (summary.contains("gpubench") &&
+      value_at<std::string>(summary, "/gpubench/category", path) == "scaled") {
+    run.setup["category"] = "scaled";
+  }
+  return run;
+}
+
+std::vector<Run> read_runs(const fs::path& folder) {
+  std::vector<fs::path> paths;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (entry->path().filename() != summary_name) {
+      continue;
+    }
+    if (entry.depth() != 1) {
+      throw UsageError(fmt::format("{}: each run's summary must be at {}", entry->path().string(),
+                                   (folder / "RUN" / summary_name).string()));
+    }
+    paths.push_back(entry->path());
+  }
+  if (error) {
+    throw UsageError(fmt::format("{}: {}", folder.string(), error.message()));
+  }
+  if (paths.size() != required_runs) {
+    throw UsageError(
+        fmt::format("{}: it holds {} runs with a {}, and a report needs exactly {}; 'gpubench "
+                    "storage run --runs {}' makes them",
+                    folder.string(), paths.size(), summary_name, required_runs, required_runs));
+  }
+  std::ranges::sort(paths);
+  std::vector<Run> runs;
+  std::ranges::transform(paths, std::back_inserter(runs), read_run);
+  return runs;
+}
+
+void require_same_setup(const Run& first, const Run& other) {
+  if (const Json changes = Json::diff(first.setup, other.setup); !changes.empty()) {
+    throw UsageError(fmt::format("{} and {} differ in {}", first.name, other.name,
+                                 changes.front()["path"].get<std::string>().substr(1)));
+  }
+}
+
+ExitCode reportgen(const Arguments& arguments) {
+  const std::vector<Run> runs = read_runs(arguments["--results-dir"].text());
+  Json report;
+  Series samples_per_s;
+  Series mib_per_s;
+  for (const Run& run : runs) {
+    require_same_setup(runs.front(), run);
+    Json& entry = report["runs"][run.name] = run.setup;
+    entry["train_throughput_samples_per_second"] =
+        samples_per_s.values.emplace_back(run.samples_per_s);
+    entry["train_throughput_MB_per_second"] = mib_per_s.values.emplace_back(run.mib_per_s);
+  }
+  if (const auto failed = std::ranges::find(runs, false, &Run::passes); failed != runs.end()) {
+    print_note(failed->name + " missed its AU (train_au_meet_expectation), so there is no report");
+    return ExitCode::verdict;
+  }
+  Json& overall = report["overall"] = runs.front().setup;
+  overall.update({{"num_benchmark_runs", runs.size()},
+                  {"train_throughput_mean_samples_per_second", samples_per_s.mean()},
+                  {"train_throughput_stdev_samples_per_second", samples_per_s.deviation()},
+                  {"train_throughput_mean_MB_per_second", mib_per_s.mean()},
+                  {"train_throughput_stdev_MB_per_second", mib_per_s.deviation()}});
+  write_file(report_name, report.dump(4, ' ', false, Json::error_handler_t::replace) + "\n");
+  const auto text = [&](const char* key) { return printable(overall[key].get<std::string>()); };
+  print_output(fmt::format(
+      "{0:-<30}\nModel: {1}\nAccelerator: {2}\nNumber of benchmark runs: {3}\nOverall number of "
+      "accelerators: {4}\n"
+      "Overall Training Throughput (samples/second): {5:.2f} ({6:.2f})\n"
+      "Overall Training Throughput (MB/second): {7:.2f} ({8:.2f})\n{0:-<30}\n{9}{10}\nFinal report "
+      "generated: {11}\n",
+      "", text("model"), text("accelerator"), runs.size(), text("train_num_accelerators"),
+      samples_per_s.mean(), samples_per_s.deviation(), mib_per_s.mean(), mib_per_s.deviation(),
+      overall.contains("category") ? "Category: scaled. " : "", disclaimer, report_name));
+  return ExitCode::done;
+}
+
+}  // namespace
+
+Subcommand reportgen_command() {
+  return {"reportgen",
+          fmt::format("Sum up five runs in ./{}", report_name),
+          {{"-r,--results-dir", "Holds a subfolder for each run", Flag::Use::required}},
+          reportgen};
+}
+
+}  // namespace gpubench::storage

@@ -1,0 +1,100 @@
+#include "suites/storage/reporting.hpp"
+
+#include <fmt/format.h>
+
+#include <gpubench/detail/units.hpp>
+
+#include "suites/storage/file_system.hpp"
+
+namespace gpubench::storage {
+namespace {
+
+std::string spread_text(const Series& series) {
+  return fmt::format("{:.4f} ({:.4f})", series.mean(), series.deviation());
+}
+
+// Readers that were stopped early may have read more.
+Findings check_deliveries(const Config& config, const Record& record) {
+  Findings findings{.worst_error = 0};
+  std::int64_t verified = 0;
+  for (const Epoch& epoch : record.epochs) {
+    findings.checked += epoch.steps * config.batch * record.accelerators;
+    for (const Effort& effort : epoch.efforts) {
+      verified += effort.samples;
+    }
+  }
+  findings.wrong = std::max<std::int64_t>(findings.checked - verified, 0);
+  findings.got = verified;
+  findings.expected = findings.checked;
+  return findings;
+}
+
+void add_counters(Case& c, const Metrics& metrics) {
+  c.counter("au", metrics.au_percent.mean(), "%", Better::higher);
+  c.counter("from_device", metrics.device_percent(), "%", Better::neither);
+  c.counter("cpu", metrics.cpu_s_per_gib(), "s/GiB", Better::lower);
+  c.counter("wait_p50", metrics.wait_p50_us, "µs", Better::lower);
+  c.counter("wait_p90", metrics.wait_p90_us, "µs", Better::lower);
+  c.counter("wait_p99", metrics.wait_p99_us, "µs", Better::lower);
+  c.counter("wait_max", metrics.wait_max_us, "µs", Better::lower);
+  if (metrics.checkpoint_mib_per_s) {
+    c.counter("checkpoint", *metrics.checkpoint_mib_per_s, "MiB/s", Better::higher);
+  }
+}
+
+}  // namespace
+
+std::string closing_lines(const FinishedRun& run) {
+  const Metrics& metrics = run.metrics;
+  std::string text = fmt::format(
+      "Read {} at {:.1f} MiB/s, {} ({:.0f}%) from the device, for {:.3f} s of CPU per GiB\n"
+      "Wait per step: median {}, p90 {}, p99 {}, longest {}\n",
+      bytes_text(static_cast<double>(metrics.total.bytes)), metrics.read_mib_per_s(),
+      bytes_text(static_cast<double>(metrics.total.device_bytes)), metrics.device_percent(),
+      metrics.cpu_s_per_gib(), time_text(metrics.wait_p50_us), time_text(metrics.wait_p90_us),
+      time_text(metrics.wait_p99_us), time_text(metrics.wait_max_us));
+  if (metrics.checkpoint_mib_per_s) {
+    text += fmt::format("Checkpoint written and synced at {:.1f} MiB/s\n",
+                        *metrics.checkpoint_mib_per_s);
+  }
+  return text + fmt::format(
+                    "Category: {1}. {2}\n"
+                    "[METRIC] {0:=<58}\n"
+                    "[METRIC] Number of Simulated Accelerators: {3}\n"
+                    "[METRIC] Training Accelerator Utilization [AU] (%): {4}\n"
+                    "[METRIC] Training Throughput (samples/second): {5}\n"
+                    "[METRIC] Training I/O Throughput (MB/second): {6}\n"
+                    "[METRIC] train_au_meet_expectation: {7}\n"
+                    "[METRIC] {0:=<58}\n",
+                    "", run.config.category, disclaimer, run.record.accelerators,
+                    spread_text(metrics.au_percent), spread_text(metrics.samples_per_s),
+                    spread_text(metrics.nominal_mib_per_s), metrics.passes ? "success" : "fail");
+}
+
+void measure_training(Case& c, const Config& config, const std::vector<std::string>& warnings,
+                      const std::function<Record(std::optional<std::int64_t> epochs)>& train) {
+  Record record;
+  std::optional<Metrics> metrics;
+  c.check("samples, each to be read with good checksums,",
+          [&] { return check_deliveries(config, record); });
+  c.measure_itself([&](std::optional<std::int64_t> epochs) {
+    record = train(epochs);
+    return metrics.emplace(config, record).step_us.values;
+  });
+  const std::int64_t samples = config.batch * record.accelerators;
+  c.work({.read = metrics->total.bytes / metrics->total.samples * samples, .items = samples});
+  c.note(describe_folder(config.root));
+  c.note(disclaimer);
+  if (!c.call_time()) {
+    return;
+  }
+  add_counters(c, *metrics);
+  c.goal(metrics->passes);
+  for (const auto* list : {&warnings, &std::as_const(metrics->warnings)}) {
+    for (const std::string& warning : *list) {
+      c.warn(warning);
+    }
+  }
+}
+
+}  // namespace gpubench::storage

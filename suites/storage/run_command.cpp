@@ -1,0 +1,176 @@
+#include <fmt/format.h>
+
+#include <gpubench/console.hpp>
+
+#include "suites/storage/benchmarks.hpp"
+#include "suites/storage/checkpoint.hpp"
+#include "suites/storage/commands.hpp"
+#include "suites/storage/file_system.hpp"
+#include "suites/storage/results_folder.hpp"
+#include "suites/storage/search.hpp"
+
+namespace gpubench::storage {
+namespace {
+
+constexpr std::int64_t steps_of_a_trial = 500;
+
+class RunCommand {
+ public:
+  RunCommand(const Arguments& arguments, const Config& config, const Ranks& ranks)
+      : arguments_(arguments), config_(config), ranks_(ranks), ticker_(progress_of_first(ranks)) {}
+
+  ExitCode execute() {
+    prepare();
+    bool is_searching = arguments_.has("--search");
+    if (is_searching) {
+      accelerators_ = std::max<std::int64_t>(search(), 1);
+    }
+    bool all_pass = true;
+    for (std::int64_t run = 1; run <= runs_; ++run) {
+      Record record = train_afresh();
+      // A trial is short, and may have been lucky.
+      while (is_searching && accelerators_ > 1 && !tell("run", config_, record)) {
+        --accelerators_;
+        record = train_afresh();
+      }
+      const Metrics metrics(config_, record);
+      all_pass = all_pass && metrics.passes;
+      if (ranks_.is_first()) {
+        if (is_searching) {
+          print_output(fmt::format("Most accelerators that pass, of up to {}: {}\n",
+                                   arguments_["--num-accelerators"].integer(),
+                                   metrics.passes ? accelerators_ : 0));
+        }
+        report(folder_of_run(run), {config_, hosts_, record, metrics});
+      }
+      is_searching = false;
+    }
+    return all_pass || !ranks_.is_first() ? ExitCode::done : ExitCode::verdict;
+  }
+
+ private:
+  // The first rank goes first, so that a mistake which all would meet is told once.
+  void prepare() {
+    if (ranks_.is_first()) {
+      steps_per_epoch(config_, arguments_.has("--search") ? 1 : accelerators_, ranks_.count());
+      refuse_earlier_run(results_);
+      for (std::int64_t run = 1; run <= runs_; ++run) {
+        refuse_earlier_run(folder_of_run(run));
+      }
+      dataset_ = find_dataset(config_, ticker_);
+      make_writable_folder(results_);
+      prepare_checkpoint(config_);
+      print_note(describe_folder(config_.root));
+      for (const std::string& warning : dataset_->warnings) {
+        print_note("warning: " + warning);
+      }
+    }
+    ranks_.barrier();
+    if (!ranks_.is_first()) {
+      dataset_ = find_dataset(config_, ticker_);
+    }
+    hosts_ = gather_host_facts(ranks_);
+  }
+
+  fs::path folder_of_run(std::int64_t run) const {
+    return runs_ == 1 ? results_ : results_ / fmt::format("run-{}", run);
+  }
+
+  Training training(const Config& config, std::int64_t accelerators) {
+    return {config,
+            *dataset_,
+            ranks_,
+            ticker_,
+            accelerators,
+            arguments_.has("--direct"),
+            arguments_.has("--evict")};
+  }
+
+  Record train_afresh() {
+    if (runs_ > 1 || arguments_.has("--search")) {
+      evict(*dataset_, ticker_);
+    }
+    return train(training(config_, accelerators_));
+  }
+
+  // Returns whether it passed.
+  bool tell(const char* kind, const Config& config, const Record& record) const {
+    const Metrics metrics(config, record);
+    if (ranks_.is_first()) {
+      print_note(fmt::format("{} with {} accelerators: AU {:.2f}%, {}", kind, record.accelerators,
+                             metrics.au_percent.mean(), metrics.passes ? "passes" : "fails"));
+    }
+    return metrics.passes;
+  }
+
+  std::int64_t search() {
+    Config one_epoch = config_;
+    one_epoch.epochs = 1;
+    const std::int64_t with_two_steps =
+        config_.files * config_.samples_per_file / config_.batch / 2;
+    return most_that_pass(std::min(accelerators_, with_two_steps), [&](std::int64_t accelerators) {
+      Training trial = training(one_epoch, accelerators);
+      trial.evicts = true;
+      trial.most_steps = steps_of_a_trial;
+      return tell("trial", one_epoch, train(trial));
+    });
+  }
+
+  // The console comes first, so that a full disk does not cost the figures.
+  void report(const fs::path& folder, const FinishedRun& run) {
+    for (const std::string& warning : run.metrics.warnings) {
+      print_note("warning: " + warning);
+    }
+    print_output(closing_lines(run));
+    write_results_folder(folder, run);
+    save_result(folder / result_among_others, arguments_, "storage/" + config_.model,
+                params_of(training(config_, accelerators_)), [&](Case& c) {
+                  measure_training(c, config_, dataset_->warnings,
+                                   [&](auto /*epochs*/) { return run.record; });
+                });
+  }
+
+  const Arguments& arguments_;
+  const Config& config_;
+  const Ranks& ranks_;
+  Ticker ticker_;
+  fs::path results_ = arguments_["--results-dir"].text();
+  std::int64_t runs_ = arguments_.value_or("--runs", 1).integer();
+  std::int64_t accelerators_ = arguments_["--num-accelerators"].integer();
+  std::optional<Dataset> dataset_;
+  std::vector<HostFacts> hosts_;
+};
+
+ExitCode run(const Arguments& arguments) {
+  const Config config = config_of(arguments);
+  return on_hosts(
+      hosts_of(arguments, arguments["--num-accelerators"].integer()), arguments,
+      [&](const Ranks& ranks) { return RunCommand(arguments, config, ranks).execute(); });
+}
+
+}  // namespace
+
+Subcommand run_command() {
+  using enum Flag::Use;
+  return {"run",
+          "Emulate the accelerators on a dataset",
+          {hosts_flag(),
+           workload_flag(),
+           accelerator_flag(),
+           accelerators_flag(),
+           {"-r,--results-dir", "A folder that holds no earlier run", required},
+           category_flag(),
+           param_flag(),
+           {"--runs",
+            "So many, each in a subfolder and after evicting the cache (1)",
+            optional,
+            Value::Kind::integer,
+            {1, 1000}},
+           {"--direct", "Read past the page cache, with O_DIRECT", without_value},
+           {"--evict", "Drop the dataset from the page cache before each epoch", without_value},
+           {"--search", "Find the most accelerators that pass, up to -n, and run those",
+            without_value}},
+          run};
+}
+
+}  // namespace gpubench::storage
