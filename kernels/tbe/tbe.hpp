@@ -1,4 +1,5 @@
-// Table-batched embeddings on the GPU. Sums are kept in float, and rounded once.
+// Table-batched embeddings on the GPU. Sums are kept in float, and rounded once. Weights must be
+// finite: the tuned forward pass may add a row of the bag once more, times zero.
 //
 // The output, and the gradient, are batch by total_dim; without pooling, id_count by dim. A
 // backward pass sums each row's gradients and then updates the row once. It gives the same bits on

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -132,6 +133,25 @@ std::vector<PlannedCase> with_rivals_together(std::vector<PlannedCase> cases) {
   return ordered;
 }
 
+// An axis may exist only under a condition.
+void note_unused_values(const Choices& chosen, Plan& plan) {
+  std::set<std::string> unused;
+  for (const Choice& choice : chosen.choices) {
+    for (const auto& [axis, values] : choice.fixed) {
+      unused.insert(axis);
+    }
+  }
+  for (const PlannedCase& planned : plan.cases) {
+    for (const auto& [axis, value] : planned.params) {
+      unused.erase(axis);
+    }
+  }
+  for (const std::string& axis : unused) {
+    plan.notes.push_back(
+        fmt::format("{} is ignored: with the other axes as they are, no case has it", axis));
+  }
+}
+
 bool is_in(const Shard& shard, const PlannedCase& planned) {
   // FNV's low bits follow the text's too closely for small counts.
   const std::uint64_t hash = stable_hash(shape_of(planned, planned.benchmark->rivalry));
@@ -155,6 +175,7 @@ Plan make_plan(const Catalog& catalog, const Selection& selection, const Machine
         "the selection is empty: no benchmark has that combination of values; 'gpubench list' "
         "describes them");
   }
+  note_unused_values(chosen, plan);
   const std::string example = plan.cases.front().id;
   std::erase_if(plan.cases, [&](const PlannedCase& planned) { return !filter.keeps(planned.id); });
   if (plan.cases.empty()) {

@@ -1,5 +1,8 @@
 #include "suites/tbe/axes.hpp"
 
+#include <set>
+#include <tuple>
+
 #include <gpubench/error.hpp>
 
 #include "suites/tbe/trace.hpp"
@@ -96,9 +99,16 @@ bool can_exist(const Point& point) {
     if (workload.mixed_rows) {
       throw UsageError("tbe: a trace needs tables of a known size, so mixed must be no or dims");
     }
-    read_trace(workload.traffic.trace, layout_of(workload, {}).each);
+    static std::set<std::tuple<std::string, std::int64_t, std::int64_t>> looked_at;
+    if (looked_at
+            .emplace(workload.traffic.trace, point["tables"].integer(), point["rows"].integer())
+            .second) {
+      read_trace(workload.traffic.trace, layout_of(workload, {}).each);
+    }
   }
-  return workload.pooling != Pooling::none || (!workload.weighted && !workload.mixed_dims);
+  const bool has_no_ids = is("lengths", "fixed")(point) && point["bag"] == 0;
+  return workload.pooling != Pooling::none ||
+         (!workload.weighted && !workload.mixed_dims && !has_no_ids);
 }
 
 }  // namespace

@@ -197,6 +197,9 @@ class BackwardReference {
       terms.push_back(term);
       runs.back().end = static_cast<int>(terms.size());
     }
+    for (const Run& run : runs) {
+      mark_repeats({terms.data() + run.begin, terms.data() + run.end});
+    }
     terms_ = uploaded(place, terms);
     runs_ = uploaded(place, runs);
     return std::ssize(runs);

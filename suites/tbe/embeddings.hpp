@@ -65,9 +65,20 @@ class Embeddings {
   }
 
   bool is_cached() const { return workload.cache_type.has_value(); }
-  Memory table_memory() const {
-    return workload.placement == Placement::device ? Memory::local : Memory::pinned;
+
+  // allocate(the kind of memory that the tables are in)
+  auto beside_tables(const auto& allocate) const {
+    const bool is_local = workload.placement == Placement::device;
+    try {
+      return allocate(is_local ? Memory::local : Memory::pinned);
+    } catch (OutOfMemory& shortage) {
+      if (!case_.on_host() && is_local) {
+        shortage.remedy = "--set placement=cached keeps the tables in host memory, behind a cache";
+      }
+      throw;
+    }
   }
+
   int id_count() const { return pool.request(0).id_count; }
 
   // Of the output, or of the gradient.
@@ -154,17 +165,12 @@ class Embeddings {
   void make_tables(bool is_updated) {
     descriptions_ = uploaded(case_.place(), layout.each);
     tables.each = static_cast<const Table*>(descriptions_.get());
-    try {
-      tables.weights.data = with_type(tables.weights, [&]<class T>(T* /*type*/) -> void* {
-        return is_updated ? case_.output<T>(layout.elements, table_memory()).data()
-                          : case_.input<T>(layout.elements, initial, table_memory()).data();
+    tables.weights.data = beside_tables([&](Memory memory) {
+      return with_type(tables.weights, [&]<class T>(T* /*type*/) -> void* {
+        return is_updated ? case_.output<T>(layout.elements, memory).data()
+                          : case_.input<T>(layout.elements, initial, memory).data();
       });
-    } catch (OutOfMemory& shortage) {
-      if (!case_.on_host() && workload.placement == Placement::device) {
-        shortage.remedy = "--set placement=cached keeps the tables in host memory, behind a cache";
-      }
-      throw;
-    }
+    });
   }
 
   void make_cache() {

@@ -24,8 +24,10 @@ struct Lookup {
     }
     const Table* table = table_at(tables, table_count, column, &Table::first_column);
     const std::int64_t* bag = offsets + (table - tables) * batch + row;
-    return sum_of(terms + bag[0], terms + bag[1], column - table->first_column, weight)
-        .nearest_to(convert<double>(output[i]));
+    const double sum = sum_of(terms + bag[0], terms + bag[1], column - table->first_column, weight)
+                           .nearest_to(convert<double>(output[i]));
+    const auto in_type = convert<double>(convert<T>(sum));
+    return std::isinf(in_type) ? in_type : sum;
   }
 };
 
@@ -40,8 +42,12 @@ Findings check_forward(Place place, const Embeddings& embeddings, std::int64_t t
                 terms[position] = {table.first_element + ids[position] * table.stride,
                                    scales[position]};
               });
+  const Numbers& bounds = embeddings.pool.offsets();
+  for (std::size_t bag = 0; bag + 1 < bounds.size(); ++bag) {
+    mark_repeats({terms.data() + bounds[bag], terms.data() + bounds[bag + 1]});
+  }
   const Allocation held_terms = uploaded(place, terms);
-  const Allocation offsets = uploaded(place, embeddings.pool.offsets());
+  const Allocation offsets = uploaded(place, bounds);
   const bool pools = embeddings.workload.pooling != Pooling::none;
   const Lookup<T> lookup{
       .output = output,

@@ -39,7 +39,8 @@ class Backward {
     optimizer_.rounding = {c.text("rounding") == "stochastic", c.random_bits().key};
     if (method == "adagrad") {
       optimizer_.method = Method::adagrad;
-      state_ = c.output<float>(embeddings_.layout.elements, embeddings_.table_memory());
+      state_ = embeddings_.beside_tables(
+          [&](Memory memory) { return c.output<float>(embeddings_.layout.elements, memory); });
     } else if (method == "rowwise_adagrad") {
       optimizer_.method = Method::rowwise_adagrad;
       state_ = c.output<float>(embeddings_.tables.total_rows);

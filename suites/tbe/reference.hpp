@@ -1,6 +1,10 @@
 // What both references use. They work in double precision, and share no code with the kernels.
 #pragma once
 
+#include <algorithm>
+#include <numeric>
+#include <span>
+
 #include "suites/tbe/embeddings.hpp"
 
 namespace gpubench::tbe::reference {
@@ -9,7 +13,20 @@ namespace gpubench::tbe::reference {
 struct Term {
   std::int64_t element;  // where its row begins
   double scale;
+  bool is_repeat = false;  // of another in its sum
 };
+
+// Leaves the order as it is.
+inline void mark_repeats(std::span<Term> terms) {
+  std::vector<Term*> sorted(terms.size());
+  std::iota(sorted.begin(), sorted.end(), terms.data());
+  const auto identity = [](const Term* term) { return std::pair(term->element, term->scale); };
+  std::sort(sorted.begin(), sorted.end(),
+            [&](Term* a, Term* b) { return identity(a) < identity(b); });
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    sorted[i]->is_repeat = identity(sorted[i]) == identity(sorted[i - 1]);
+  }
+}
 
 // A value, and how far float arithmetic may stray from it.
 struct Estimate {
@@ -24,19 +41,23 @@ struct Estimate {
 
 // Each addition errs by up to half a unit of the sum so far, and the errors add like a random walk.
 // The slack is over ten deviations of that, yet a hundredth of one term in a sum of 10,000.
+// A repeated term may round the same way each time, so those errors are allowed to add up.
 template <class ValueAt>
 GPUBENCH_HOST_DEVICE Estimate sum_of(const Term* begin, const Term* end, std::int64_t column,
                                      const ValueAt& value_at) {
   double sum = 0;
   double squares = 0;
   double peak = 0;
+  double repeats = 0;
   for (const Term* term = begin; term != end; ++term) {
     const double part = term->scale * convert<double>(value_at(term->element + column));
     sum += part;
     squares += part * part;
     peak = fmax(peak, fabs(sum));
+    repeats += term->is_repeat ? 1 : 0;
   }
-  return {sum, 0x1p-22 * sqrt(static_cast<double>(end - begin)) * (peak + sqrt(squares))};
+  const double walk = 0x1p-22 * sqrt(static_cast<double>(end - begin)) * (peak + sqrt(squares));
+  return {sum, walk + 0x1p-24 * repeats * peak};
 }
 
 // For a result that is rounded to each of these types, at worst to its farther neighbour.

@@ -33,7 +33,8 @@ void check_offsets(const std::string& path, const Trace& trace, std::int64_t tab
   }
   if (bags == 0 || bags % tables != 0) {
     refuse(bags, "the offsets end after " + to_string(bags) +
-                     " bags, which is no batch for tables=" + to_string(tables) + hint);
+                     " bags, which is no batch for tables=" + to_string(tables) +
+                     "; check --set tables" + hint);
   }
 }
 
@@ -49,7 +50,9 @@ Trace read_trace(const std::string& folder, const std::vector<Table>& tables) {
                 if (const std::int64_t id = trace.ids[position]; id < 0 || id >= table.rows) {
                   throw UsageError(ids_path + ": at position " + to_string(position) + ", the id " +
                                    to_string(id) + " is outside the " + to_string(table.rows) +
-                                   " rows of table " + to_string(&table - tables.data()));
+                                   " rows of table " + to_string(&table - tables.data()) +
+                                   "; the largest id is " + to_string(std::ranges::max(trace.ids)) +
+                                   ", so check --set rows");
                 }
               });
   return trace;

@@ -15,7 +15,8 @@ OPTIONS = [
     "optimizer=sgd,adagrad,rowwise_adagrad rounding=nearest,stochastic weights=f16,bf16,f32 dim=36",
     "index=i32 bounds=check ids=power hitters=0.3+0.1 reuse=0.5 tables=3",
     "rows=1,2,50 alpha=1 batch=1,700 bag=1,150 dim=8,512 weights=f32",
-    "bag=0 dim=8",
+    "bag=0 dim=8 pooling=sum,none",
+    "rows=3 alpha=1 batch=3 bag=200,5000 dim=8 weights=f32,f16 output=f32 pooling=sum,mean",
     "rows=300000 batch=50 alpha=1 dim=4 placement=device,host",
 ]
 
@@ -96,6 +97,16 @@ def test_fbgemms_names_for_placements_are_accepted(gpubench):
     words = "--set placement=HBM,uvm,managed,managed_caching --set alpha=1 --set variant=tuned"
     cases = gpubench.json(f"run --benchmark tbe/forward --dry-run {words}")["results"]
     assert [case["params"]["placement"] for case in cases] == ["device", "host", "cached"]
+
+
+def test_a_sum_beyond_the_outputs_range_is_no_error(gpubench, device):
+    words = options("rows=1 alpha=1 batch=1 bag=100000")
+    assert_all_checked(gpubench.json(f"{words} --benchmark forward {device}"))
+
+
+def test_a_value_for_an_axis_that_no_case_has_is_noted(gpubench):
+    assert "q is ignored" in gpubench("run --suite tbe --dry-run --set q=2").stderr
+    assert "ignored" not in gpubench("run --suite tbe --dry-run --set q=2 --set ids=power").stderr
 
 
 def npy(numbers, descr="<i8", shape=None):

@@ -61,17 +61,17 @@ class Embedding : public testing::Test {
     return table_of({make<float>(std::size_t{rows} * dim, Uniform{{1}, -1, 1})});
   }
 
-  Request request_of(const auto& id) {
-    return {.ids = make<std::int64_t>(std::size_t{batch} * bag, id),
-            .offsets = make<std::int64_t>(batch + 1, [](std::int64_t i) { return i * bag; }),
+  Request request_of(const auto& id, int length = bag) {
+    return {.ids = make<std::int64_t>(std::size_t{batch} * length, id),
+            .offsets = make<std::int64_t>(batch + 1, [=](std::int64_t i) { return i * length; }),
             .batch = batch,
-            .id_count = batch * bag};
+            .id_count = batch * length};
   }
 
   // A few rows in most bags, and many in few.
-  Request skewed_request(std::uint64_t seed) {
-    return request_of(
-        [=](std::int64_t i) { return RandomBits{seed}(i) % (i % 2 == 0 ? 3 : rows); });
+  Request skewed_request(std::uint64_t seed, int length = bag) {
+    return request_of([=](std::int64_t i) { return RandomBits{seed}(i) % (i % 2 == 0 ? 3 : rows); },
+                      length);
   }
 
   Elements random_gradient() { return {make<float>(std::size_t{batch} * dim, Normal{{2}, 0, 1})}; }
@@ -84,13 +84,15 @@ class Embedding : public testing::Test {
 };
 
 TEST_F(Embedding, BackwardGivesTheSameBitsEveryTimeWhateverItsScratchHeld) {
-  const Request request = skewed_request(3);
-  for (const auto pass : {backward_plain, backward_tuned}) {
+  // The longest has the sort use every multiprocessor.
+  for (const auto& [pass, length] :
+       {std::pair(&backward_plain, bag), {backward_tuned, bag}, {backward_tuned, 1200}}) {
+    const Request request = skewed_request(3, length);
     std::vector<float> first;
     for (int run = 0; run < 10; ++run) {
       const Tables tables = random_table();
-      void* scratch = scratch_for(tables);
-      set_bytes(gpu_place, scratch, run * 51, backward_scratch_bytes(tables, request.id_count));
+      void* scratch = make<char>(backward_scratch_bytes(tables, request.id_count),
+                                 [=](std::int64_t) { return run * 51; });
       pass(tables, request, random_gradient(),
            {.method = Method::rowwise_adagrad, .state = zeros<float>(rows)}, scratch, nullptr);
       const std::vector<float> weights = floats<float>(tables.weights.data);
