@@ -31,7 +31,8 @@ require_packages() {
 build() {
   local folder=$1 target=$2
   shift 2
-  require_packages cmake ninja-build g++ git libboost-dev libcli11-dev libfmt-dev nlohmann-json3-dev
+  require_packages cmake ninja-build g++ git libboost-dev libcli11-dev libfmt-dev libisal-dev \
+    libyaml-cpp-dev nlohmann-json3-dev
   if (($# > 0)) || [[ ! -e $folder/build.ninja ]]; then
     CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$folder" "$@" >&2
   fi

@@ -36,6 +36,8 @@ void add_flag(CLI::App& flags, const Flag& flag, Arguments& arguments) {
     }
   };
   flags.add_option_function<std::vector<std::string>>(flag.names, read, flag.help)
+      ->expected(1)
+      ->take_all()
       ->type_name(type_name_of(flag))
       ->allow_extra_args(false)
       ->required(flag.use == Flag::Use::required);

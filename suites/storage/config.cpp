@@ -10,8 +10,6 @@
 namespace gpubench::storage {
 namespace {
 
-constexpr std::int64_t default_transfer_bytes = 256 << 10;
-
 Point merged(Point settings, const Point& overrides) {
   // A shorter record with the old spread would give files of any size.
   const Value* length = overrides.find("dataset.record_length");
@@ -58,9 +56,6 @@ Config::Config(std::string model_name, std::string accelerator_type, std::string
   shuffle_buffer = is_pytorch || setting("reader.sample_shuffle") == "off"
                        ? 1
                        : setting("reader.shuffle_size").integer();
-  const std::int64_t transfer = setting("reader.transfer_size").integer();
-  transfer_bytes = transfer == 0 ? default_transfer_bytes
-                                 : (transfer + block_bytes - 1) / block_bytes * block_bytes;
 
   epochs = setting("train.epochs").integer();
   compute_s = setting("train.computation_time").real();
@@ -84,6 +79,16 @@ Config::Config(std::string model_name, std::string accelerator_type, std::string
   if (record_deviation > record_bytes) {
     throw UsageError("dataset.record_length_stdev is larger than dataset.record_length");
   }
+}
+
+std::int64_t Config::transfer_bytes(bool is_direct) const {
+  if (const Value* given = settings.find("reader.transfer_size"); given != nullptr && *given != 0) {
+    return (given->integer() + block_bytes - 1) / block_bytes * block_bytes;
+  }
+  constexpr std::int64_t originals = 256 << 10;
+  // Direct reads have no read-ahead to make larger requests of them.
+  return is_direct && record_bytes * static_cast<double>(samples_per_file) > originals ? 1 << 20
+                                                                                       : originals;
 }
 
 }  // namespace gpubench::storage

@@ -27,6 +27,7 @@ struct Config {
          Point changes);
 
   bool is_npz() const { return format == "npz"; }
+  std::int64_t transfer_bytes(bool is_direct) const;
 
   std::string model;
   std::string accelerator;
@@ -47,7 +48,6 @@ struct Config {
   std::int64_t read_threads;
   std::int64_t prefetch;
   std::int64_t shuffle_buffer;  // in records; 1 if there is none
-  std::int64_t transfer_bytes;
 
   std::int64_t epochs;
   double compute_s;

@@ -11,14 +11,16 @@
 
 namespace gpubench::storage {
 
+// Direct reads go round a larger buffer. A device that writes to lines which a core has just read
+// must first take them from its cache, which can halve its rate.
 FileReader::FileReader(std::int64_t transfer_bytes, bool is_direct)
-    : capacity_(transfer_bytes),
+    : transfer_bytes_(transfer_bytes),
       is_direct_(is_direct),
-      buffer_(static_cast<char*>(std::aligned_alloc(block_bytes, capacity_)), std::free) {
-  if (!buffer_) {
-    throw MachineError("there is no memory for the read buffers; lower reader.transfer_size");
-  }
-}
+      buffer_bytes_(is_direct
+                        ? std::max(transfer_bytes, std::clamp(4 * transfer_bytes, huge_page_bytes,
+                                                              2 * huge_page_bytes))
+                        : transfer_bytes),
+      buffer_(make_io_buffer(buffer_bytes_)) {}
 
 void FileReader::open(std::string path) {
   path_ = std::move(path);
@@ -62,10 +64,12 @@ void FileReader::require_range(std::int64_t offset, std::int64_t length) const {
 
 std::string_view FileReader::from(std::int64_t offset) {
   if (offset < held_begin_ || offset >= held_end_) {
-    held_begin_ = held_end_ = size_ <= capacity_ ? 0 : offset / block_bytes * block_bytes;
+    place_ += transfer_bytes_;
+    place_ = place_ + transfer_bytes_ > buffer_bytes_ ? 0 : place_;
+    held_begin_ = held_end_ = size_ <= transfer_bytes_ ? 0 : offset / block_bytes * block_bytes;
     const std::int64_t left = (size_ - held_begin_ + block_bytes - 1) / block_bytes * block_bytes;
     const ssize_t got =
-        pread(file_.number(), buffer_.get(), std::min(capacity_, left), held_begin_);
+        pread(file_.number(), buffer_.get() + place_, std::min(transfer_bytes_, left), held_begin_);
     if (got < 0) {
       throw MachineError(fmt::format("{}: cannot be read at byte {}: {}", path_, held_begin_,
                                      std::strerror(errno)));
@@ -76,7 +80,8 @@ std::string_view FileReader::from(std::int64_t offset) {
       reject("it was cut off while it was being read");
     }
   }
-  return {buffer_.get() + (offset - held_begin_), static_cast<std::size_t>(held_end_ - offset)};
+  return {buffer_.get() + place_ + (offset - held_begin_),
+          static_cast<std::size_t>(held_end_ - offset)};
 }
 
 }  // namespace gpubench::storage

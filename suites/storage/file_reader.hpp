@@ -4,10 +4,11 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <memory>
 #include <string>
 
 #include <gpubench/detail/descriptor.hpp>
+
+#include "suites/storage/io_buffer.hpp"
 
 namespace gpubench::storage {
 
@@ -47,9 +48,11 @@ class FileReader {
   void require_range(std::int64_t offset, std::int64_t length) const;
   std::string_view from(std::int64_t offset);
 
-  std::int64_t capacity_;
+  std::int64_t transfer_bytes_;
   bool is_direct_;
-  std::unique_ptr<char, void (*)(void*)> buffer_;
+  std::int64_t buffer_bytes_;
+  IoBuffer buffer_;
+  std::int64_t place_ = 0;  // in the buffer, of what is held
   std::string path_;
   Descriptor file_;
   std::int64_t size_ = 0;

@@ -11,8 +11,10 @@
 namespace gpubench::storage {
 namespace {
 
-constexpr std::int64_t capacity = 512 << 10;  // stays in a core's cache from its making to its copy
+constexpr std::int64_t capacity = huge_page_bytes;
 constexpr std::int64_t word_bytes = sizeof(std::uint64_t);
+
+thread_local IoBuffer spare_buffer;  // from the last file
 
 [[noreturn]] void cannot_write(const std::string& name) {
   throw MachineError(fmt::format("{}: cannot be written: {}", name, std::strerror(errno)));
@@ -26,7 +28,11 @@ FileWriter::FileWriter(const Descriptor& file, std::string name, std::uint64_t s
       name_(std::move(name)),
       bits_{RandomBits{0}(static_cast<std::int64_t>(seed))},
       on_written_(std::move(on_written)),
-      buffer_(std::make_unique_for_overwrite<char[]>(capacity + word_bytes)) {}
+      buffer_(spare_buffer ? std::move(spare_buffer) : make_io_buffer(capacity + block_bytes)) {}
+
+FileWriter::~FileWriter() {
+  spare_buffer = std::move(buffer_);
+}
 
 void FileWriter::append(std::string_view bytes) {
   while (!bytes.empty()) {
@@ -41,7 +47,7 @@ void FileWriter::append(std::string_view bytes) {
 
 std::uint32_t FileWriter::append_random(std::int64_t count, Checksum checksum,
                                         std::uint32_t before) {
-  const RandomBits bits = bits_;
+  const RandomBits bits = bits_;  // the last word may overhang, for which the buffer has room
   while (count > 0) {
     char* const piece = buffer_.get() + held_;
     const std::int64_t length = std::min(count, capacity - held_);
@@ -70,14 +76,20 @@ void FileWriter::overwrite(std::int64_t offset, std::string_view bytes) {
   }
 }
 
-void FileWriter::flush() {
-  if (!file_.write({buffer_.get(), static_cast<std::size_t>(held_)})) {
+void FileWriter::write(std::int64_t begin, std::int64_t end, bool is_direct) {
+  if (is_direct != is_direct_ && fcntl(file_.number(), F_SETFL, is_direct ? O_DIRECT : 0) == 0) {
+    is_direct_ = is_direct;
+  }
+  if (!file_.write({buffer_.get() + begin, buffer_.get() + end})) {
     cannot_write(name_);
   }
-  if (held_ == capacity) {
-    // Or the device would idle until gigabytes were dirty.
-    sync_file_range(file_.number(), written_, held_, SYNC_FILE_RANGE_WRITE);
-  }
+}
+
+void FileWriter::flush() {
+  const bool is_aligned_and_large = written_ % block_bytes == 0 && written_ + held_ >= capacity;
+  const std::int64_t whole_blocks = is_aligned_and_large ? held_ / block_bytes * block_bytes : 0;
+  write(0, whole_blocks, whole_blocks > 0);
+  write(whole_blocks, held_, held_ == capacity && is_aligned_and_large);
   written_ += held_;
   const std::int64_t piece = std::exchange(held_, 0);
   if (on_written_) {

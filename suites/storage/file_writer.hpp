@@ -2,16 +2,16 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <string>
 
 #include <gpubench/detail/descriptor.hpp>
 #include <gpubench/generators.hpp>
 
-#include "suites/storage/config.hpp"
+#include "suites/storage/io_buffer.hpp"
 
 namespace gpubench::storage {
 
+// Writes past the page cache, where a file is large and its file system can.
 class FileWriter {
  public:
   using Checksum = std::uint32_t (*)(std::uint32_t, std::string_view);
@@ -21,7 +21,9 @@ class FileWriter {
   FileWriter(const Descriptor& file, std::string name, std::uint64_t seed = 0,
              std::function<void(std::int64_t)> on_written = {});
 
-  std::int64_t position() const { return written_ + held_; }
+  FileWriter(const FileWriter&) = delete;
+  ~FileWriter();
+
   void append(std::string_view bytes);
 
   // Returns `before`, continued over the bytes, if there is a checksum.
@@ -33,14 +35,17 @@ class FileWriter {
   void sync();  // returns when the device has it
 
  private:
+  void write(std::int64_t begin, std::int64_t end, bool is_direct);
+
   const Descriptor& file_;
   std::string name_;
   RandomBits bits_;
   std::int64_t words_drawn_ = 0;
   std::function<void(std::int64_t)> on_written_;
-  std::unique_ptr<char[]> buffer_;
+  IoBuffer buffer_;
   std::int64_t held_ = 0;
   std::int64_t written_ = 0;
+  bool is_direct_ = false;
 };
 
 // Has a hidden name until keep() is called, and is removed if that never happens.

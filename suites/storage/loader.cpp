@@ -33,6 +33,7 @@ Loader::Loader(const Samples& samples, const Schedule& schedule, std::int64_t fi
       lanes_(schedule.lanes()) {
   for (std::int64_t lane = 0; lane < schedule.lanes(); ++lane) {
     lanes_[lane].position = schedule.position(lane, 0);
+    lanes_[lane].file.emplace(samples.config.transfer_bytes(samples.is_direct), samples.is_direct);
   }
   try {
     for (std::int64_t lane = 0; lane < schedule.lanes(); ++lane) {
@@ -92,7 +93,7 @@ void Loader::read_share(std::int64_t lane_number) {
   Lane& lane = lanes_[lane_number];
   const std::int64_t first = first_sample_ + schedule_.first_of(lane_number);
   try {
-    FileReader file(samples_.config.transfer_bytes, samples_.is_direct);
+    FileReader& file = *lane.file;
     for (std::int64_t done = 0; wait_for_room(lane); ++done) {
       const std::int64_t bytes_before = file.bytes_read();
       read_sample(samples_, first + done, done == 0, file);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "suites/storage/dataset.hpp"
+#include "suites/storage/file_reader.hpp"
 #include "suites/storage/schedule.hpp"
 
 namespace gpubench::storage {
@@ -44,6 +45,7 @@ class Loader {
   struct Lane {
     std::int64_t position = 0;  // of its next sample
     std::condition_variable may_go_on;
+    std::optional<FileReader> file;
     std::thread thread;
   };
 

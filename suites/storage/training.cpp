@@ -20,8 +20,11 @@ namespace {
 constexpr std::int64_t most_threads_per_host = 32768;
 constexpr std::uint64_t shuffle_seed = 123;
 
-// A sleep overshoots by less than this, so its end is spun through.
-constexpr std::chrono::microseconds spin_time(150);
+// A long sleep lets the core fall so deeply asleep that it wakes hundreds of µs late. So the end is
+// approached in naps, and the last of it is spun through.
+constexpr std::chrono::microseconds nap_from(800);
+constexpr std::chrono::microseconds nap(50);
+constexpr std::chrono::microseconds spin_from(80);
 
 Effort usage_so_far() {
   rusage usage{};
@@ -121,10 +124,15 @@ class EpochRun {
   void compute_from(Clock::time_point arrival) {
     const Clock::time_point end =
         arrival + std::chrono::ceil<Clock::duration>(Seconds(config_.compute_s));
-    do {
-      tick();
-      std::this_thread::sleep_until(std::min(end - spin_time, Clock::now() + Ticker::period));
-    } while (Clock::now() < end);
+    tick();
+    for (Clock::duration left; (left = end - Clock::now()) > Clock::duration::zero();) {
+      if (left > nap_from) {
+        std::this_thread::sleep_for(std::min<Clock::duration>(left - nap_from, Ticker::period));
+        tick();
+      } else if (left > spin_from) {
+        std::this_thread::sleep_for(std::min<Clock::duration>(left - spin_from, nap));
+      }
+    }
   }
 
   void share(const Effort& effort, Epoch& epoch) const {

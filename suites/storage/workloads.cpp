@@ -88,8 +88,7 @@ const Point& default_settings() {
   static const Point defaults{
       {"workflow.checkpoint", "false"},   {"dataset.num_subfolders_train", 0},
       {"dataset.record_length_stdev", 0}, {"reader.prefetch_size", 2},
-      {"reader.transfer_size", 0},        {"reader.sample_shuffle", "off"},
-      {"reader.shuffle_size", 1024}};
+      {"reader.sample_shuffle", "off"},   {"reader.shuffle_size", 1024}};
   return defaults;
 }
 

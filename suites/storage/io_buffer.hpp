@@ -1,0 +1,39 @@
+// Memory for direct I/O.
+#pragma once
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+
+#include <gpubench/error.hpp>
+
+#include "suites/storage/config.hpp"
+
+namespace gpubench::storage {
+
+// A transfer within one reaches the device as a single piece, and pins a single page.
+inline constexpr std::int64_t huge_page_bytes = 2 << 20;
+
+struct Free {
+  void operator()(char* memory) const { std::free(memory); }
+};
+
+using IoBuffer = std::unique_ptr<char, Free>;
+
+// Touched, so that no transfer waits for a page. `bytes` is a multiple of block_bytes.
+inline IoBuffer make_io_buffer(std::int64_t bytes) {
+  void* memory = nullptr;
+  if (posix_memalign(&memory, bytes < huge_page_bytes ? block_bytes : huge_page_bytes, bytes) !=
+      0) {
+    throw MachineError(
+        "there is no memory for the buffers; use fewer threads, or shorter transfers");
+  }
+  if (bytes >= huge_page_bytes) {
+    madvise(memory, bytes, MADV_HUGEPAGE);
+  }
+  return IoBuffer(static_cast<char*>(std::memset(memory, 0, bytes)));
+}
+
+}  // namespace gpubench::storage

@@ -1,0 +1,53 @@
+"""Small storage workloads, and what their runs leave."""
+
+import json
+from pathlib import Path
+
+# Open MPI leaks on purpose.
+UNDER_MPI = {"ASAN_OPTIONS": "detect_leaks=0"}
+
+
+class Workload:
+    """Its data is in ./data, and its results go to ./out."""
+
+    def __init__(self, gpubench, model, files, **params):
+        self.gpubench = gpubench
+        self.model = model
+        self.params = {
+            "dataset.data_folder": "data",
+            "dataset.num_files_train": files,
+            "dataset.record_length": 10000,
+            "train.epochs": 2,
+            "train.computation_time": 0.002,
+        } | {key.replace("__", "."): value for key, value in params.items()}
+
+    def words(self, command):
+        params = " ".join(f"-p '{key}={value}'" for key, value in self.params.items())
+        return f"storage {command} -w {self.model} -g h100 -c scaled {params}"
+
+    def datagen(self, more="", **options):
+        return self.gpubench(f"{self.words('datagen')} {more}", **options)
+
+    def run(self, more="-n 1", code=None, folder="out", **options):
+        """A busy machine may miss the AU, so by default that is no error."""
+        done = self.gpubench(f"{self.words('run')} -r {folder} {more}", code=code, **options)
+        assert code is not None or "[METRIC]" in done.stdout, done.stderr
+        return done
+
+
+def data_files():
+    return sorted(path for path in Path("data/train").rglob("*") if path.is_file())
+
+
+def read_json(path):
+    return json.loads(Path(path).read_text())
+
+
+def stored_case(folder="out"):
+    return read_json(f"{folder}/gpubench-results.json")["results"][0]
+
+
+def flip_bit(path, offset):
+    content = bytearray(path.read_bytes())
+    content[offset] ^= 1
+    path.write_bytes(content)
