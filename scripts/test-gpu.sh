@@ -23,5 +23,6 @@ if [[ $("$folder/gpubench" devices) == *"This build: cuda"* ]]; then
       --set bytes=1,4099 --set n=4099
     sanitize "$tool" --suite tbe --set tables=2 --set rows=300 --set dim=3,264 --set batch=40 \
       --set bag=9 --set alpha=1.15 --set requests=2 --set placement=device,cached
+    sanitize "$tool" --suite jacobi --set nx=3,221 --set ny=3,14,77 --set niter=17
   done
 fi

@@ -168,7 +168,7 @@ __global__ void __launch_bounds__(largest_team, gpu::resident_blocks(2))
     Floats<Rows::piece_size> sum;
     gpu::wait_for_previous_kernel();
     for (int window = own + depth; window < end; ++window) {
-      prefetch(partial_sum(pass, window, false));
+      gpu::prefetch(partial_sum(pass, window, false));
     }
     in_flights<depth>(
         own, end, [&](int window) { return Piece::load(partial_sum(pass, window, window == own)); },

@@ -70,7 +70,7 @@ __device__ void prefetch_ids(const Request& request, int mean_length) {
   const std::int64_t position =
       std::int64_t{team_number()} * mean_length + std::int64_t{team_member()} * ids_per_step;
   if (team_member() * ids_per_step < mean_length && position < request.id_count) {
-    prefetch(static_cast<const char*>(request.ids) + position * (request.is_wide ? 8 : 4));
+    gpu::prefetch(static_cast<const char*>(request.ids) + position * (request.is_wide ? 8 : 4));
   }
 }
 

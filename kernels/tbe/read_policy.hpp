@@ -40,13 +40,6 @@ class ReadPolicy {
 };
 #endif
 
-// Has L2 fetch the line, without waiting for it.
-__device__ inline void prefetch([[maybe_unused]] const void* line) {
-#if defined(GPUBENCH_CUDA)
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(line)));
-#endif
-}
-
 // Whether two teams of the block hold the same id. Every thread calls this, with one id or with -1.
 __device__ inline bool teams_share_an_id(int id) {
   constexpr unsigned cell_bits = 8;

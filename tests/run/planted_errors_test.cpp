@@ -143,8 +143,9 @@ std::vector<PlannedCase> small_cases(const Machine& machine) {
                     {"V", 1001},       {"rows", 99}, {"dim", 8}};
   std::vector<PlannedCase> cases;
   for (const Definition* benchmark : registered_benchmarks()) {
-    // Spins and storage have no output; their checks have tests of their own.
-    if (benchmark->suite == "plan" || benchmark->suite == "storage" || benchmark->name == "spin") {
+    // These declare no output; their checks have tests of their own.
+    if (benchmark->suite == "plan" || benchmark->suite == "storage" ||
+        benchmark->suite == "jacobi" || benchmark->name == "spin") {
       continue;
     }
     Selection selection{.benchmarks = {benchmark->full_name()}};

@@ -46,4 +46,11 @@ __device__ std::uint32_t word_of(int number, ValueAt value) {
   }
 }
 
+// Has L2 fetch the line, without waiting for it.
+__device__ inline void prefetch([[maybe_unused]] const void* line) {
+#if defined(GPUBENCH_CUDA)
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(line)));
+#endif
+}
+
 }  // namespace gpubench::gpu
