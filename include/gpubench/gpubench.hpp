@@ -5,3 +5,4 @@
 #include <gpubench/error.hpp>
 #include <gpubench/library.hpp>
 #include <gpubench/registration.hpp>
+#include <gpubench/type_axes.hpp>

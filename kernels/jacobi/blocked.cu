@@ -56,6 +56,11 @@ struct Sweeps {
   }
 };
 
+// Lanes beyond the grid load any cells that exist.
+__device__ inline int loaded_column(const Pass& pass, int x) {
+  return x >= 0 && x < pass.columns ? x : 0;
+}
+
 // Sweep s is counted on the rows that it passes while the last passes the walk's own. Those lie
 // depth - s further down, which all walks together make up for.
 template <class S, bool MeetsASide>
@@ -63,8 +68,7 @@ __device__ void walk(const Pass& pass, int x, bool is_kept, int begin, int end, 
   using Row = Cells<S::width>;
   const unsigned fixed = MeetsASide ? fixed_cells<S::width>(pass, x) : 0;
   const int first = begin - S::run_up;
-  const float* from =
-      pass.in + (first + S::depth) * pass.pitch + (x >= 0 && x < pass.columns ? x : 0);
+  const float* from = pass.in + (first + S::depth) * pass.pitch + loaded_column(pass, x);
   float* to = pass.out + first * pass.pitch + x;
   Row coming[S::ahead] = {};
 #pragma unroll

@@ -9,6 +9,7 @@
 
 #include "src/cli/commands.hpp"
 #include "src/device/versions.hpp"
+#include "src/ranks/launcher.hpp"
 
 namespace gpubench {
 namespace {
@@ -109,5 +110,5 @@ ExitCode run_program(int argc, char** argv) {
 }  // namespace gpubench
 
 int main(int argc, char** argv) {
-  return static_cast<int>(gpubench::run_program(argc, argv));
+  return gpubench::exit_status(gpubench::run_program(argc, argv));
 }

@@ -7,6 +7,7 @@
 #include "src/os/interruption.hpp"
 #include "src/plan/axis_values.hpp"
 #include "src/plan/command_registry.hpp"
+#include "src/ranks/launcher.hpp"
 
 namespace gpubench {
 namespace {
@@ -48,7 +49,10 @@ ExitCode perform(const Subcommand& command, const Arguments& arguments) {
   try {
     return command.action(arguments);
   } catch (const Interrupted&) {
-    print_note("interrupted");
+    // mpirun also ends the ranks when one of them fails.
+    if (!is_launched_rank()) {
+      print_note("interrupted");
+    }
     return ExitCode::interrupted;
   }
 }

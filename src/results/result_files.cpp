@@ -75,14 +75,15 @@ std::vector<std::string> result_paths(const std::string& path) {
   } catch (const fs::filesystem_error& error) {
     throw UsageError(fmt::format("{}: cannot be read: {}", path, error.code().message()));
   }
-  if (paths.empty()) {
-    throw UsageError(path + ": the folder holds no .json file");
-  }
   std::erase_if(paths, [](const fs::path& file) {
     std::error_code unknown;
-    return file.filename() != result_among_others &&
-           fs::exists(file.parent_path() / result_among_others, unknown);
+    return file.filename() == "mlperf_storage_report.json" ||
+           (file.filename() != result_among_others &&
+            fs::exists(file.parent_path() / result_among_others, unknown));
   });
+  if (paths.empty()) {
+    throw UsageError(path + ": the folder holds no .json file of results");
+  }
   std::ranges::sort(paths);
   return paths;
 }

@@ -38,6 +38,9 @@ Point overrides_of(const Value& category, const Value& settings, const Value& fo
   Point overrides =
       read_overrides(category.text(), settings == "stock" ? std::vector<std::string>{}
                                                           : split_unescaped(settings.text(), ';'));
+  if (overrides.find("dataset.data_folder") != nullptr) {
+    throw UsageError("settings: dataset.data_folder is set by the axis folder");
+  }
   overrides.set("dataset.data_folder", folder);
   return overrides;
 }

@@ -70,6 +70,10 @@ Config config_of(const Arguments& arguments) {
           read_overrides(category, texts)};
 }
 
+fs::path results_folder_of(const Arguments& arguments) {
+  return folder_of(arguments["--results-dir"].text());
+}
+
 std::vector<std::string> hosts_of(const Arguments& arguments, std::int64_t shared_out) {
   const std::string typed = arguments.value_or("--hosts", "localhost").text();
   std::vector<std::string> hosts = split_unescaped(typed, ',');

@@ -23,6 +23,7 @@ Flag category_flag();
 
 // Throws UsageError.
 Config config_of(const Arguments& arguments);
+fs::path results_folder_of(const Arguments& arguments);
 
 // One entry for each process. Throws UsageError if a host's slots are fewer than its share.
 std::vector<std::string> hosts_of(const Arguments& arguments, std::int64_t shared_out);

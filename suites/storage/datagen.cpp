@@ -10,6 +10,7 @@
 
 #include "suites/storage/file_system.hpp"
 #include "suites/storage/layout.hpp"
+#include "suites/storage/overrides.hpp"
 
 namespace gpubench::storage {
 namespace {
@@ -142,7 +143,9 @@ class Writers {
     }
     if (is_missing(path, file_bytes(config_, job.shape))) {
       NewFile file(path);
-      FileWriter writer(file.descriptor(), path, job.number, [this](std::int64_t bytes) {
+      // Datasets of two counts may share a folder, and must not share their bytes.
+      const std::uint64_t seed = config_.files * most_files + job.number;
+      FileWriter writer(file.descriptor(), path, seed, [this](std::int64_t bytes) {
         written_ += bytes;
         if (is_stopped_) {
           throw Stopped{};

@@ -7,6 +7,7 @@
 
 #include "suites/storage/commands.hpp"
 #include "suites/storage/datagen.hpp"
+#include "suites/storage/dataset.hpp"
 #include "suites/storage/file_system.hpp"
 #include "suites/storage/file_writer.hpp"
 #include "suites/storage/yaml.hpp"
@@ -27,13 +28,17 @@ ExitCode datagen(const Arguments& arguments) {
   const auto hosts = hosts_of(arguments, arguments.value_or("--num-parallel", 1).integer());
   return on_hosts(hosts, arguments, [&](const Ranks& ranks) {
     if (ranks.is_first() && arguments.has("--results-dir")) {
-      const fs::path folder = arguments["--results-dir"].text();
+      const fs::path folder = results_folder_of(arguments);
       make_folder(folder);
       write_file(folder / "datagen_config.yaml", nested_yaml("workload", config.settings));
     }
     Ticker ticker(progress_of_first(ranks));
     const Generated made = generate(config, ranks, threads_of(arguments, ranks), ticker);
     if (ranks.is_first()) {
+      // What else lies in the folder would otherwise show only at the first run.
+      for (const std::string& warning : find_dataset(config, ticker).warnings) {
+        print_note("warning: " + warning);
+      }
       const auto bytes = static_cast<double>(made.bytes);
       print_output(
           fmt::format("Generated {} of {} files in {}: {}, synced, in {:.2f} s ({:.1f} "

@@ -33,7 +33,9 @@ struct Run {
   bool passes;
   double samples_per_s;
   double mib_per_s;
-  Json setup;  // what all runs must share
+  Json setup;                       // what all runs must share, and the report shows
+  Json own_setup = Json::object();  // what gpubench's runs must share as well
+  Json warnings = Json::array();
 };
 
 // The library's own messages do not name the key.
@@ -78,9 +80,12 @@ Run read_run(const fs::path& path) {
        {"train_num_accelerators", std::to_string(count("/num_accelerators"))},
        {"num_files_train", count("/num_files_train")},
        {"num_samples_per_file", count("/num_samples_per_file")}}};
-  if (summary.contains("gpubench") &&
-      value_at<std::string>(summary, "/gpubench/category", path) == "scaled") {
-    run.setup["category"] = "scaled";
+  if (summary.contains("gpubench")) {
+    if (value_at<std::string>(summary, "/gpubench/category", path) == "scaled") {
+      run.setup["category"] = "scaled";
+    }
+    run.own_setup = summary["gpubench"]["setup"];
+    run.warnings = summary["gpubench"]["warnings"];
   }
   return run;
 }
@@ -88,8 +93,10 @@ Run read_run(const fs::path& path) {
 std::vector<Run> read_runs(const fs::path& folder) {
   std::vector<fs::path> paths;
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
+  for (fs::recursive_directory_iterator
+           entry(folder, fs::directory_options::follow_directory_symlink, error),
+       end;
+       !error && entry != end; entry.increment(error)) {
     if (entry->path().filename() != summary_name) {
       continue;
     }
@@ -97,7 +104,14 @@ std::vector<Run> read_runs(const fs::path& folder) {
       throw UsageError(fmt::format("{}: each run's summary must be at {}", entry->path().string(),
                                    (folder / "RUN" / summary_name).string()));
     }
-    paths.push_back(entry->path());
+    // A link to a run that is here already is no further run.
+    const auto is_same = [&](const fs::path& known) {
+      std::error_code unknown;
+      return fs::equivalent(known, entry->path(), unknown);
+    };
+    if (paths.size() > required_runs || std::ranges::none_of(paths, is_same)) {
+      paths.push_back(entry->path());
+    }
   }
   if (error) {
     throw UsageError(fmt::format("{}: {}", folder.string(), error.message()));
@@ -115,14 +129,31 @@ std::vector<Run> read_runs(const fs::path& folder) {
 }
 
 void require_same_setup(const Run& first, const Run& other) {
-  if (const Json changes = Json::diff(first.setup, other.setup); !changes.empty()) {
-    throw UsageError(fmt::format("{} and {} differ in {}", first.name, other.name,
-                                 changes.front()["path"].get<std::string>().substr(1)));
+  for (const auto part : {&Run::setup, &Run::own_setup}) {
+    if (const Json changes = Json::diff(first.*part, other.*part); !changes.empty()) {
+      const std::string place = changes.front()["path"];
+      throw UsageError(fmt::format("{} and {} differ in {}", first.name, other.name,
+                                   place.empty() ? "their setup" : place.substr(1)));
+    }
   }
 }
 
+// The report is the file that gets passed on, so it carries what the runs were told.
+Json own_notes(const std::vector<Run>& runs) {
+  Json notes{{"note", disclaimer}, {"setup", runs.front().own_setup}, {"warnings", Json::array()}};
+  for (const Run& run : runs) {
+    for (const Json& warning : run.warnings) {
+      const std::string text =
+          run.name + ": " + (warning.is_string() ? warning.get<std::string>() : warning.dump());
+      print_note("warning: " + printable(text));
+      notes["warnings"].push_back(text);
+    }
+  }
+  return notes;
+}
+
 ExitCode reportgen(const Arguments& arguments) {
-  const std::vector<Run> runs = read_runs(arguments["--results-dir"].text());
+  const std::vector<Run> runs = read_runs(results_folder_of(arguments));
   Json report;
   Series samples_per_s;
   Series mib_per_s;
@@ -143,6 +174,9 @@ ExitCode reportgen(const Arguments& arguments) {
                   {"train_throughput_stdev_samples_per_second", samples_per_s.deviation()},
                   {"train_throughput_mean_MB_per_second", mib_per_s.mean()},
                   {"train_throughput_stdev_MB_per_second", mib_per_s.deviation()}});
+  if (!runs.front().own_setup.empty()) {
+    report["gpubench"] = own_notes(runs);
+  }
   write_file(report_name, report.dump(4, ' ', false, Json::error_handler_t::replace) + "\n");
   const auto text = [&](const char* key) { return printable(overall[key].get<std::string>()); };
   print_output(fmt::format(

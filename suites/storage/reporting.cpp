@@ -54,8 +54,9 @@ std::string closing_lines(const FinishedRun& run) {
       metrics.cpu_s_per_gib(), time_text(metrics.wait_p50_us), time_text(metrics.wait_p90_us),
       time_text(metrics.wait_p99_us), time_text(metrics.wait_max_us));
   if (metrics.checkpoint_mib_per_s) {
-    text += fmt::format("Checkpoint written and synced at {:.1f} MiB/s\n",
-                        *metrics.checkpoint_mib_per_s);
+    text += fmt::format("Checkpoint written and synced at {:.1f} MiB/s; {}\n",
+                        *metrics.checkpoint_mib_per_s,
+                        describe_folder(run.config.checkpointing->folder));
   }
   return text + fmt::format(
                     "Category: {1}. {2}\n"
@@ -89,6 +90,9 @@ void measure_training(Case& c, const Config& config, const std::vector<std::stri
     return;
   }
   add_counters(c, *metrics);
+  if (metrics->checkpoint_mib_per_s) {
+    c.note("the checkpoint's folder " + describe_folder(config.checkpointing->folder));
+  }
   c.goal(metrics->passes);
   for (const auto* list : {&warnings, &std::as_const(metrics->warnings)}) {
     for (const std::string& warning : *list) {

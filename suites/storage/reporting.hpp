@@ -16,6 +16,8 @@ struct FinishedRun {
   const std::vector<HostFacts>& hosts;
   const Record& record;
   const Metrics& metrics;
+  Point params;  // of its case
+  std::vector<std::string> warnings;
 };
 
 // Ours, and then the original's [METRIC] lines.

@@ -33,7 +33,7 @@ Json json_of(const Period& period) {
 Json json_of(const Point& table) {
   Json json = Json::object();
   for (const auto& [key, value] : table) {
-    json[key] = value.text();
+    json[key] = value.spelled();
   }
   return json;
 }
@@ -78,7 +78,11 @@ Json summary_of(const FinishedRun& run) {
                {"host_processor_name", first.architecture},
                {"host_cpuinfo", json_of(first.cpuinfo)},
                {"host_meminfo", json_of(first.meminfo)},
-               {"gpubench", {{"note", disclaimer}, {"category", run.config.category}}}};
+               {"gpubench",
+                {{"note", disclaimer},
+                 {"category", run.config.category},
+                 {"setup", json_of(run.params.without("folder"))},
+                 {"warnings", run.warnings}}}};
   for (const HostFacts& host : run.hosts) {
     summary["host_cpu_count"].push_back(host.processors);
     summary["host_memory_GB"].push_back(host.memory_gib());
@@ -113,7 +117,8 @@ void write_steps(FileWriter& file, const char* key, const std::vector<float>& wa
 void write_rank_output(FileWriter& file, const FinishedRun& run, std::size_t accelerator) {
   const std::size_t host_number = run.record.epochs.front().host_of(accelerator);
   const HostFacts& host = run.hosts[host_number];
-  const std::string facts = text_of({{"host_memory_GB", host.memory_gib()},
+  const std::string facts = text_of({{"hostname", host.name},
+                                     {"host_memory_GB", host.memory_gib()},
                                      {"host_cpu_count", host.processors},
                                      {"host_processor_name", host.architecture},
                                      {"potential_caching", may_cache(run, host)},
@@ -150,6 +155,9 @@ void write_log(FileWriter& file, const FinishedRun& run) {
       }
     }
   }
+  for (const std::string& warning : run.warnings) {
+    file.append(fmt::format("Warning: {}\n", warning));
+  }
   file.append(closing_lines(run));
 }
 
@@ -166,12 +174,14 @@ void refuse_any(const fs::path& folder, std::initializer_list<const char*> names
 }  // namespace
 
 void refuse_earlier_run(const fs::path& folder) {
-  refuse_any(folder,
-             {summary_name, result_among_others, "per_epoch_stats.json", "0_output.json",
-              "dlio.log", "configs/config.yaml", "configs/hydra.yaml", "configs/overrides.yaml"});
+  refuse_any(folder, {summary_name, result_among_others, "per_epoch_stats.json", "dlio.log",
+                      "configs/config.yaml", "configs/hydra.yaml", "configs/overrides.yaml"});
   std::error_code absent;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
     refuse_any(entry.path(), {summary_name});
+    if (const std::string name = entry.path().filename(); name.ends_with("_output.json")) {
+      refuse_any(folder, {name.c_str()});
+    }
   }
 }
 

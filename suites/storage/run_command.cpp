@@ -37,11 +37,10 @@ class RunCommand {
       all_pass = all_pass && metrics.passes;
       if (ranks_.is_first()) {
         if (is_searching) {
-          print_output(fmt::format("Most accelerators that pass, of up to {}: {}\n",
-                                   arguments_["--num-accelerators"].integer(),
+          print_output(fmt::format("Most accelerators that pass, of up to {}: {}\n", search_limit(),
                                    metrics.passes ? accelerators_ : 0));
         }
-        report(folder_of_run(run), {config_, hosts_, record, metrics});
+        report(folder_of_run(run), record, metrics);
       }
       is_searching = false;
     }
@@ -73,7 +72,7 @@ class RunCommand {
   }
 
   fs::path folder_of_run(std::int64_t run) const {
-    return runs_ == 1 ? results_ : results_ / fmt::format("run-{}", run);
+    return arguments_.has("--runs") ? results_ / fmt::format("run-{}", run) : results_;
   }
 
   Training training(const Config& config, std::int64_t accelerators) {
@@ -87,7 +86,7 @@ class RunCommand {
   }
 
   Record train_afresh() {
-    if (runs_ > 1 || arguments_.has("--search")) {
+    if (arguments_.has("--runs") || arguments_.has("--search")) {
       evict(*dataset_, ticker_);
     }
     return train(training(config_, accelerators_));
@@ -103,12 +102,22 @@ class RunCommand {
     return metrics.passes;
   }
 
+  // An epoch of one step has no AU.
+  std::int64_t search_limit() const {
+    return std::min(arguments_["--num-accelerators"].integer(),
+                    config_.files * config_.samples_per_file / config_.batch / 2);
+  }
+
   std::int64_t search() {
+    if (ranks_.is_first() && search_limit() < accelerators_) {
+      print_note(
+          fmt::format("warning: the dataset is too small to try more than {} accelerators; raise "
+                      "dataset.num_files_train",
+                      search_limit()));
+    }
     Config one_epoch = config_;
     one_epoch.epochs = 1;
-    const std::int64_t with_two_steps =
-        config_.files * config_.samples_per_file / config_.batch / 2;
-    return most_that_pass(std::min(accelerators_, with_two_steps), [&](std::int64_t accelerators) {
+    return most_that_pass(search_limit(), [&](std::int64_t accelerators) {
       Training trial = training(one_epoch, accelerators);
       trial.evicts = true;
       trial.most_steps = steps_of_a_trial;
@@ -117,16 +126,19 @@ class RunCommand {
   }
 
   // The console comes first, so that a full disk does not cost the figures.
-  void report(const fs::path& folder, const FinishedRun& run) {
-    for (const std::string& warning : run.metrics.warnings) {
-      print_note("warning: " + warning);
+  void report(const fs::path& folder, const Record& record, const Metrics& metrics) {
+    FinishedRun run{
+        config_,           hosts_, record, metrics, params_of(training(config_, accelerators_)),
+        dataset_->warnings};
+    for (const std::string& warning : metrics.warnings) {
+      print_note("warning: " + run.warnings.emplace_back(warning));
     }
     print_output(closing_lines(run));
     write_results_folder(folder, run);
-    save_result(folder / result_among_others, arguments_, "storage/" + config_.model,
-                params_of(training(config_, accelerators_)), [&](Case& c) {
+    save_result(folder / result_among_others, arguments_, "storage/" + config_.model, run.params,
+                [&](Case& c) {
                   measure_training(c, config_, dataset_->warnings,
-                                   [&](auto /*epochs*/) { return run.record; });
+                                   [&](auto /*epochs*/) { return record; });
                 });
   }
 
@@ -134,7 +146,7 @@ class RunCommand {
   const Config& config_;
   const Ranks& ranks_;
   Ticker ticker_;
-  fs::path results_ = arguments_["--results-dir"].text();
+  fs::path results_ = results_folder_of(arguments_);
   std::int64_t runs_ = arguments_.value_or("--runs", 1).integer();
   std::int64_t accelerators_ = arguments_["--num-accelerators"].integer();
   std::optional<Dataset> dataset_;

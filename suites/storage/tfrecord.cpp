@@ -46,6 +46,13 @@ struct Payload {
   std::string before;
 };
 
+// Only for a file that has failed: a record's length may begin with these bytes too.
+void reject_if_gzipped(FileReader& file) {
+  if (file.size() >= 3 && file.text(0, 3) == "\x1f\x8b\x08") {
+    file.reject("it is compressed, and only uncompressed files can be read");
+  }
+}
+
 }  // namespace
 
 std::int64_t file_bytes(const FileShape& shape) {
@@ -83,10 +90,12 @@ void read(FileReader& file, std::int64_t number, std::int64_t count) {
         file.size(), count));
   };
   if (file.size() % count != 0 || record_bytes < framing_bytes) {
+    reject_if_gzipped(file);
     reject_size();
   }
   const auto length = file.number<std::int64_t>(start);
   if (masked(crc32c(0, stored<std::int64_t>(length))) != file.number<std::uint32_t>(start + 8)) {
+    reject_if_gzipped(file);
     file.reject(fmt::format("it is corrupt: the length of record {} fails its checksum", number));
   }
   if (length != record_bytes - framing_bytes) {

@@ -1,5 +1,6 @@
 """Generated files, as other programs read them."""
 
+import fcntl
 import resource
 import signal
 import struct
@@ -136,6 +137,28 @@ def test_a_file_of_another_dataset_is_not_replaced(gpubench):
     before = contents()
     done = Workload(gpubench, "cosmoflow", 3, dataset__record_length=99).datagen(code=2)
     assert "img_0_of_3.tfrecord" in done.stderr and contents() == before
+
+
+def test_a_file_that_another_process_is_writing_is_left_to_it(gpubench):
+    workload = Workload(gpubench, "cosmoflow", 1)
+    Path("data/train").mkdir(parents=True)
+    part = Path("data/train/.img_0_of_1.tfrecord.part")
+    part.write_bytes(bytes(99999))
+    with part.open() as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        assert "another gpubench is writing it" in workload.datagen(code=2).stderr
+    assert data_files() == [part] and part.stat().st_size == 99999
+    workload.datagen()
+    assert len(list(records(data_files()[0].read_bytes()))) == 1
+
+
+def test_what_else_the_folder_holds_is_told(gpubench):
+    Workload(gpubench, "cosmoflow", 2).datagen()
+    assert "it has 5 tfrecord files" in Workload(gpubench, "cosmoflow", 3).datagen().stderr
+    assert len(set(contents().values())) == 5
+    Workload(gpubench, "cosmoflow", 4, dataset__num_subfolders_train=4).datagen()
+    done = Workload(gpubench, "cosmoflow", 4, dataset__num_subfolders_train=2).datagen(code=2)
+    assert "it has 4 subfolders" in done.stderr
 
 
 def test_too_little_space_is_found_before_anything_is_written(gpubench):

@@ -50,6 +50,34 @@ def test_five_runs_make_a_report_that_keeps_their_label(gpubench):
         assert "earlier run" in workload.run(flags, code=2, folder=folder).stderr
 
 
+def test_a_report_carries_the_runs_warnings_and_needs_one_setup(gpubench):
+    workload = passing_workload(gpubench)
+    workload.params["dataset.num_files_train"] = 5
+    for number in range(5):
+        workload.run("-n 1 --runs 1", code=0, folder=f"made/{number}")
+        Path("runs").mkdir(exist_ok=True)
+        Path(f"runs/{number}").symlink_to(f"../made/{number}/run-1")
+    Path("runs/latest").symlink_to("4")
+    assert "the first are used" in gpubench("storage reportgen -r runs").stderr
+    notes = read_json(REPORT)["gpubench"]
+    assert "not an official" in notes["note"] and notes["setup"]["io"] == "buffered"
+    assert sum("the first are used" in warning for warning in notes["warnings"]) == 5
+    shutil.copy(REPORT, "made")
+    gpubench("report made")
+    shutil.rmtree("made/2")
+    workload.params["reader.read_threads"] = 1
+    workload.run("-n 1 --runs 1", code=0, folder="made/2")
+    assert "differ in settings" in gpubench("storage reportgen -r runs", code=2).stderr
+
+
+def test_the_results_folder_may_begin_with_a_tilde_and_loses_no_file(gpubench):
+    workload = passing_workload(gpubench)
+    Path("home/out").mkdir(parents=True)
+    Path("home/out/1_output.json").write_text("someone's")
+    done = workload.run("-n 2", code=2, folder="~/out", env={"HOME": str(Path("home").resolve())})
+    assert "home/out/1_output.json is there already" in done.stderr
+
+
 def test_compare_and_report_read_results_folders_and_a_case_can_be_rerun(gpubench):
     workload = passing_workload(gpubench)
     workload.run("-n 2 --runs 2", folder="a")
@@ -136,5 +164,21 @@ def test_a_killed_quick_run_leaves_nothing(gpubench):
     assert process.returncode == -signal.SIGKILL and not list(Path().iterdir())
 
 
+def test_a_cases_data_folder_has_one_source(gpubench):
+    words = "run --suite storage --set category=closed --set settings=dataset.data_folder=x"
+    assert "set by the axis folder" in gpubench(words, code=2).stderr
+
+
 def test_the_quick_run_needs_its_folder(gpubench):
     assert "no such folder" in gpubench("run --suite storage --set folder=absent", code=2).stderr
+
+
+def test_the_first_releases_datasets_and_runs_still_open(gpubench):
+    samples = Path(__file__).resolve().parents[1] / "samples" / "storage_v1"
+    for model in ("unet3d", "cosmoflow"):
+        params = {"dataset__data_folder": samples / model, "dataset__record_length": 100}
+        Workload(gpubench, model, 2, reader__batch_size=1, **params).run(folder=model)
+    for number in range(5):
+        shutil.copytree(samples / "run", f"runs/{number}")
+    assert "Category: scaled" in gpubench("storage reportgen -r runs").stdout
+    assert "cosmoflow" in gpubench("report runs").stdout

@@ -1,5 +1,6 @@
 """The emulation, its figures, and what it does with a bad dataset."""
 
+import gzip
 import os
 import re
 import shutil
@@ -135,8 +136,23 @@ def test_a_rank_that_fails_ends_the_others(gpubench):
     for path in data_files()[:3]:
         flip_bit(path, 99)
         done = workload.run("-n 3 -s localhost,localhost,localhost", code=2, env=UNDER_MPI)
-        assert done.stderr.count(path.name) == 1
+        assert done.stderr.count(path.name) == 1 and "interrupted" not in done.stderr
         flip_bit(path, 99)
+
+
+@pytest.mark.parametrize("broken", [{"OMPI_MCA_btl": "self"}, {"OMPI_MCA_pml": "absent"}])
+def test_a_failure_of_mpi_is_not_taken_for_a_missed_au(gpubench, broken):
+    workload = generated(gpubench, "cosmoflow", 6, train__computation_time=0)
+    workload.run("-n 2 -s localhost,localhost", code=1, env=UNDER_MPI)
+    done = workload.run("-n 2 -s localhost,localhost", code=3, folder="b", env=UNDER_MPI | broken)
+    assert "mpirun ended with code" in done.stderr
+
+
+def test_a_gzipped_tfrecord_is_not_called_corrupt(gpubench):
+    workload = generated(gpubench, "cosmoflow", 2)
+    for path in data_files():
+        path.write_bytes(gzip.compress(path.read_bytes()))
+    assert "it is compressed" in workload.run(code=2).stderr
 
 
 @pytest.mark.parametrize("model", ["unet3d", "cosmoflow", "resnet50"])
@@ -207,7 +223,7 @@ def test_the_checkpoint_is_random_and_replaces_only_its_own_kind(gpubench):
     workload = generated(gpubench, "unet3d", 14, train__epochs=7, checkpoint__model_size=3000000)
     Path("checkpoints/unet3d").mkdir(parents=True)
     Path("checkpoints/unet3d/model-7-2-0.pt").write_text("someone's weights")
-    workload.run("-n 1 --runs 2")
+    assert "/checkpoints/unet3d is on " in workload.run("-n 1 --runs 2").stdout
     sizes = {path.name: path.stat().st_size for path in Path("checkpoints/unet3d").iterdir()}
     assert sizes == {
         "model-5-2-0.pt": 3000000,
@@ -226,3 +242,8 @@ def test_the_search_runs_the_most_that_pass(gpubench, step_s, most, code):
     workload = generated(gpubench, "cosmoflow", 18, train__computation_time=step_s)
     assert f"of up to 3: {most}\n" in workload.run("-n 3 --search", code=code).stdout
     assert read_json("out/summary.json")["num_accelerators"] == max(most, 1)
+
+
+def test_the_search_says_when_the_dataset_limits_it(gpubench):
+    done = generated(gpubench, "cosmoflow", 4, train__computation_time=0.05).run("-n 64 --search")
+    assert "of up to 2: " in done.stdout and "too small to try more than 2" in done.stderr

@@ -1,0 +1,8 @@
+- workload=cosmoflow_h100
+- ++workload.workflow.generate_data=False
+- ++workload.workflow.train=True
+- ++workload.dataset.record_length=100
+- ++workload.dataset.num_files_train=2
+- ++workload.dataset.data_folder=cosmoflow
+- ++workload.train.epochs=1
+- ++workload.train.computation_time=0.2
