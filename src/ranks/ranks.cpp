@@ -99,8 +99,8 @@ std::vector<std::string> Ranks::gather(std::string_view bytes) const {
     throw MachineError("the ranks have more than 2 GiB to exchange, which is MPI's limit");
   }
   std::string all(total, '\0');
-  mpi().call("MPI_Allgatherv", bytes.data(), counts[own_], byte, all.data(), counts.data(),
-             starts.data(), byte, world());
+  mpi().call("MPI_Allgatherv", bytes.data(), static_cast<int>(bytes.size()), byte, all.data(),
+             counts.data(), starts.data(), byte, world());
   std::vector<std::string> each(count_);
   for (int rank = 0; rank < count_; ++rank) {
     each[rank] = all.substr(starts[rank], counts[rank]);

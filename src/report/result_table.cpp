@@ -117,6 +117,25 @@ std::map<std::string, std::string> counter_units(const Group& group) {
   return units;
 }
 
+std::vector<Column> columns_of(const CaseResult& first, const AxisUse& use,
+                               const std::map<std::string, std::string>& units) {
+  std::vector<Column> columns;
+  for (const std::string& axis : use.varying) {
+    const Value* example = first.params.find(axis);
+    const bool is_number = example != nullptr && example->kind() != Value::Kind::text;
+    columns.push_back({axis, is_number ? Align::right : Align::left});
+  }
+  for (const char* heading : {"median", "±", "GB/s", "TFLOP/s", "of ceiling"}) {
+    columns.push_back({heading, Align::right});
+  }
+  columns.push_back({first.rivalry ? "× " + first.rivalry->reference.spelled() : "", Align::right});
+  for (const auto& [name, unit] : units) {
+    columns.push_back({unit.empty() ? name : fmt::format("{} {}", name, unit), Align::right});
+  }
+  columns.push_back({"note"});
+  return columns;
+}
+
 BenchmarkTable table_of(const Group& group) {
   const CaseResult& first = *group.front();
   const AxisUse use = axis_use(group);
@@ -131,22 +150,9 @@ BenchmarkTable table_of(const Group& group) {
     }
   }
 
-  Table table;
-  for (const std::string& axis : use.varying) {
-    const Value* example = first.params.find(axis);
-    const bool is_number = example != nullptr && example->kind() != Value::Kind::text;
-    table.columns.push_back({axis, is_number ? Align::right : Align::left});
-  }
-  for (const char* heading : {"median", "±", "GB/s", "TFLOP/s", "of ceiling"}) {
-    table.columns.push_back({heading, Align::right});
-  }
-  table.columns.push_back(
-      {first.rivalry ? "× " + first.rivalry->reference.spelled() : "", Align::right});
   const std::map<std::string, std::string> units = counter_units(group);
-  for (const auto& [name, unit] : units) {
-    table.columns.push_back({unit.empty() ? name : name + " " + unit, Align::right});
-  }
-  table.columns.push_back({"note"});
+  Table table;
+  table.columns = columns_of(first, use, units);
   for (const CaseResult* result : group) {
     auto& row = table.rows.emplace_back();
     for (const std::string& axis : use.varying) {

@@ -67,7 +67,7 @@ std::int64_t total_of(const Ranks& ranks, std::int64_t own) {
 
 Generated find_missing(const Config& config, const Ranks& ranks, Ticker& ticker) {
   // Each file takes whole blocks, and so may its index.
-  const double overhead = block_bytes * (config.is_npz() ? 1 : 2);
+  const double overhead = double{block_bytes} * (config.is_npz() ? 1 : 2);
   const double nominal =
       static_cast<double>(config.files) *
       (static_cast<double>(config.samples_per_file) * config.record_bytes + overhead);

@@ -25,7 +25,7 @@ ExitCode datasize(const Arguments& arguments) {
                                          arguments["--num-client-hosts"].integer()
                                      << 30;
   const __int128 samples =
-      std::max(least_steps * config.batch * accelerators,
+      std::max(accelerators * least_steps * config.batch,
                times_memory * memory_billionths / (record_hundredths * 10'000'000));
   const __int128 steps = samples / config.batch / accelerators;
   const __int128 minutes = steps * config.epochs * in_parts(config.compute_s, 1e5) / 6'000'000;

@@ -41,8 +41,8 @@ Json json_of(const Point& table) {
 double data_gib_per_host(const FinishedRun& run) {
   const std::int64_t accelerators = run.record.accelerators;
   const std::int64_t per_host = (accelerators + std::ssize(run.hosts) - 1) / std::ssize(run.hosts);
-  const std::int64_t samples = static_cast<__int128>(per_host) * run.config.samples_per_file *
-                               run.config.files / accelerators;
+  const __int128 samples = static_cast<__int128>(per_host) * run.config.samples_per_file *
+                           run.config.files / accelerators;
   return static_cast<double>(samples) * run.config.record_bytes / 0x1p30;
 }
 
