@@ -6,6 +6,7 @@ set(GPUBENCH_SUITES "" CACHE STRING "The suites to build in; all if empty")
 option(GPUBENCH_TESTS "Build the tests" OFF)
 option(GPUBENCH_WERROR "Treat warnings as errors" OFF)
 option(GPUBENCH_SANITIZE "Build host code with ASan and UBSan" OFF)
+option(GPUBENCH_UNITY "Compile the C++ files of a folder together" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -51,3 +51,20 @@ else()
   target_link_options(gpubench_api INTERFACE
     "$<$<NOT:$<LINK_LANGUAGE:HIP>>:-static-libstdc++;-static-libgcc>")
 endif()
+
+# Most of a file's compile time goes to the libraries' templates, which a folder's files share.
+function(gpubench_compile_by_folder target)
+  if(NOT GPUBENCH_UNITY)
+    return()
+  endif()
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # GCC takes the included files for headers.
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
+endfunction()

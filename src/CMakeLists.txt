@@ -23,6 +23,8 @@ target_link_libraries(gpubench_core
   PRIVATE gpubench_own gpubench_host_libraries Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(gpubench_core PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>")
 
+gpubench_compile_by_folder(gpubench_core)
+
 set(compiler "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 if(NOT gpubench_backend STREQUAL "NONE")
   string(APPEND compiler ", ${CMAKE_${gpubench_backend}_COMPILER_ID} "
@@ -59,3 +61,4 @@ target_link_libraries(gpubench_cli
   PRIVATE gpubench_own gpubench_host_libraries CLI11::CLI11)
 # Reading flags takes no time worth the minute that optimising CLI11 would add to the build.
 target_compile_options(gpubench_cli PRIVATE -O0)
+gpubench_compile_by_folder(gpubench_cli)

@@ -43,7 +43,7 @@ std::vector<MatchedCase> match_cases(const Match& match, bool subset) {
   return cases;
 }
 
-bool is_timed(const Entries& entries) {
+bool has_runs(const Entries& entries) {
   return std::ranges::any_of(entries, [](auto* result) { return !runs_of(*result).empty(); });
 }
 
@@ -62,7 +62,7 @@ void require_something_to_compare(const Match& match, const std::vector<MatchedC
   if (std::ranges::all_of(cases, [](auto& c) { return c.base.empty() || c.next.empty(); })) {
     throw UsageError("BASE and NEW have no case in common; run the same selection for both");
   }
-  if (std::ranges::none_of(cases, is_timed, &MatchedCase::base)) {
+  if (std::ranges::none_of(cases, has_runs, &MatchedCase::base)) {
     throw UsageError("BASE has no timed case to compare with; record it with a measuring run");
   }
 }

@@ -1,7 +1,6 @@
 #include "src/device/memory.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <new>
 
 #include "src/device/gpu/gpu.hpp"
@@ -68,7 +67,7 @@ void set_bytes([[maybe_unused]] Place place, void* data, unsigned char value, st
       return;
     }
   }
-  std::memset(data, value, bytes);
+  std::fill_n(static_cast<unsigned char*>(data), bytes, static_cast<unsigned char>(value));
 }
 
 void copy_and_wait([[maybe_unused]] Place place, void* to, const void* from, std::size_t bytes) {
@@ -78,7 +77,8 @@ void copy_and_wait([[maybe_unused]] Place place, void* to, const void* from, std
       return;
     }
   }
-  std::memcpy(to, from, bytes);
+  // An empty buffer may be null, which memcpy does not allow.
+  std::copy_n(static_cast<const char*>(from), bytes, static_cast<char*>(to));
 }
 
 }  // namespace gpubench

@@ -12,10 +12,10 @@
 namespace gpubench::storage {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
-std::string text_of(const Json& json, int indent = 4) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+std::string text_of(const OrderedJson& json, int indent = 4) {
+  return json.dump(indent, ' ', false, OrderedJson::error_handler_t::replace);
 }
 
 std::string local_time(std::chrono::system_clock::time_point time) {
@@ -24,14 +24,14 @@ std::string local_time(std::chrono::system_clock::time_point time) {
                      fraction / std::chrono::microseconds(1));
 }
 
-Json json_of(const Period& period) {
+OrderedJson json_of(const Period& period) {
   return {{"start", local_time(period.start)},
           {"end", local_time(period.end)},
           {"duration", fmt::format("{:.2f}", period.seconds())}};
 }
 
-Json json_of(const Point& table) {
-  Json json = Json::object();
+OrderedJson json_of(const Point& table) {
+  OrderedJson json = OrderedJson::object();
   for (const auto& [key, value] : table) {
     json[key] = value.spelled();
   }
@@ -50,7 +50,7 @@ int may_cache(const FinishedRun& run, const HostFacts& host) {
   return host.memory_gib() > data_gib_per_host(run) ? 1 : 0;
 }
 
-Json metric_of(const Metrics& metrics) {
+OrderedJson metric_of(const Metrics& metrics) {
   return {{"train_au_percentage", metrics.au_percent.values},
           {"train_au_mean_percentage", metrics.au_percent.mean()},
           {"train_au_meet_expectation", metrics.passes ? "success" : "fail"},
@@ -62,27 +62,27 @@ Json metric_of(const Metrics& metrics) {
           {"train_io_stdev_MB_per_second", metrics.nominal_mib_per_s.deviation()}};
 }
 
-Json summary_of(const FinishedRun& run) {
+OrderedJson summary_of(const FinishedRun& run) {
   const HostFacts& first = run.hosts.front();
-  Json summary{{"start", local_time(run.record.whole.start)},
-               {"end", local_time(run.record.whole.end)},
-               {"num_accelerators", run.record.accelerators},
-               {"num_hosts", run.hosts.size()},
-               {"hostname", first.name},
-               {"metric", metric_of(run.metrics)},
-               {"epochs", run.record.epochs.size()},
-               {"num_files_train", run.config.files},
-               {"num_files_eval", 0},
-               {"num_samples_per_file", run.config.samples_per_file},
-               {"data_size_per_host_GB", data_gib_per_host(run)},
-               {"host_processor_name", first.architecture},
-               {"host_cpuinfo", json_of(first.cpuinfo)},
-               {"host_meminfo", json_of(first.meminfo)},
-               {"gpubench",
-                {{"note", disclaimer},
-                 {"category", run.config.category},
-                 {"setup", json_of(run.params.without("folder"))},
-                 {"warnings", run.warnings}}}};
+  OrderedJson summary{{"start", local_time(run.record.whole.start)},
+                      {"end", local_time(run.record.whole.end)},
+                      {"num_accelerators", run.record.accelerators},
+                      {"num_hosts", run.hosts.size()},
+                      {"hostname", first.name},
+                      {"metric", metric_of(run.metrics)},
+                      {"epochs", run.record.epochs.size()},
+                      {"num_files_train", run.config.files},
+                      {"num_files_eval", 0},
+                      {"num_samples_per_file", run.config.samples_per_file},
+                      {"data_size_per_host_GB", data_gib_per_host(run)},
+                      {"host_processor_name", first.architecture},
+                      {"host_cpuinfo", json_of(first.cpuinfo)},
+                      {"host_meminfo", json_of(first.meminfo)},
+                      {"gpubench",
+                       {{"note", disclaimer},
+                        {"category", run.config.category},
+                        {"setup", json_of(run.params.without("folder"))},
+                        {"warnings", run.warnings}}}};
   for (const HostFacts& host : run.hosts) {
     summary["host_cpu_count"].push_back(host.processors);
     summary["host_memory_GB"].push_back(host.memory_gib());
@@ -91,10 +91,10 @@ Json summary_of(const FinishedRun& run) {
   return summary;
 }
 
-Json epoch_stats_of(const Record& record) {
-  Json stats;
+OrderedJson epoch_stats_of(const Record& record) {
+  OrderedJson stats;
   for (const Epoch& epoch : record.epochs) {
-    Json& entry = stats[std::to_string(stats.size() + 1)] = json_of(epoch.whole);
+    OrderedJson& entry = stats[std::to_string(stats.size() + 1)] = json_of(epoch.whole);
     entry["block1"] = json_of(epoch.steps_taken);
     if (epoch.checkpoint) {
       entry["ckpt1"] = json_of(*epoch.checkpoint);
