@@ -67,7 +67,7 @@ void set_bytes([[maybe_unused]] Place place, void* data, unsigned char value, st
       return;
     }
   }
-  std::fill_n(static_cast<unsigned char*>(data), bytes, static_cast<unsigned char>(value));
+  std::fill_n(static_cast<unsigned char*>(data), bytes, value);
 }
 
 void copy_and_wait([[maybe_unused]] Place place, void* to, const void* from, std::size_t bytes) {

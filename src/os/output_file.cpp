@@ -64,7 +64,9 @@ OutputFile::OutputFile(std::string name)
   if (!target_.has_filename()) {
     fail(EISDIR);
   }
-  temporary_ = target_.parent_path() / fmt::format(".gpubench-{}.tmp", getpid());
+  // Named after the target, so that the next run clears away what a killed one left.
+  temporary_ =
+      target_.parent_path() / fmt::format(".gpubench-{:x}.tmp", fs::hash_value(target_.filename()));
   if (fs::create_directories(target_.parent_path(), error); error) {
     fail(error.value());
   }
