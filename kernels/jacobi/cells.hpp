@@ -1,16 +1,13 @@
 // The neighbouring cells of a row that one lane holds.
 #pragma once
 
+#include <gpubench/detail/integers.hpp>
 #include <gpubench/gpu/launch.hpp>
 #include <gpubench/gpu/warp.hpp>
 
 #include "kernels/jacobi/pass.hpp"
 
 namespace gpubench::jacobi {
-
-constexpr int divide_up(int count, int divisor) {
-  return (count + divisor - 1) / divisor;
-}
 
 template <int Width>
 struct alignas(16) Cells {

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 
+#include <gpubench/detail/integers.hpp>
 #include <gpubench/gpu/runtime.hpp>
 
 #include "kernels/softmax/partial.hpp"
@@ -16,11 +17,6 @@
   INSTANTIATE(float) INSTANTIATE(f16) INSTANTIATE(bf16)
 
 namespace gpubench::softmax {
-
-template <class Integer>
-constexpr Integer divide_up(Integer a, Integer b) {
-  return (a + b - 1) / b;
-}
 
 constexpr int round_up(int value, int step) {
   return divide_up(value, step) * step;

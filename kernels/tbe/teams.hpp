@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include <gpubench/detail/integers.hpp>
 #include <gpubench/gpu/launch.hpp>
 #include <gpubench/gpu/warp.hpp>
 
@@ -17,10 +18,6 @@ inline constexpr int largest_team = max_dim / 4;
 
 // A team puts this many ids for each of its threads into shared memory at a time.
 inline constexpr int staged_per_thread = 2;
-
-constexpr int divide_up(int count, int divisor) {
-  return (count + divisor - 1) / divisor;
-}
 
 // The block whose teams have at least this many threads.
 inline dim3 block_for(int threads) {
