@@ -6,7 +6,7 @@ set(GPUBENCH_BACKEND "" CACHE STRING "CUDA, HIP or NONE; detected if empty")
 option(GPUBENCH_TESTS "Build the tests" OFF)
 option(GPUBENCH_WERROR "Treat warnings as errors" OFF)
 option(GPUBENCH_SANITIZE "Build host code with ASan and UBSan" OFF)
-option(GPUBENCH_UNITY "Compile the C++ files of a folder together" ON)
+option(GPUBENCH_UNITY "Compile the files of a layer or a suite together" ON)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(GPUBENCH_SUITES "" CACHE STRING "The suites to build in; all if empty")
@@ -23,6 +23,7 @@ endif()
 
 include(cmake/Backend.cmake)
 include(cmake/Executable.cmake)
+include(cmake/Layers.cmake)
 include(cmake/Options.cmake)
 include(cmake/Suites.cmake)
 

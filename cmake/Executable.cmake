@@ -96,20 +96,32 @@ function(gpubench_suite_targets result)
   set(${result} ${targets} PARENT_SCOPE)
 endfunction()
 
-# At every build, so that the commit is current.
-function(gpubench_record_project_info target)
-  set(source "${CMAKE_CURRENT_BINARY_DIR}/${target}_project_info.cpp")
-  if(PROJECT_SOURCE_DIR STREQUAL gpubench_SOURCE_DIR AND TARGET gpubench_core)
-    file(CONFIGURE OUTPUT "${source}" CONTENT "")  # CMake wants a source
-  else()
-    add_custom_target(${target}_project_info BYPRODUCTS "${source}" VERBATIM
-      COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${source}"
-              "-DARCHITECTURES=$<JOIN:$<TARGET_PROPERTY:${target},${gpubench_backend}_ARCHITECTURES>,$<COMMA> >"
-              "-DBUILD_TYPE=$<CONFIG>"
-              -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ProjectInfo.cmake")
-    add_dependencies(${target} ${target}_project_info)
+# Tells the program how it was built, and which built-in suites it lacks. Runs at every build, so
+# that the commit is current.
+function(gpubench_record_project_info target suites)
+  get_property(lacking GLOBAL PROPERTY gpubench_builtin_suites)
+  list(TRANSFORM suites REPLACE "gpubench::suite_" "")
+  list(REMOVE_ITEM lacking ${suites} "")
+  list(JOIN lacking "," lacking)
+  set(project "")
+  if(NOT PROJECT_SOURCE_DIR STREQUAL gpubench_SOURCE_DIR OR NOT TARGET gpubench_worker)
+    set(project "${PROJECT_SOURCE_DIR}")
   endif()
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/${target}_project_info.cpp")
+  add_custom_target(${target}_project_info BYPRODUCTS "${source}" VERBATIM
+    COMMAND "${CMAKE_COMMAND}" "-DPROJECT=${project}" "-DOUTPUT=${source}" "-DLACKING=${lacking}"
+            "-DARCHITECTURES=$<JOIN:$<TARGET_PROPERTY:${target},${gpubench_backend}_ARCHITECTURES>,$<COMMA> >"
+            "-DBUILD_TYPE=$<CONFIG>"
+            -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ProjectInfo.cmake")
+  add_dependencies(${target} ${target}_project_info)
   target_sources(${target} PRIVATE "${source}")
+endfunction()
+
+# The linker keeps the first copy of an inline function, so the least optimised come last.
+function(gpubench_layer_targets result)
+  set(layers io support model analysis report protocol worker driver cli)
+  list(TRANSFORM layers PREPEND gpubench::)
+  set(${result} ${layers} PARENT_SCOPE)
 endfunction()
 
 function(gpubench_define_executable target)
@@ -119,9 +131,9 @@ function(gpubench_define_executable target)
   gpubench_mark_kernel_sources(${arg_SOURCES})
   add_executable(${target} ${arg_SOURCES})
   gpubench_compile_benchmarks(${target})
-  gpubench_record_project_info(${target})
-  # The linker keeps the first copy of an inline function, and those of the cli are unoptimised.
-  target_link_libraries(${target} PRIVATE ${suites} gpubench::core gpubench::cli ${arg_LINK})
+  gpubench_record_project_info(${target} "${suites}")
+  gpubench_layer_targets(layers)
+  target_link_libraries(${target} PRIVATE ${suites} ${layers} ${arg_LINK})
   if(gpubench_backend STREQUAL "CUDA")
     target_link_libraries(${target} PRIVATE CUDA::cudart_static)
   elseif(gpubench_backend STREQUAL "HIP")

@@ -1,5 +1,5 @@
-# Two interface targets: gpubench_api for whatever includes <gpubench/...>, and gpubench_own for
-# this project's code alone.
+# Three interface targets: gpubench_headers gives <gpubench/...>, gpubench_api adds the backend to
+# that, and gpubench_own holds the warnings for this project's own code.
 
 foreach(language CXX CUDA HIP)
   set(CMAKE_${language}_STANDARD 20)
@@ -17,12 +17,15 @@ if(GPUBENCH_CCACHE AND PROJECT_IS_TOP_LEVEL)
   endforeach()
 endif()
 
+add_library(gpubench_headers INTERFACE)
+target_include_directories(gpubench_headers INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
+target_compile_features(gpubench_headers INTERFACE cxx_std_20)
+
 add_library(gpubench_api INTERFACE)
 add_library(gpubench::api ALIAS gpubench_api)
-target_include_directories(gpubench_api INTERFACE
-  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${PROJECT_BINARY_DIR}/include>"
-  "$<INSTALL_INTERFACE:include>")
-target_compile_features(gpubench_api INTERFACE cxx_std_20)
+target_link_libraries(gpubench_api INTERFACE gpubench_headers)
+target_include_directories(gpubench_api INTERFACE "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")
 if(NOT gpubench_backend STREQUAL "NONE")
   target_compile_definitions(gpubench_api INTERFACE GPUBENCH_${gpubench_backend})
 endif()
@@ -35,8 +38,6 @@ if(gpubench_backend STREQUAL "CUDA" AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS
 endif()
 
 add_library(gpubench_own INTERFACE)
-target_link_libraries(gpubench_own INTERFACE gpubench_api)
-target_include_directories(gpubench_own INTERFACE "${PROJECT_SOURCE_DIR}")
 set(warnings -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 if(GPUBENCH_WERROR)
   list(APPEND warnings -Werror)
@@ -53,23 +54,6 @@ target_compile_options(gpubench_own INTERFACE
 
 if(GPUBENCH_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_compile_options(gpubench_api INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers}>")
-  target_link_options(gpubench_api INTERFACE ${sanitizers})
+  target_compile_options(gpubench_headers INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers}>")
+  target_link_options(gpubench_headers INTERFACE ${sanitizers})
 endif()
-
-# Most of a file's compile time goes to the libraries' templates, which a folder's files share.
-function(gpubench_compile_by_folder target)
-  if(NOT GPUBENCH_UNITY)
-    return()
-  endif()
-  get_target_property(sources ${target} SOURCES)
-  list(FILTER sources INCLUDE REGEX "\\.cpp$")
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
-  endforeach()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  # GCC takes the included files for headers.
-  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
-endfunction()

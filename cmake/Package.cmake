@@ -2,7 +2,9 @@
 
 include(CMakePackageConfigHelpers)
 
-set(exported api core cli)
+gpubench_layer_targets(exported)
+list(TRANSFORM exported REPLACE "gpubench::" "")
+list(APPEND exported headers api)
 foreach(suite IN LISTS builtin_suites)
   list(APPEND exported suite_${suite})
   if(TARGET gpubench_kernels_${suite})

@@ -1,11 +1,20 @@
-# Run with -P. Writes a source that tells an outside project's results how it was built.
-execute_process(COMMAND git describe --always --dirty --abbrev=40 --exclude=*
-                WORKING_DIRECTORY "${SOURCE}"
-                OUTPUT_VARIABLE COMMIT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+# Run with -P. Writes a source that tells a program how it was built. PROJECT is the folder of an
+# outside project, and empty within gpubench's own tree.
+set(IS_OUTSIDE false)
+if(PROJECT)
+  set(IS_OUTSIDE true)
+  execute_process(COMMAND git describe --always --dirty --abbrev=40 --exclude=*
+                  WORKING_DIRECTORY "${PROJECT}"
+                  OUTPUT_VARIABLE COMMIT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endif()
 file(CONFIGURE OUTPUT "${OUTPUT}" CONTENT [=[
-namespace gpubench {
-bool record_project(const char* commit, const char* architectures, const char* build_type);
+#include <gpubench/detail/project_info.hpp>
+
 [[maybe_unused]] static const bool is_recorded =
-    record_project("@COMMIT@", "@ARCHITECTURES@", "@BUILD_TYPE@");
-}
+    (gpubench::project_info() = {.is_outside = @IS_OUTSIDE@,
+                                 .commit = "@COMMIT@",
+                                 .architectures = "@ARCHITECTURES@",
+                                 .build_type = "@BUILD_TYPE@",
+                                 .lacking_suites = "@LACKING@"},
+     true);
 ]=])

@@ -16,6 +16,10 @@ build_packages=(cmake ninja-build g++ git libboost-dev libcli11-dev libfmt-dev l
 
 # Installs those of the named Debian or Ubuntu packages that are missing, saying which first.
 require_packages() {
+  if [[ -n ${CONDA_PREFIX:-} ]]; then
+    echo "In a conda environment nothing is installed; environment.yml lists what a build needs." >&2
+    return
+  fi
   if ! command -v dpkg-query >/dev/null; then
     echo "This is not Debian or Ubuntu, so nothing is installed. Needed, by Debian's names: $*" >&2
     return
@@ -37,6 +41,9 @@ require_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get -qq install --no-install-recommends "${missing[@]}" >&2
 }
+
+# Debian's Python packages belong to its own interpreter, which may not be the first on PATH.
+python=${PYTHON:-${CONDA_PREFIX:-/usr}/bin/python3}
 
 python_linters=${XDG_CACHE_HOME:-$HOME/.cache}/gpubench/lint
 require_python_linters() {
@@ -62,5 +69,5 @@ run_tests() {
   for program in "$folder"/tests/*_tests; do
     "$program" --gtest_brief=1
   done
-  GPUBENCH_BUILD=$folder "${PYTHON:-/usr/bin/python3}" -m pytest --quiet "$root/tests/cli"
+  GPUBENCH_BUILD=$folder "$python" -m pytest --quiet "$root/tests/cli"
 }

@@ -5,4 +5,4 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 require_packages "${packing_packages[@]}"
-"${PYTHON:-/usr/bin/python3}" -m pytest --quiet "$root/tests/package" "$@"
+"$python" -m pytest --quiet "$root/tests/package" "$@"

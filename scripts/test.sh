@@ -6,5 +6,5 @@ source "$(dirname "$0")/common.sh"
 
 folder=${GPUBENCH_BUILD:-$root/build}
 require_packages "${test_packages[@]}"
-build "$folder" all -DGPUBENCH_TESTS=ON "$@"
+build "$folder" all -DGPUBENCH_TESTS=ON -DGPUBENCH_SUITES= "$@"
 run_tests "$folder"

@@ -1,10 +1,15 @@
 find_package(GTest REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)
 
+# Tests may include anything, and have a main() of their own.
+include_directories("${PROJECT_SOURCE_DIR}")
+gpubench_layer_targets(layers)
+list(REMOVE_ITEM layers gpubench::cli)
+
 # One program from the *_test.cpp or *_test.cu files of every folder; a suite's only if it is built.
 function(gpubench_add_tests target extension)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*_test.${extension}")
-  list(FILTER sources EXCLUDE REGEX "/tests/(kernels|suites|device/amd_smi)/")
+  list(FILTER sources EXCLUDE REGEX "/tests/(kernels|suites|amd_smi)/")
   set(suites "")
   foreach(suite IN LISTS builtin_suites)
     file(GLOB own CONFIGURE_DEPENDS "kernels/${suite}/*_test.${extension}"
@@ -18,7 +23,7 @@ function(gpubench_add_tests target extension)
   gpubench_mark_kernel_sources(${sources})
   add_executable(${target} ${sources})
   target_link_libraries(${target} PRIVATE
-    gpubench_own ${suites} gpubench_core gpubench_host_libraries GTest::gmock GTest::gtest_main)
+    gpubench_own ${suites} ${layers} gpubench_host_libraries GTest::gmock GTest::gtest_main)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O0>")
   add_test(NAME ${target} COMMAND ${target})
 endfunction()
@@ -33,12 +38,12 @@ if(GPUBENCH_AMD_SMI_HEADERS)
   file(STRINGS "${GPUBENCH_AMD_SMI_HEADERS}/amd_smi/amdsmi.h" version LIMIT_COUNT 1
        REGEX "^#define AMDSMI_LIB_VERSION_(YEAR|MAJOR) ")
   string(REGEX MATCH "[0-9]+" version "${version}")
-  add_library(amd_smi SHARED device/amd_smi/fake_library.cpp)
+  add_library(amd_smi SHARED amd_smi/fake_library.cpp)
   set_target_properties(amd_smi PROPERTIES SOVERSION ${version})
   target_include_directories(amd_smi SYSTEM PUBLIC "${GPUBENCH_AMD_SMI_HEADERS}")
   target_link_libraries(amd_smi PRIVATE gpubench_own)
-  add_executable(amd_smi_tests device/amd_smi/sensors_test.cpp)
-  target_link_libraries(amd_smi_tests PRIVATE gpubench_own gpubench_core amd_smi GTest::gtest_main)
+  add_executable(amd_smi_tests amd_smi/sensors_test.cpp)
+  target_link_libraries(amd_smi_tests PRIVATE gpubench_own ${layers} amd_smi GTest::gtest_main)
   add_test(NAME amd_smi_tests COMMAND amd_smi_tests)
 endif()
 

@@ -1,6 +1,10 @@
 // Which backend this build has. Includes no vendor header, so host code can use it freely.
 #pragma once
 
+#if defined(GPUBENCH_PORTABLE_LAYER)
+#error "This layer is compiled once for all backends, so it may not depend on one"
+#endif
+
 // The build defines GPUBENCH_CUDA or GPUBENCH_HIP, or neither for a build without a GPU.
 #if defined(GPUBENCH_CUDA)
 struct CUstream_st;  // NOLINT(readability-identifier-naming)

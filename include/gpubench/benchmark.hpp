@@ -1,7 +1,6 @@
 // What a benchmark declares about itself. GPUBENCH() returns one to chain these calls on.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -10,6 +9,8 @@
 #include <vector>
 
 #include <gpubench/backend.hpp>
+#include <gpubench/domain.hpp>
+#include <gpubench/sampling.hpp>
 #include <gpubench/sweep.hpp>
 
 namespace gpubench {
@@ -26,34 +27,6 @@ struct Machine {
   std::string architecture{};  // such as sm_90 or gfx942
 
   bool is_host() const { return backend == Backend::host; }
-};
-
-using PointRule = std::function<bool(const Point&)>;
-
-// Which values an axis takes besides its defaults, whose kind (integer, real, text) is the axis's.
-struct Domain {
-  std::optional<double> least{};  // integers: 1, or the lowest default if that is lower
-  std::optional<double> most{};   // integers: 2^48
-  Values choices{};               // a closed list; for text, the defaults unless any_text
-  Point aliases{};                // other names that users may type, and the choices that they mean
-  bool any_text = false;
-  std::optional<std::int64_t> host_limit{};  // caps defaults and sweeps on the host, never --set
-  PointRule exists_if{};                     // sees the axes declared before this one
-  std::optional<Value> implied{};            // what files from before this axis existed mean
-};
-
-enum class StopRule { ci, window, entropy };
-constexpr auto names_of(StopRule /*tag*/) {
-  return std::array<std::string_view, 3>{"ci", "window", "entropy"};
-}
-
-// Each is the flag of the same name. The command line wins over a benchmark's own.
-struct Sampling {
-  std::optional<std::int64_t> warmup{};
-  std::optional<std::int64_t> iters{};
-  std::optional<StopRule> stop{};
-  std::optional<double> noise_percent{};
-  std::optional<double> max_time_s{};
 };
 
 // Says why this machine cannot run a case, or nothing if it can.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <gpubench/benchmark.hpp>
+#include <gpubench/detail/buffer_view.hpp>
 #include <gpubench/findings.hpp>
 #include <gpubench/generators.hpp>
 #include <gpubench/memory.hpp>
@@ -157,19 +158,17 @@ class Case {
   virtual void measure_itself(const SelfTimed& work) = 0;
 
  protected:
-  virtual void* own(std::int64_t size, std::size_t element_bytes, Memory memory) = 0;
-  virtual void add_input(const void* data, std::int64_t bytes, bool is_in_place,
-                         std::function<void()> refill) = 0;
-  virtual void add_output(void* data, std::size_t bytes) = 0;
-  virtual void add_hard_input(std::string description, const void* data,
-                              std::function<void()> refill) = 0;
-  virtual void add_rival(const void* result, std::function<void()> call_and_keep) = 0;
+  // Allocates the buffer and returns its address. `fill` is empty for outputs and scratch.
+  virtual void* add_buffer(detail::BufferView layout, Memory memory, detail::Filler fill) = 0;
+  virtual void add_extra_input(std::string description, const void* data, detail::Filler fill) = 0;
+  virtual void add_reference_call(const void* result, std::function<void()> call_and_keep) = 0;
   virtual void* remembered(const std::string& key, const std::function<Allocation()>& make) = 0;
   const std::vector<std::any>& offered_operands() const { return operands_; }
 
  private:
-  template <class T, class Generator>
-  Buffer<T> filled(std::int64_t size, Generator generator, Memory memory, bool is_in_place);
+  template <class T>
+  Buffer<T> make_buffer(detail::BufferRole role, std::int64_t size, Memory memory,
+                        detail::Filler fill = {});
 
   std::vector<std::any> operands_;
 };

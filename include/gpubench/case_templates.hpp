@@ -7,39 +7,46 @@
 
 namespace gpubench {
 
+namespace detail {
+
 template <class T, class Generator>
-Buffer<T> Case::filled(std::int64_t size, Generator generator, Memory memory, bool is_in_place) {
-  const Buffer<T> buffer(static_cast<T*>(own(size, sizeof(T), memory)), size);
-  const auto refill = [where = place(), buffer, generator] { fill(where, buffer, generator); };
-  refill();
-  add_input(buffer.data(), buffer.bytes(), is_in_place, refill);
-  operands_.emplace_back(buffer);
+Filler filler_of(Place place, std::int64_t size, Generator generator) {
+  return [=](void* data) { fill(place, Buffer<T>(static_cast<T*>(data), size), generator); };
+}
+
+}  // namespace detail
+
+template <class T>
+Buffer<T> Case::make_buffer(detail::BufferRole role, std::int64_t size, Memory memory,
+                            detail::Filler fill) {
+  const Buffer<T> buffer(
+      static_cast<T*>(add_buffer({role, size, sizeof(T)}, memory, std::move(fill))), size);
+  if (role != detail::BufferRole::scratch) {
+    operands_.emplace_back(buffer);
+  }
   return buffer;
 }
 
 template <class T, class Generator>
 Buffer<T> Case::input(std::int64_t size, Generator generator, Memory memory) {
-  return filled<T>(size, generator, memory, false);
+  return make_buffer<T>(detail::BufferRole::input, size, memory,
+                        detail::filler_of<T>(place(), size, generator));
 }
 
 template <class T>
 Buffer<T> Case::output(std::int64_t size, Memory memory) {
-  const Buffer<T> buffer(static_cast<T*>(own(size, sizeof(T), memory)), size);
-  add_output(buffer.data(), buffer.bytes());
-  operands_.emplace_back(buffer);
-  return buffer;
+  return make_buffer<T>(detail::BufferRole::output, size, memory);
 }
 
 template <class T, class Generator>
 Buffer<T> Case::in_place(std::int64_t size, Generator generator) {
-  return filled<T>(size, generator, Memory::local, true);
+  return make_buffer<T>(detail::BufferRole::in_place, size, Memory::local,
+                        detail::filler_of<T>(place(), size, generator));
 }
 
 template <class T>
 Buffer<T> Case::scratch(std::int64_t size) {
-  const Buffer<T> buffer(static_cast<T*>(own(size, sizeof(T), Memory::local)), size);
-  set_bytes(place(), buffer.data(), 0, buffer.bytes());
-  return buffer;
+  return make_buffer<T>(detail::BufferRole::scratch, size, Memory::local);
 }
 
 template <class T, class Reference>
@@ -67,7 +74,7 @@ template <class T>
 void Case::expect_same_as(Buffer<T> values, std::function<void(Stream)> other,
                           std::optional<Tolerance> tolerance) {
   const Buffer<T> kept = scratch<T>(values.size());
-  add_rival(values.data(), [=, other = std::move(other), where = place()] {
+  add_reference_call(values.data(), [=, other = std::move(other), where = place()] {
     other(where.stream);
     copy_and_wait(where, kept.data(), values.data(), values.bytes());
   });
@@ -76,8 +83,8 @@ void Case::expect_same_as(Buffer<T> values, std::function<void(Stream)> other,
 
 template <class T, class Generator>
 void Case::also_check_with(std::string description, Buffer<T> input, Generator generator) {
-  add_hard_input(std::move(description), input.data(),
-                 [where = place(), input, generator] { fill(where, input, generator); });
+  add_extra_input(std::move(description), input.data(),
+                  detail::filler_of<T>(place(), input.size(), generator));
 }
 
 }  // namespace gpubench

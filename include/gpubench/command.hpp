@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <gpubench/benchmark.hpp>
+#include <gpubench/detail/file_names.hpp>
 #include <gpubench/error.hpp>
 
 namespace gpubench {
@@ -49,9 +50,6 @@ class CommandGroup {
  public:
   CommandGroup(std::string name, std::string summary, std::vector<Subcommand> commands);
 };
-
-// For a result file among another format's JSON files, which compare and report then pass over.
-inline constexpr const char* result_among_others = "gpubench-results.json";
 
 // Writes a result file with one case of a registered benchmark, for work that a command did by
 // itself. `report` stands in for the body. The axes that `params` lacks take their defaults.

@@ -1,7 +1,7 @@
 #include <memory>
 
 #include "src/cli/commands.hpp"
-#include "src/compare/baseline_files.hpp"
+#include "src/driver/baseline_update.hpp"
 
 namespace gpubench {
 

@@ -9,7 +9,7 @@
 
 #include <gpubench/error.hpp>
 
-#include "src/plan/selection.hpp"
+#include "src/model/selection.hpp"
 #include "src/report/comparison_output.hpp"
 
 namespace gpubench {
@@ -20,7 +20,7 @@ struct Command {
 };
 
 void add_selection_flags(CLI::App& flags, Selection& selection);
-void add_judging_flags(CLI::App& flags, Judging& judging, ComparisonFormat& format);
+void add_compare_flags(CLI::App& flags, CompareOptions& options, ComparisonFormat& format);
 
 Command add_list_command(CLI::App& program);
 Command add_devices_command(CLI::App& program);

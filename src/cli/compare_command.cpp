@@ -3,11 +3,11 @@
 
 #include <gpubench/console.hpp>
 
+#include "src/analysis/between.hpp"
+#include "src/analysis/file_selection.hpp"
 #include "src/cli/commands.hpp"
-#include "src/compare/between.hpp"
-#include "src/compare/file_selection.hpp"
-#include "src/os/output_file.hpp"
-#include "src/results/result_files.hpp"
+#include "src/io/result_files.hpp"
+#include "src/support/output_file.hpp"
 
 namespace gpubench {
 namespace {
@@ -17,7 +17,7 @@ struct CompareFlags {
   std::string next;
   std::string between;
   Selection selection;
-  Judging judging;
+  CompareOptions options;
   ComparisonFormat format = ComparisonFormat::table;
 };
 
@@ -33,8 +33,8 @@ ExitCode compare_files(const CompareFlags& flags) {
   std::vector<Results> next = next_being_read.get();
   keep_selected({&base, &next}, flags.selection);
   const Comparison comparison = flags.between.empty()
-                                    ? compare(base, next, flags.judging)
-                                    : compare_between(base, flags.between, flags.judging);
+                                    ? compare(base, next, flags.options)
+                                    : compare_between(base, flags.between, flags.options);
   print_output(render_comparison(comparison, flags.format));
   return comparison.exit_code();
 }
@@ -48,9 +48,9 @@ Command add_compare_command(CLI::App& program) {
   flags.add_option("NEW", values->next, "The same, for the build that is judged");
   flags.add_option("--between", values->between, "Compare two values of an axis within BASE")
       ->type_name("AXIS=A,B");
-  flags.add_flag("--subset", values->judging.subset,
+  flags.add_flag("--subset", values->options.subset,
                  "NEW is part of a run: absent cases and shards are no fault");
-  add_judging_flags(flags, values->judging, values->format);
+  add_compare_flags(flags, values->options, values->format);
   add_selection_flags(flags, values->selection);
   return {&flags, [values] { return compare_files(*values); }};
 }

@@ -1,6 +1,5 @@
 // Bash completion: the script, and the words that it asks for.
 #include <memory>
-#include <regex>
 #include <set>
 
 #include <gpubench/console.hpp>
@@ -8,7 +7,7 @@
 
 #include "src/cli/commands.hpp"
 #include "src/cli/flag_values.hpp"
-#include "src/plan/registry.hpp"
+#include "src/worker/catalog/registry.hpp"
 
 namespace gpubench {
 namespace {
@@ -18,7 +17,7 @@ constexpr const char* completion_script =
     ;
 
 using Words = std::vector<std::string>;
-using Offers = std::set<std::string>;
+using Completions = std::set<std::string>;
 
 // Of the suites and benchmarks that the line names, or else all.
 Catalog benchmarks_named_in(const Words& words) {
@@ -40,7 +39,7 @@ Catalog benchmarks_named_in(const Words& words) {
   return named;
 }
 
-void offer_axes(const Definition& benchmark, const std::string& typed, Offers& offers) {
+void offer_axes(const Definition& benchmark, const std::string& typed, Completions& offers) {
   const std::size_t equals = typed.find('=');
   if (equals == std::string::npos) {
     for (const Axis& axis : benchmark.axes) {
@@ -56,8 +55,8 @@ void offer_axes(const Definition& benchmark, const std::string& typed, Offers& o
   }
 }
 
-Offers names_for(const std::string& flag, const Words& before, const std::string& typed) {
-  Offers offers;
+Completions names_for(const std::string& flag, const Words& before, const std::string& typed) {
+  Completions offers;
   const std::string earlier = typed.substr(0, typed.rfind(',') + 1);
   for (const Definition* benchmark : benchmarks_named_in(flag == "--suite" ? Words{} : before)) {
     if (flag == "--suite") {
@@ -86,17 +85,17 @@ const CLI::App& innermost_command(const CLI::App& program, const Words& words) {
   return *command;
 }
 
-// Where there are none, bash offers files.
-Offers offers_after(const CLI::App& program, const Words& before, const std::string& typed) {
+// If this gives nothing, bash completes file names.
+Completions offers_after(const CLI::App& program, const Words& before, const std::string& typed) {
   const CLI::App& command = innermost_command(program, before);
   const CLI::Option* flag =
       before.back().starts_with('-') ? command.get_option_no_throw(before.back()) : nullptr;
   if (flag != nullptr && flag->get_items_expected_min() > 0) {
     const Words choices = split_unescaped(flag->get_type_name(), '|');
-    return choices.size() > 1 ? Offers(choices.begin(), choices.end())
+    return choices.size() > 1 ? Completions(choices.begin(), choices.end())
                               : names_for(before.back(), before, typed);
   }
-  Offers offers;
+  Completions offers;
   for (const CLI::App* child : command.get_subcommands({})) {
     if (!child->get_group().empty()) {
       offers.insert(child->get_name());
@@ -110,9 +109,19 @@ Offers offers_after(const CLI::App& program, const Words& before, const std::str
   return offers;
 }
 
+// "--flag=value" as "--flag value". The length stays, so positions hold in both lines.
+std::string with_values_split_off(std::string line) {
+  for (auto flag = line.find(" --"); flag != std::string::npos; flag = line.find(" --", flag + 1)) {
+    const std::size_t end = line.find_first_of(" =", flag + 1);
+    if (end != std::string::npos) {
+      line[end] = ' ';
+    }
+  }
+  return line;
+}
+
 std::string completions(const CLI::App& program, const std::string& as_typed) {
-  // Of the same length, so that positions hold in both.
-  const std::string line = std::regex_replace(as_typed, std::regex("( --[a-z-]+)="), "$1 ");
+  const std::string line = with_values_split_off(as_typed);
   const std::size_t last = line.rfind(' ') + 1;
   const std::size_t word_start = as_typed.rfind(' ') + 1;
   const std::string flag = as_typed.substr(word_start, last - word_start);
@@ -120,7 +129,7 @@ std::string completions(const CLI::App& program, const std::string& as_typed) {
   const std::string typed = line.substr(last);
   std::string text;
   for (const std::string& offer :
-       before.empty() ? Offers{} : offers_after(program, before, typed)) {
+       before.empty() ? Completions{} : offers_after(program, before, typed)) {
     text += same_name(offer.substr(0, typed.size()), typed) ? flag + offer + "\n" : "";
   }
   return text;

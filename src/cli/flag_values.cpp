@@ -8,7 +8,7 @@
 #include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
-#include "src/plan/axis_values.hpp"
+#include "src/model/axis_values.hpp"
 
 namespace gpubench {
 namespace {
@@ -20,10 +20,10 @@ Value number_of(const std::string& flag, const std::string& typed, const NumberR
     text = trimmed(text.substr(0, unit_start));
   }
   const std::optional<Value> number = parse_number(text);
-  if (!number || number->real() < rule.least || number->real() > rule.most ||
+  if (!number || number->real() < rule.min || number->real() > rule.max ||
       (rule.is_whole && number->kind() != Value::Kind::integer)) {
     throw UsageError(fmt::format("{} '{}': write a {}number from {} to {}", flag, typed,
-                                 rule.is_whole ? "whole " : "", rule.least, rule.most));
+                                 rule.is_whole ? "whole " : "", rule.min, rule.max));
   }
   return *number;
 }

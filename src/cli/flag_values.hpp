@@ -12,8 +12,8 @@ namespace gpubench {
 
 struct NumberRule {
   const char* kind;  // in the help: N, SECONDS
-  double least;
-  double most;
+  double min;
+  double max;
   bool is_whole = false;
   const char* unit = "";  // may follow the number
 };

@@ -5,11 +5,13 @@
 
 #include "src/cli/commands.hpp"
 #include "src/cli/flag_values.hpp"
-#include "src/device/device_report.hpp"
-#include "src/device/host/host_device.hpp"
-#include "src/device/inventory.hpp"
-#include "src/os/output_file.hpp"
-#include "src/plan/catalog.hpp"
+#include "src/report/benchmark_list.hpp"
+#include "src/support/output_file.hpp"
+#include "src/worker/catalog/lacking_suites.hpp"
+#include "src/worker/catalog/listing.hpp"
+#include "src/worker/device/device_report.hpp"
+#include "src/worker/device/host/host_device.hpp"
+#include "src/worker/device/inventory.hpp"
 
 namespace gpubench {
 namespace {
@@ -22,11 +24,14 @@ struct ListFlags {
 ExitCode list(const ListFlags& flags) {
   const std::vector<DeviceRecord> gpus = find_gpus().gpus;
   const Machine machine = machine_of(gpus.empty() ? std::vector{describe_host()} : gpus);
-  const Catalog listed = listed_benchmarks(registered_benchmarks(), flags.selection, machine);
+  const std::vector<BenchmarkInfo> listed = list_benchmarks(flags.selection, machine);
   if (flags.json_path.empty()) {
-    print_output(catalog_text(listed, machine));
+    print_output(benchmark_list_text(listed));
   } else {
-    OutputFile(flags.json_path).write(catalog_json(listed, machine));
+    OutputFile(flags.json_path).write(benchmark_list_json(listed));
+  }
+  if (const std::string note = lacking_suites_note(); !note.empty()) {
+    print_note(note);
   }
   return ExitCode::done;
 }

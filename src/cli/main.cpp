@@ -8,8 +8,9 @@
 #include <gpubench/detail/text.hpp>
 
 #include "src/cli/commands.hpp"
-#include "src/device/versions.hpp"
-#include "src/ranks/launcher.hpp"
+#include "src/support/launcher.hpp"
+#include "src/worker/catalog/lacking_suites.hpp"
+#include "src/worker/device/versions.hpp"
 
 namespace gpubench {
 namespace {
@@ -20,7 +21,7 @@ std::string full_name(const CLI::App& command) {
 }
 
 // CLI11 only says that an argument was not expected.
-void refuse_extras(const CLI::App& command) {
+void reject_unknown_arguments(const CLI::App& command) {
   const std::vector<std::string> extras = command.remaining();
   if (extras.empty()) {
     return;
@@ -43,6 +44,7 @@ void refuse_extras(const CLI::App& command) {
     throw UsageError(
         fmt::format("'{}' belongs to no flag; see {} --help", extras.front(), full_name(command)));
   }
+  reject_lacking_suite(word);  // a suite may bring a command of its name
   throw UsageError(fmt::format("unknown command '{}'; {}", word, suggestion(word, known)));
 }
 
@@ -77,7 +79,7 @@ ExitCode dispatch(int argc, char** argv) {
     throw UsageError(error.what());
   }
   for (const CLI::App* level = &program; level != nullptr;) {
-    refuse_extras(*level);
+    reject_unknown_arguments(*level);
     const std::vector<CLI::App*> below = level->get_subcommands();
     level = below.empty() ? nullptr : below.front();
   }
@@ -90,7 +92,7 @@ ExitCode dispatch(int argc, char** argv) {
   return ExitCode::usage;
 }
 
-ExitCode complain(const std::exception& error, ExitCode code) {
+ExitCode report_error(const std::exception& error, ExitCode code) {
   print_note(error.what());
   return code;
 }
@@ -102,9 +104,9 @@ ExitCode run_program(int argc, char** argv) {
   try {
     return dispatch(argc, argv);
   } catch (const UsageError& error) {
-    return complain(error, ExitCode::usage);
+    return report_error(error, ExitCode::usage);
   } catch (const std::exception& error) {
-    return complain(error, ExitCode::machine);
+    return report_error(error, ExitCode::machine);
   }
 }
 

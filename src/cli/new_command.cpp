@@ -4,7 +4,7 @@
 #include <gpubench/detail/text.hpp>
 
 #include "src/cli/commands.hpp"
-#include "src/scaffold/new_project.hpp"
+#include "src/cli/new_project/new_project.hpp"
 
 namespace gpubench {
 

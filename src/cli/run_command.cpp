@@ -9,11 +9,12 @@
 
 #include "src/cli/commands.hpp"
 #include "src/cli/flag_values.hpp"
-#include "src/measure/sampler.hpp"
-#include "src/plan/catalog.hpp"
-#include "src/run/protocol.hpp"
-#include "src/run/run.hpp"
-#include "src/run/worker.hpp"
+#include "src/driver/run.hpp"
+#include "src/driver/worker_process.hpp"
+#include "src/protocol/messages.hpp"
+#include "src/support/launcher.hpp"
+#include "src/worker/catalog/listing.hpp"
+#include "src/worker/serve.hpp"
 
 namespace gpubench {
 namespace {
@@ -46,9 +47,9 @@ void add_sampling_flags(CLI::App& flags, Settings& settings) {
   flags.option_defaults()->group("Measuring");
   add_enum_flag<TimerChoice>(flags, "--timer", settings.timer,
                              "Device events, or CUPTI's records (events)");
-  add_number_flag(flags, "--warmup", {"N", 0, most_samples, true}, integer_into(sampling.warmup),
+  add_number_flag(flags, "--warmup", {"N", 0, max_samples, true}, integer_into(sampling.warmup),
                   "Exactly this many warm-up calls (until times and clocks settle)");
-  add_number_flag(flags, "--iters", {"N", 1, most_samples, true}, integer_into(sampling.iters),
+  add_number_flag(flags, "--iters", {"N", 1, max_samples, true}, integer_into(sampling.iters),
                   "Exactly this many samples");
   add_enum_flag<StopRule>(flags, "--stop", sampling.stop,
                           "The stopping rule: ours, primbench's or nvbench's (ci)");
@@ -147,21 +148,32 @@ void add_gate_flags(CLI::App& flags, RunOptions& options) {
                 "Judge it against another gpubench, run in turns")
       ->type_name("PROGRAM");
   add_path_flag(flags, "--against-json", options.other_json_path, "Save that program's results");
-  add_judging_flags(flags, options.judging, options.format);
+  add_compare_flags(flags, options.compare, options.format);
   flags.callback([&] {
     for (const char* flag :
          {"--threshold", "--floor", "--strict", "--allow-other-gpu", "--format"}) {
-      options.has_judging_flags = options.has_judging_flags || flags.count(flag) > 0;
+      options.has_compare_flags = options.has_compare_flags || flags.count(flag) > 0;
     }
   });
 }
 
-ExitCode run_selection(const RunOptions& options) {
+ExitCode run_selection(RunOptions options) {
   if (options.selection.names_nothing()) {
-    std::cerr << suites_text(registered_benchmarks()) << '\n';
+    std::cerr << suites_text() << '\n';
     throw UsageError("say what to run, as in: gpubench run --suite NAME; 'gpubench list' has more");
   }
-  return run(options);
+  if (options.alone) {
+    forget_outer_launcher();
+  }
+  if (launched_processes() > 1) {
+    options.is_under_launcher = options.in_process = true;
+    return serve_under_launcher(options.command, [&](std::unique_ptr<Connection> ranks) {
+      return run(options, std::move(ranks));
+    });
+  }
+  return run(options, options.in_process
+                          ? connect_in_process()
+                          : connect_to_process(own_worker_command(), options.launcher));
 }
 
 }  // namespace

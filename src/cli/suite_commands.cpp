@@ -4,10 +4,10 @@
 #include <gpubench/console.hpp>
 
 #include "src/cli/commands.hpp"
-#include "src/os/interruption.hpp"
-#include "src/plan/axis_values.hpp"
-#include "src/plan/command_registry.hpp"
-#include "src/ranks/launcher.hpp"
+#include "src/model/axis_values.hpp"
+#include "src/support/interruption.hpp"
+#include "src/support/launcher.hpp"
+#include "src/worker/catalog/command_registry.hpp"
 
 namespace gpubench {
 namespace {

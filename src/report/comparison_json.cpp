@@ -1,5 +1,5 @@
+#include "src/io/codec.hpp"
 #include "src/report/comparison_output.hpp"
-#include "src/results/codec.hpp"
 
 namespace gpubench {
 namespace {
@@ -8,7 +8,7 @@ JsonOut case_object(const ComparedCase& compared) {
   JsonOut object{
       {"id", compared.id}, {"verdict", name_of(compared.verdict)}, {"change_percent", nullptr}};
   const auto add = [&](const char* key, const auto& value) {
-    if (!codec::is_blank(value)) {
+    if (!codec::is_empty(value)) {
       object[key] = encode(value);
     }
   };
@@ -32,10 +32,10 @@ JsonOut case_object(const ComparedCase& compared) {
 
 JsonOut summary_object(const Comparison& comparison) {
   JsonOut summary{{"passed", comparison.exit_code() == ExitCode::done},
-                  {"threshold_percent", comparison.judging.threshold_percent},
-                  {"floor_us", comparison.judging.floor_us},
-                  {"strict", comparison.judging.strict},
-                  {"paired", comparison.judging.paired},
+                  {"threshold_percent", comparison.options.threshold_percent},
+                  {"floor_us", comparison.options.floor_us},
+                  {"strict", comparison.options.strict},
+                  {"paired", comparison.options.paired},
                   {"problems", comparison.problems},
                   {"notes", comparison.notes},
                   {"suites", JsonOut::array()},

@@ -4,7 +4,7 @@
 
 #include "src/report/comparison_output.hpp"
 #include "src/report/comparison_words.hpp"
-#include "src/text/markup.hpp"
+#include "src/support/markup.hpp"
 
 namespace gpubench {
 namespace {
@@ -50,7 +50,7 @@ void add_case(TestSuite& suite, const ComparedCase& compared, bool strict) {
 std::string comparison_junit(const Comparison& comparison) {
   std::map<std::string, TestSuite> suites;
   for (const ComparedCase& compared : comparison.cases) {
-    add_case(suites[compared.suite], compared, comparison.judging.strict);
+    add_case(suites[compared.suite], compared, comparison.options.strict);
   }
   // As failed tests, so that the CI system's page agrees with the exit code.
   for (const std::string& problem : comparison.problems) {

@@ -5,14 +5,14 @@
 
 #include "src/report/comparison_output.hpp"
 #include "src/report/comparison_words.hpp"
-#include "src/text/markup.hpp"
+#include "src/support/markup.hpp"
 
 namespace gpubench {
 namespace {
 
 // GitHub takes 65,536 characters. Bytes are counted, and room is left for a heading of the user's.
-constexpr std::size_t most_bytes = 64'000;
-constexpr std::size_t most_list_bytes = 3'000;
+constexpr std::size_t max_bytes = 64'000;
+constexpr std::size_t max_list_bytes = 3'000;
 
 // As many of the items as fit, then the number of those that do not.
 std::string fitted(const auto& items, const auto& text_of, std::size_t room) {
@@ -31,7 +31,7 @@ std::string fitted(const auto& items, const auto& text_of, std::size_t room) {
 
 std::string list(const std::string& title, const auto& items, const auto& line_of) {
   const auto bullet = [&](const auto& item) { return "- " + markdown_text(line_of(item)) + "\n"; };
-  return items.empty() ? "" : "\n**" + title + "**\n\n" + fitted(items, bullet, most_list_bytes);
+  return items.empty() ? "" : "\n**" + title + "**\n\n" + fitted(items, bullet, max_list_bytes);
 }
 
 std::string row(const ComparedCase& compared, bool with_next_step) {
@@ -61,7 +61,7 @@ std::string comparison_markdown(const Comparison& comparison) {
   const std::string lists = list("By suite", comparison.suites, suite_line) +
                             list("Also changed", comparison.differences, difference_line) +
                             list("Notes", comparison.notes, std::identity{});
-  const auto room = [&] { return most_bytes - std::min(most_bytes, text.size() + lists.size()); };
+  const auto room = [&] { return max_bytes - std::min(max_bytes, text.size() + lists.size()); };
   const std::vector<ComparedCase>& cases = comparison.cases;
   const auto harmless = std::ranges::find_if_not(cases, needs_attention, &ComparedCase::verdict);
   const auto same = std::ranges::find(cases, Verdict::same, &ComparedCase::verdict);

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "src/compare/comparison.hpp"
+#include "src/analysis/comparison.hpp"
 
 namespace gpubench {
 

@@ -83,13 +83,13 @@ std::string outcome_line(const Comparison& comparison) {
       counts.push_back(fmt::format("{} {}", count, name_of(verdict)));
     }
   }
-  const Judging& judging = comparison.judging;
+  const CompareOptions& options = comparison.options;
   return fmt::format(
       "{}: {}{} (threshold {}%{}, floor {} µs{}{})",
       comparison.exit_code() == ExitCode::done ? "PASS" : "FAIL", fmt::join(counts, ", "),
-      comparison.problems.empty() ? "" : "; the results are incomplete", judging.threshold_percent,
-      judging.pattern_thresholds.empty() ? "" : " or by pattern", judging.floor_us,
-      judging.paired ? ", paired" : "", judging.strict ? ", strict" : "");
+      comparison.problems.empty() ? "" : "; the results are incomplete", options.threshold_percent,
+      options.pattern_thresholds.empty() ? "" : " or by pattern", options.floor_us,
+      options.paired ? ", paired" : "", options.strict ? ", strict" : "");
 }
 
 }  // namespace gpubench

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "src/compare/comparison.hpp"
-#include "src/text/table.hpp"
+#include "src/analysis/comparison.hpp"
+#include "src/support/table.hpp"
 
 namespace gpubench {
 

@@ -6,13 +6,13 @@
 #include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
-#include "src/compare/file_selection.hpp"
-#include "src/os/output_file.hpp"
+#include "src/analysis/file_selection.hpp"
+#include "src/io/result_files.hpp"
+#include "src/io/results_csv.hpp"
 #include "src/report/result_markdown.hpp"
 #include "src/report/result_page.hpp"
 #include "src/report/result_table.hpp"
-#include "src/results/result_files.hpp"
-#include "src/results/results_csv.hpp"
+#include "src/support/output_file.hpp"
 
 namespace gpubench {
 namespace {

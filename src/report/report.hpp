@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "src/plan/selection.hpp"
+#include "src/model/selection.hpp"
 
 namespace gpubench {
 

@@ -1,7 +1,7 @@
 #include "src/report/result_markdown.hpp"
 
 #include "src/report/result_table.hpp"
-#include "src/text/markup.hpp"
+#include "src/support/markup.hpp"
 
 namespace gpubench {
 namespace {

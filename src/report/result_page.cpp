@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <string_view>
 
-#include "src/results/results_json.hpp"
-#include "src/text/markup.hpp"
+#include <gpubench/detail/statistics.hpp>
+
+#include "src/io/results_json.hpp"
+#include "src/support/markup.hpp"
 
 namespace gpubench {
 namespace {
@@ -24,23 +26,11 @@ constexpr std::string_view script =
 
 // A few megabytes, so that the page of a large run still opens at once.
 constexpr std::size_t samples_in_page = 500'000;
-constexpr std::size_t fewest_samples = 32;
-
-// Evenly spaced quantiles keep the shape of the distribution, and both of its ends.
-void keep_quantiles(std::vector<double>& samples, std::size_t count) {
-  if (samples.size() <= count) {
-    return;
-  }
-  std::ranges::sort(samples);
-  for (std::size_t i = 0; i < count; ++i) {
-    samples[i] = samples[i * (samples.size() - 1) / (count - 1)];
-  }
-  samples.resize(count);
-}
+constexpr std::size_t min_samples = 32;
 
 std::string data_element(Results run, std::size_t samples_per_case) {
   for (CaseResult& result : run.cases) {
-    keep_quantiles(result.samples_us, samples_per_case);
+    result.samples_us = quantiles_of(std::move(result.samples_us), samples_per_case);
   }
   // Without a "<", no name can end the element.
   return fmt::format("<script type=\"application/json\" data-source=\"{}\">{}</script>\n",
@@ -57,7 +47,7 @@ std::string runs_page(const std::vector<Results>& runs) {
   }
   std::string data;
   for (const Results& run : runs) {
-    data += data_element(run, std::max(fewest_samples, samples_in_page / cases));
+    data += data_element(run, std::max(min_samples, samples_in_page / cases));
   }
   return fmt::format(fmt::runtime(frame), fmt::arg("style", style), fmt::arg("data", data),
                      fmt::arg("script", script));

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "src/results/model.hpp"
+#include "src/model/results.hpp"
 
 namespace gpubench {
 

@@ -10,7 +10,7 @@
 #include <gpubench/detail/text.hpp>
 #include <gpubench/detail/units.hpp>
 
-#include "src/results/case_id.hpp"
+#include "src/model/case_id.hpp"
 
 namespace gpubench {
 namespace {
@@ -100,11 +100,11 @@ std::string best_of_few(const CaseResult& result) {
 using Medians = std::unordered_map<std::string, double>;
 
 std::optional<double> ratio_to_reference(const CaseResult& result, const Medians& medians) {
-  if (!result.rivalry || !result.time_us) {
+  if (!result.comparison_axis || !result.time_us) {
     return std::nullopt;
   }
   Point reference = result.params;
-  reference.set(result.rivalry->axis, result.rivalry->reference);
+  reference.set(result.comparison_axis->axis, result.comparison_axis->reference);
   const auto found = medians.find(identity("", "", reference));
   if (found == medians.end() || found->second <= 0) {
     return std::nullopt;
@@ -113,11 +113,11 @@ std::optional<double> ratio_to_reference(const CaseResult& result, const Medians
 }
 
 std::map<std::string, std::string> counter_units(const Group& group) {
-  constexpr std::size_t most_shown = 8;  // another tool's file may have any number
+  constexpr std::size_t max_shown = 8;  // another tool's file may have any number
   std::map<std::string, std::string> units;
   for (const CaseResult* result : group) {
     for (const auto& [name, counter] : result->counters) {
-      if (units.size() < most_shown) {
+      if (units.size() < max_shown) {
         units.try_emplace(name, counter.unit);
       }
     }
@@ -136,7 +136,8 @@ std::vector<Column> columns_of(const CaseResult& first, const AxisUse& use,
   for (const char* heading : {"median", "±", "best", "GB/s", "TFLOP/s", "of ceiling"}) {
     columns.push_back({heading, Align::right});
   }
-  columns.push_back({first.rivalry ? "× " + first.rivalry->reference.spelled() : "", Align::right});
+  columns.push_back({first.comparison_axis ? "× " + first.comparison_axis->reference.spelled() : "",
+                     Align::right});
   for (const auto& [name, unit] : units) {
     columns.push_back({unit.empty() ? name : fmt::format("{} {}", name, unit), Align::right});
   }

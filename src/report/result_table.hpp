@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "src/results/model.hpp"
-#include "src/text/table.hpp"
+#include "src/model/results.hpp"
+#include "src/support/table.hpp"
 
 namespace gpubench {
 

@@ -29,7 +29,7 @@ def validate(results):
 
 
 def test_every_key_of_the_model_is_in_the_schema():
-    written = re.findall(r'field\("(\w+)"', (ROOT / "src/results/model.hpp").read_text())
+    written = re.findall(r'field\("(\w+)"', (ROOT / "src/model/results.hpp").read_text())
     described = {key for record in records_in(SCHEMA) for key in record["properties"]}
     assert set(written) | {"format", "version"} == described
 

@@ -14,11 +14,13 @@ def configure(tools, tmp_path, monkeypatch):
         f'include("{tools.root}/cmake/Backend.cmake")\n'
     )
 
-    def with_card(vendor, pci_class, *options, code):
+    def with_card(vendor, pci_class, *options, code, files=()):
         card = tmp_path / "sys/bus/pci/devices/0000:01:00.0"
         card.mkdir(parents=True)
         (card / "vendor").write_text(f"{vendor}\n")
         (card / "class").write_text(f"{pci_class}\n")
+        for name in files:
+            (card / name).touch()
         done = tools.configure(tmp_path, f"-DGPUBENCH_SYSTEM_ROOT={tmp_path}", *options, code=code)
         return done.stdout + done.stderr
 
@@ -35,6 +37,22 @@ def configure(tools, tmp_path, monkeypatch):
 )
 def test_a_gpu_without_its_toolkit_is_an_error(configure, vendor, pci_class, code, said):
     assert said in configure(vendor, pci_class, *NO_TOOLKIT, code=code)
+
+
+@pytest.mark.parametrize(
+    ("pci_class", "files", "code", "said"),
+    [
+        ("0x030000", ["driver"], 0, "backend: NONE"),
+        ("0x038000", ["driver"], 0, "backend: NONE"),
+        ("0x030000", ["driver", "mem_busy_percent"], 1, "needs ROCm"),
+        ("0x038000", [], 1, "needs ROCm"),
+    ],
+    ids=["integrated", "integrated_and_idle", "radeon", "instinct_without_driver"],
+)
+def test_integrated_graphics_need_no_rocm(configure, tmp_path, pci_class, files, code, said):
+    (tmp_path / "dev").mkdir()
+    (tmp_path / "dev/kfd").touch()
+    assert said in configure("0x1002", pci_class, *NO_TOOLKIT, code=code, files=files)
 
 
 def test_a_rocm_that_is_not_on_path_is_asked_for_its_compiler(configure, tmp_path, monkeypatch):

@@ -1,16 +1,21 @@
 // For a suite's own commands: running them in several processes, on several hosts.
 #pragma once
 
+#include <memory>
+#include <string>
+#include <vector>
+
 #include <gpubench/error.hpp>
-#include <gpubench/ranks.hpp>
 
 namespace gpubench {
+
+class Ranks;  // in ranks.hpp
 
 // Whether mpirun started this process, or srun did as one of several.
 bool is_under_launcher();
 
 // The launcher's processes, or else this one alone; at most once in a process. A rank that leaves
-// by an exception says no goodbye, so that the launcher ends the others and none waits.
+// by an exception skips MPI_Finalize, so that the launcher ends the others and none waits.
 std::unique_ptr<Ranks> join_ranks();
 
 // Whether the name or address is one of this machine's.

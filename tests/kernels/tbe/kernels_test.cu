@@ -9,7 +9,7 @@
 #include <gpubench/types.hpp>
 
 #include "kernels/tbe/tbe.hpp"
-#include "src/device/inventory.hpp"
+#include "src/worker/device/inventory.hpp"
 
 namespace gpubench::tbe {
 namespace {

@@ -3,7 +3,7 @@
 #include <boost/crc.hpp>
 #include <gtest/gtest.h>
 
-#include "src/device/inventory.hpp"
+#include "src/worker/device/inventory.hpp"
 
 namespace gpubench::jacobi {
 namespace {

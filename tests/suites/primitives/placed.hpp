@@ -8,7 +8,7 @@
 
 #include <gpubench/memory.hpp>
 
-#include "src/device/inventory.hpp"
+#include "src/worker/device/inventory.hpp"
 
 namespace gpubench::primitives::suite {
 

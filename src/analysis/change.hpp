@@ -1,0 +1,45 @@
+// How much a case's time changed between two sets of runs, and how well that is known.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "src/analysis/noise_model.hpp"
+#include "src/model/results.hpp"
+
+namespace gpubench {
+
+// One measurement of a case, in a process of its own.
+struct Run {
+  double median_us = 0;
+  std::optional<double> error_us;  // the median's standard error, where the file gives a spread
+  bool disturbed = false;
+
+  bool operator==(const Run&) const = default;
+};
+
+using Runs = std::vector<Run>;
+
+// Its attempts if it has any, else its one time; none if it was not timed.
+Runs runs_of(const CaseResult& result);
+
+struct Change {
+  double base_us = 0;
+  double new_us = 0;
+  // Half the width of the interval around the difference. Absent if neither side gives a spread.
+  std::optional<double> margin_us;
+  double measured_margin_us = 0;  // the same from the files alone, without the noise model
+  bool lacks_spread = false;      // on one side at least
+
+  double difference_us() const { return new_us - base_us; }
+  double percent_of_base(double us) const { return 100 * us / base_us; }
+  double percent() const { return percent_of_base(difference_us()); }
+};
+
+// Neither side may be empty, and every time must be above zero.
+Change independent_change(const Runs& base, const Runs& next, ProcessNoise noise);
+
+// Run i of one side was taken next to run i of the other, so that drift cancels in their ratio.
+Change paired_change(const Runs& base, const Runs& next, ProcessNoise noise);
+
+}  // namespace gpubench

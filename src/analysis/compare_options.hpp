@@ -1,0 +1,33 @@
+// The settings that decide a verdict.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "src/support/pattern.hpp"
+
+namespace gpubench {
+
+struct PatternThreshold {
+  Pattern pattern;
+  double percent = 0;
+};
+
+struct CompareOptions {
+  double threshold_percent = 2;
+  std::vector<PatternThreshold> pattern_thresholds;  // the last that matches wins
+  double floor_us = 0.5;
+  bool strict = false;  // unclear fails too
+  bool allow_other_gpu = false;
+  bool subset = false;  // NEW is meant to be part of a run: absent cases and shards are no fault
+  bool shard = false;   // NEW is one shard: it may hold nothing to compare, and needs no others
+  bool paired = false;  // attempt i of each side was taken back to back on one card
+
+  double threshold_for(const std::string& id) const;
+
+  // From what users type: "2", "2%" or "REGEX=5"; "0.5" or "500ns". Both throw UsageError.
+  void add_threshold(const std::string& text);
+  void set_floor(const std::string& text);
+};
+
+}  // namespace gpubench

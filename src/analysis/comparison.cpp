@@ -1,0 +1,219 @@
+#include "src/analysis/comparison.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "src/analysis/case_keys.hpp"
+#include "src/model/case_id.hpp"
+
+namespace gpubench {
+namespace {
+
+struct MatchedCase {
+  Entries base;
+  Entries next;
+  const Context* context = nullptr;  // of the last file that holds it
+};
+
+// In the order of BASE, then of NEW.
+std::vector<MatchedCase> match_cases(const Match& match, bool subset) {
+  CaseKeys keys;
+  keys.learn(match.base);
+  keys.learn(match.next);
+  std::vector<MatchedCase> cases;
+  std::unordered_map<std::string, std::size_t> places;
+  const auto add = [&](const Files& files, Entries MatchedCase::* side) {
+    for (const Results* file : files) {
+      for (const CaseResult& result : file->cases) {
+        const auto [place, added] = places.try_emplace(keys.key_of(result), cases.size());
+        MatchedCase& matched = added ? cases.emplace_back() : cases[place->second];
+        (matched.*side).push_back(&result);
+        matched.context = &file->context;
+      }
+    }
+  };
+  add(match.base, &MatchedCase::base);
+  add(match.next, &MatchedCase::next);
+  std::erase_if(cases, [&](const MatchedCase& matched) { return subset && matched.next.empty(); });
+  return cases;
+}
+
+bool has_runs(const Entries& entries) {
+  return std::ranges::any_of(entries, [](auto* result) { return !runs_of(*result).empty(); });
+}
+
+void require_something_to_compare(const Match& match, const std::vector<MatchedCase>& cases,
+                                  bool is_shard) {
+  for (const Files* side : {&match.base, &match.next}) {
+    for (const Results* file : *side) {
+      if (file->dry_run) {
+        throw UsageError(file->source + ": a dry run holds no timed case to compare");
+      }
+    }
+  }
+  if (is_shard) {
+    return;
+  }
+  if (std::ranges::all_of(cases, [](auto& c) { return c.base.empty() || c.next.empty(); })) {
+    throw UsageError("BASE and NEW have no case in common; run the same selection for both");
+  }
+  if (std::ranges::none_of(cases, has_runs, &MatchedCase::base)) {
+    throw UsageError("BASE has no timed case to compare with; record it with a measuring run");
+  }
+}
+
+bool measured_in_pairs(const Match& match) {
+  const auto pairings = [](const Files& files) {
+    std::vector<std::string> marks;
+    for (const Results* file : files) {
+      marks.push_back(file->context.setting(pairing_setting));
+    }
+    return marks;
+  };
+  const std::vector<std::string> marks = pairings(match.base);
+  return marks == pairings(match.next) && std::ranges::count(marks, "") == 0;
+}
+
+// At the time that was judged, which over several runs is not that of any one of them.
+std::optional<double> bandwidth(const Entries& entries, double time_us) {
+  for (const CaseResult* result : entries) {
+    if (result->traffic_bytes.value_or(0) > 0) {
+      return static_cast<double>(*result->traffic_bytes) / time_us / 1e3;
+    }
+  }
+  return std::nullopt;
+}
+
+ComparedCase compare_case(const MatchedCase& matched, const CompareOptions& options) {
+  const CaseResult& shown = *(matched.next.empty() ? matched.base : matched.next).back();
+  ComparedCase compared{judge_case(matched.base, matched.next, options), shown.id, shown.suite};
+  if (compared.change) {
+    compared.base_gb_per_s = bandwidth(matched.base, compared.change->base_us);
+    compared.new_gb_per_s = bandwidth(matched.next, compared.change->new_us);
+  }
+  compared.rerun =
+      shown.tool_command.empty() ? rerun_command(shown, *matched.context) : shown.tool_command;
+  return compared;
+}
+
+void add_file_findings(const Match& match, Comparison& comparison) {
+  const auto add_problems = [&](const std::vector<std::string>& lines) {
+    comparison.problems.insert(comparison.problems.end(), lines.begin(), lines.end());
+  };
+  add_problems(incomplete_files(match.base, "BASE"));
+  add_problems(incomplete_files(match.next, "NEW"));
+  if (!comparison.options.subset && !comparison.options.shard) {
+    add_problems(absent_shards(match.base, "BASE"));
+    add_problems(absent_shards(match.next, "NEW"));
+  }
+  std::ranges::move(environment_diff(match), std::back_inserter(comparison.differences));
+}
+
+void note_unused_files(const std::vector<Results>& side, const std::set<const Results*>& used,
+                       Comparison& comparison) {
+  for (const Results& file : side) {
+    if (!used.contains(&file)) {
+      comparison.notes.push_back(fmt::format("{}: left out, as the other side has no {}",
+                                             file.source, model_of(file.context)));
+    }
+  }
+}
+
+void note_lack_of_spread(Comparison& comparison) {
+  std::map<std::string_view, int> counts;
+  for (const ComparedCase& compared : comparison.cases) {
+    if (compared.change && compared.change->lacks_spread) {
+      ++counts[compared.change->margin_us ? "the other side's spread, threshold and floor"
+                                          : "threshold and floor alone"];
+    }
+  }
+  for (const auto& [means, count] : counts) {
+    comparison.notes.push_back(
+        fmt::format("a file gives no spread for {} of the cases, which are judged by {}; "
+                    "repeat the runs to get one",
+                    count, means));
+  }
+}
+
+void note_unmatched_thresholds(Comparison& comparison) {
+  for (const PatternThreshold& threshold : comparison.options.pattern_thresholds) {
+    if (std::ranges::none_of(comparison.cases, [&](const ComparedCase& compared) {
+          return threshold.pattern.matches(compared.id);
+        })) {
+      comparison.notes.push_back(
+          fmt::format("the pattern of the {}% --threshold matches no id", threshold.percent));
+    }
+  }
+}
+
+std::vector<SuiteMean> suite_means(const std::vector<ComparedCase>& cases) {
+  std::map<std::string, std::pair<std::int64_t, double>> sums;
+  for (const ComparedCase& compared : cases) {
+    if (compared.change) {
+      auto& [count, logarithms] = sums[compared.suite];
+      ++count;
+      logarithms += std::log(compared.change->new_us / compared.change->base_us);
+    }
+  }
+  std::vector<SuiteMean> means;
+  for (const auto& [suite, sum] : sums) {
+    const auto& [count, logarithms] = sum;
+    means.push_back({suite, count, 100 * std::expm1(logarithms / static_cast<double>(count))});
+  }
+  return means;
+}
+
+}  // namespace
+
+std::int64_t Comparison::count(Verdict verdict) const {
+  return std::ranges::count(cases, verdict, &ComparedCase::verdict);
+}
+
+ExitCode Comparison::exit_code() const {
+  const bool any_fails = std::ranges::any_of(
+      cases, [&](const ComparedCase& compared) { return fails(compared.verdict, options.strict); });
+  return any_fails || !problems.empty() ? ExitCode::verdict : ExitCode::done;
+}
+
+Comparison compare(const std::vector<Results>& base, const std::vector<Results>& next,
+                   const CompareOptions& options) {
+  if (base.empty() || next.empty()) {
+    throw UsageError("a side of the comparison holds no results");
+  }
+  Comparison comparison{.options = options};
+  const auto matches = match_models(files_of(base), files_of(next), options.allow_other_gpu);
+  std::set<const Results*> used;
+  for (const Match& match : matches) {
+    const std::vector<MatchedCase> cases = match_cases(match, options.subset);
+    require_something_to_compare(match, cases, options.shard);
+    comparison.options.paired = options.paired || measured_in_pairs(match);
+    for (const MatchedCase& matched : cases) {
+      comparison.cases.push_back(compare_case(matched, comparison.options));
+      if (matches.size() > 1) {
+        comparison.cases.back().device = model_of(*matched.context);
+      }
+    }
+    add_file_findings(match, comparison);
+    used.insert(match.base.begin(), match.base.end());
+    used.insert(match.next.begin(), match.next.end());
+  }
+  note_unused_files(base, used, comparison);
+  note_unused_files(next, used, comparison);
+  note_lack_of_spread(comparison);
+  note_unmatched_thresholds(comparison);
+  std::ranges::sort(comparison.problems);  // --between finds each of them on both sides
+  const auto repeats = std::ranges::unique(comparison.problems);
+  comparison.problems.erase(repeats.begin(), repeats.end());
+  std::ranges::stable_sort(comparison.cases, {}, [](const ComparedCase& compared) {
+    return std::pair(compared.verdict, compared.change ? -compared.change->percent() : HUGE_VAL);
+  });
+  comparison.suites = suite_means(comparison.cases);
+  return comparison;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,34 @@
+#include "src/cli/commands.hpp"
+#include "src/cli/flag_values.hpp"
+
+namespace gpubench {
+
+void add_compare_flags(CLI::App& flags, CompareOptions& options, ComparisonFormat& format) {
+  using Text = const std::string&;
+  const char* group = "Judging";
+  flags
+      .add_option_function<std::vector<std::string>>(
+          "--threshold",
+          [&](const std::vector<std::string>& thresholds) {
+            for (Text threshold : thresholds) {
+              options.add_threshold(threshold);
+            }
+          },
+          "The least change that counts (2); as REGEX=PERCENT, for the ids that match")
+      ->type_name("PERCENT")
+      ->allow_extra_args(false)
+      ->group(group);
+  flags
+      .add_option_function<std::string>(
+          "--floor", [&](Text floor) { options.set_floor(floor); },
+          "The least change in microseconds that counts (0.5)")
+      ->type_name("TIME")
+      ->group(group);
+  flags.add_flag("--strict", options.strict, "Fail on unclear cases too")->group(group);
+  flags.add_flag("--allow-other-gpu", options.allow_other_gpu, "Compare across GPU models")
+      ->group(group);
+  add_enum_flag<ComparisonFormat>(flags, "--format", format, "How to print the comparison (table)")
+      ->group(group);
+}
+
+}  // namespace gpubench

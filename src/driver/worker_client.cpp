@@ -1,0 +1,160 @@
+#include "src/driver/worker_client.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <gpubench/detail/text.hpp>
+#include <gpubench/error.hpp>
+
+#include "src/model/case_id.hpp"
+#include "src/support/clock.hpp"
+#include "src/support/interruption.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr double max_silence_s = 120;
+
+// These keep the largest plan's file within what the readers accept.
+constexpr std::int64_t max_samples_per_case = 10'000;
+constexpr std::int64_t max_samples_per_file = 10'000'000;
+
+class TimedOut : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class Watchdog {
+ public:
+  explicit Watchdog(std::optional<double> case_timeout_s) : case_timeout_s_(case_timeout_s) {}
+
+  void watch(const std::optional<Progress>& progress) {
+    const double now_s = system_clock().now_s();
+    // Time at the thermal gate does not count: it has a limit of its own.
+    if (began_s_ && (latest_.phase == Phase::cooling || latest_.phase == Phase::heating)) {
+      *began_s_ += now_s - watched_s_;
+    }
+    watched_s_ = now_s;
+    if (progress) {
+      heard_s_ = now_s;
+      latest_ = *progress;
+      began_s_ = latest_.phase == Phase::setting_up ? now_s : began_s_;
+    }
+    if (case_timeout_s_ && began_s_) {
+      if (now_s - *began_s_ > *case_timeout_s_) {
+        throw TimedOut(fmt::format("it was still {} when --case-timeout of {} s ran out", phase(),
+                                   *case_timeout_s_));
+      }
+    } else if (now_s - heard_s_ > max_silence_s) {
+      throw TimedOut(fmt::format(
+          "it made no progress for {} s while {}; if it is only slow, set --case-timeout",
+          max_silence_s, phase()));
+    }
+  }
+
+  std::string phase() const { return latest_.description(); }
+
+ private:
+  std::optional<double> case_timeout_s_;
+  Progress latest_;
+  double heard_s_ = system_clock().now_s();
+  double watched_s_ = heard_s_;
+  std::optional<double> began_s_;
+};
+
+}  // namespace
+
+Reply WorkerClient::ask(const Request& request, const Watcher& watcher) {
+  throw_if_interrupted();
+  Watchdog watchdog(options_.case_timeout_s);
+  Reply reply;
+  try {
+    reply = connection_->ask(request, [&](const std::optional<Progress>& progress) {
+      throw_if_interrupted();
+      watchdog.watch(progress);
+      watcher(progress);
+    });
+  } catch (const WorkerLost& loss) {
+    throw_if_interrupted();
+    const bool was_launched = request.spec && request.spec->processes;
+    throw WorkerLost(fmt::format("the {} {} while {}",
+                                 was_launched ? "ranks' launcher" : "worker process", loss.what(),
+                                 watchdog.phase()));
+  }
+  if (!reply.usage_error.empty()) {
+    throw UsageError(reply.usage_error);
+  }
+  if (!reply.machine_error.empty()) {
+    throw MachineError(reply.machine_error);
+  }
+  context_.versions.merge(reply.context.versions);
+  if (!reply.context.devices.empty()) {
+    context_.devices = reply.context.devices;
+  }
+  return reply;
+}
+
+bool WorkerClient::check_selection(const Selection& selection) {
+  return ask({.kind = RequestKind::check_selection, .selection = selection}).uses_gpu;
+}
+
+PlannedRun WorkerClient::plan(const std::string& device, const Selection& selection) {
+  // Sent with each case: an MPI rank that finds no GPU must fail, and not fall back on its CPU.
+  device_ = same_name(trimmed(device), "auto") ? "gpu" : device;
+  const Reply chosen = ask({.kind = RequestKind::choose_devices, .device = device});
+  Reply planned =
+      ask({.kind = RequestKind::plan, .devices = context_.devices, .selection = selection});
+  context_.commit = chosen.context.commit;
+  context_.build = chosen.context.build;
+  context_.plan = planned.context.plan;
+  context_.shard = planned.context.shard;
+  context_.selection = selection.arguments();
+  context_.settings = recorded(options_.settings);
+  kept_samples_ =
+      std::min(max_samples_per_case,
+               max_samples_per_file / std::max<std::int64_t>(std::ssize(planned.cases), 1));
+  planned.notes.insert(planned.notes.begin(), chosen.notes.begin(), chosen.notes.end());
+  return {{planned.cases.begin(), planned.cases.end()}, std::move(planned.notes)};
+}
+
+std::vector<CaseSpec> WorkerClient::cases_of(const Selection& selection) {
+  const Reply planned =
+      ask({.kind = RequestKind::plan, .devices = context_.devices, .selection = selection});
+  return {planned.cases.begin(), planned.cases.end()};
+}
+
+std::vector<std::string> WorkerClient::unknown_ids(std::vector<std::string> ids) {
+  return ask({.kind = RequestKind::find_cases, .ids = std::move(ids)}).ids;
+}
+
+CaseResult WorkerClient::result_of(const CaseSpec& spec, const Watcher& watcher) {
+  try {
+    return ask({.kind = RequestKind::run,
+                .device = context_.devices.front().index ? device_ : "host",
+                .devices = context_.devices,
+                .settings = options_.settings,
+                .spec = CaseResult{spec},
+                .kept_samples = kept_samples_,
+                .own_processes = options_.own_processes},
+               watcher)
+        .cases.at(0);
+  } catch (const WorkerLost& loss) {
+    return with_status(spec, Status::failed, "crash", loss.what());
+  } catch (const CannotLaunch& problem) {
+    return with_status(spec, Status::skipped, "no_launcher", problem.what());
+  } catch (const TimedOut& timeout) {
+    return with_status(spec, Status::failed, "timeout", timeout.what());
+  }
+}
+
+CaseResult WorkerClient::run(const CaseSpec& spec, const Watcher& watcher) {
+  CaseResult result = result_of(spec, watcher);
+  if (result.status == Status::failed) {
+    restart();  // a kernel that went wrong may have written anywhere
+    result.reason += "; rerun with: " + rerun_command(result, context_);
+  }
+  return result;
+}
+
+}  // namespace gpubench

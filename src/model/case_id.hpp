@@ -1,0 +1,29 @@
+// How a case is named: suite/benchmark[axis=value,...].
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "src/model/results.hpp"
+
+namespace gpubench {
+
+// A comma, bracket or backslash in a value is escaped with a backslash.
+std::string spell_id(std::string_view suite, std::string_view benchmark, const Point& params);
+
+struct ParsedId {
+  std::string suite;
+  std::string benchmark;
+  Point params;  // every value as text
+};
+
+// Throws UsageError.
+ParsedId parse_id(std::string_view id);
+
+// Equal for the same case, whatever the order of its params and the spelling of its numbers.
+std::string identity(std::string_view suite, std::string_view benchmark, const Point& params);
+
+// The command that runs this case alone, ready for a POSIX shell.
+std::string rerun_command(const CaseResult& result, const Context& context);
+
+}  // namespace gpubench

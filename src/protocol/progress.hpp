@@ -1,0 +1,57 @@
+// What a case is doing at the moment.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace gpubench {
+
+enum class Phase {
+  starting,
+  calibrating,
+  setting_up,  // --case-timeout counts from here, so opening the device is not held against a case
+  checking,
+  heating,
+  cooling,
+  warming_up,
+  sampling,
+  measuring_energy,
+  other,  // named by the body, or by a build that has more phases than this one
+};
+
+// Users read these, and other builds get them as the phase's name: do not reword them.
+constexpr auto names_of(Phase /*tag*/) {
+  return std::to_array<std::string_view>({"starting", "measuring the device", "setting up",
+                                          "checking", "heating", "cooling", "warming up",
+                                          "sampling", "measuring energy", "working"});
+}
+
+struct Progress {
+  Phase phase = Phase::starting;
+  std::string detail;  // what Phase::other stands for
+  std::int64_t samples = 0;
+  std::optional<double> noise_percent;
+  std::optional<double> temperature_c;
+
+  std::string description() const {
+    return detail.empty() ? std::string(names_of(phase).at(static_cast<std::size_t>(phase)))
+                          : detail;
+  }
+
+  static void fields(auto& self, auto&& field) {
+    field("phase", self.phase);
+    field("detail", self.detail);
+    field("samples", self.samples);
+    field("noise_percent", self.noise_percent);
+    field("temperature_c", self.temperature_c);
+  }
+};
+
+// Called only between samples. It may throw to end the case.
+using ProgressListener = std::function<void(const Progress&)>;
+
+}  // namespace gpubench

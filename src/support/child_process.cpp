@@ -1,0 +1,145 @@
+#include "src/support/child_process.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <thread>
+
+#include <gpubench/error.hpp>
+
+#include "src/support/interruption.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr int not_found_code = 127;  // as a shell has it
+
+struct Pipe {
+  Descriptor read_end;
+  Descriptor write_end;
+};
+
+[[noreturn]] void cannot_start() {
+  throw MachineError(fmt::format("cannot start a process: {}", std::strerror(errno)));
+}
+
+Pipe make_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+    cannot_start();
+  }
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+// posix_spawn() has no way to ask for a signal at the parent's death, which `prepare` must do.
+pid_t start(const std::string& program, std::vector<std::string> words, const auto& prepare) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  const pid_t parent = getpid();
+  const pid_t id = fork();
+  if (id < 0) {
+    cannot_start();
+  }
+  if (id > 0) {
+    return id;
+  }
+  prepare();
+  if (getppid() == parent) {
+    execvp(program.c_str(), pointers.data());
+    std::perror(program.c_str());
+  }
+  _exit(not_found_code);
+}
+
+void prepare_launcher() {
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  setpgid(0, 0);  // or Ctrl-C would reach it twice: from the terminal and from us
+}
+
+bool ends_within(pid_t id, double seconds, int& status) {
+  using std::chrono::steady_clock;
+  const auto deadline = steady_clock::now() + std::chrono::duration<double>(seconds);
+  while (waitpid(id, &status, WNOHANG) == 0) {
+    if (steady_clock::now() >= deadline) {
+      return false;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return true;
+}
+
+}  // namespace
+
+void die_with_parent() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+int run_to_end(const std::vector<std::string>& words) {
+  const pid_t id = start(words.front(), words, prepare_launcher);
+  int status = 0;
+  try {
+    while (waitpid(id, &status, WNOHANG) == 0) {
+      throw_if_interrupted();
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
+  } catch (const Interrupted&) {
+    kill(id, SIGTERM);
+    waitpid(id, &status, 0);
+    throw;
+  }
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+ChildProcess::ChildProcess(const std::string& program, const std::vector<std::string>& arguments,
+                           Kind kind)
+    : kind_(kind) {
+  Pipe input = make_pipe();
+  Pipe output = make_pipe();
+  id_ = start(program, arguments, [&] {
+    dup2(input.read_end.number(), STDIN_FILENO);
+    dup2(output.write_end.number(), STDOUT_FILENO);
+    if (kind == Kind::launcher) {
+      prepare_launcher();
+      return;
+    }
+    die_with_parent();
+    for (const int signal : interrupting_signals) {
+      std::signal(signal, SIG_IGN);
+    }
+  });
+  input_ = std::move(input.write_end);
+  output_ = LineReader(std::move(output.read_end));
+}
+
+std::string ChildProcess::end(double timeout_s) {
+  const pid_t id = std::exchange(id_, 0);
+  if (id == 0) {
+    return "had ended";
+  }
+  input_ = Descriptor();
+  int status = 0;
+  bool has_ended = ends_within(id, timeout_s, status);
+  if (!has_ended && kind_ == Kind::launcher) {
+    constexpr double time_to_clean_up_s = 5;
+    kill(id, SIGTERM);
+    has_ended = ends_within(id, time_to_clean_up_s, status);
+  }
+  if (!has_ended) {
+    kill(id, SIGKILL);
+    waitpid(id, &status, 0);
+  }
+  was_not_found_ = WIFEXITED(status) && WEXITSTATUS(status) == not_found_code;
+  if (WIFSIGNALED(status)) {
+    return fmt::format("was ended by signal {} ({})", WTERMSIG(status),
+                       strsignal(WTERMSIG(status)));
+  }
+  return fmt::format("exited with code {}", WEXITSTATUS(status));
+}
+
+}  // namespace gpubench

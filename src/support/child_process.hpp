@@ -1,0 +1,49 @@
+// A child process with pipes to its standard input and output. It dies if this process does.
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/support/line_reader.hpp"
+
+namespace gpubench {
+
+class ChildProcess {
+ public:
+  // A launcher such as mpirun gets SIGTERM before SIGKILL, so that it can clean up after its ranks.
+  enum class Kind { plain, launcher };
+
+  // The child ignores the interrupting signals: when it ends is for its parent to decide.
+  ChildProcess(const std::string& program, const std::vector<std::string>& arguments,
+               Kind kind = Kind::plain);
+  ChildProcess(const ChildProcess&) = delete;
+  ~ChildProcess() { end(0); }
+
+  // A child that has gone shows as the end of its output.
+  void send(std::string_view text) const { static_cast<void>(input_.write(text)); }
+  LineReader& output() { return output_; }
+
+  // Closes its input, and kills it if it is still there after this time. Says how it ended.
+  std::string end(double timeout_s);
+
+  bool was_not_found() const { return was_not_found_; }  // known after end()
+
+ private:
+  pid_t id_ = 0;
+  Kind kind_;
+  bool was_not_found_ = false;
+  Descriptor input_;
+  LineReader output_{Descriptor()};
+};
+
+// Runs a program with our standard output and error, and returns its exit code as a shell would.
+// An interruption, and our own death, reach it as SIGTERM.
+int run_to_end(const std::vector<std::string>& words);
+
+// Has the kernel kill this process when its parent ends.
+void die_with_parent();
+
+}  // namespace gpubench

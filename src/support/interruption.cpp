@@ -1,0 +1,30 @@
+#include "src/support/interruption.hpp"
+
+namespace gpubench {
+namespace {
+
+volatile std::sig_atomic_t interrupted = 0;
+
+}  // namespace
+
+void catch_interruptions(bool twice_kills) {
+  struct sigaction action{};
+  action.sa_handler = [](int) { interrupted = 1; };
+  action.sa_flags = static_cast<int>(SA_RESTART | (twice_kills ? SA_RESETHAND : 0));
+  for (const int signal : interrupting_signals) {
+    struct sigaction earlier{};
+    sigaction(signal, nullptr, &earlier);
+    const bool is_under_nohup = signal == SIGHUP && earlier.sa_handler == SIG_IGN;
+    if (!is_under_nohup) {
+      sigaction(signal, &action, nullptr);
+    }
+  }
+}
+
+void throw_if_interrupted() {
+  if (interrupted != 0) {
+    throw Interrupted{};
+  }
+}
+
+}  // namespace gpubench

@@ -1,0 +1,227 @@
+#include "src/worker/case/running_case.hpp"
+
+#include <boost/core/demangle.hpp>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include <gpubench/detail/text.hpp>
+
+#include "src/worker/case/measure.hpp"
+#include "src/worker/case/rates.hpp"
+
+namespace gpubench {
+namespace {
+
+std::string names_of_types(const std::vector<std::type_index>& types) {
+  std::vector<std::string> names;
+  std::ranges::transform(types, std::back_inserter(names),
+                         [](std::type_index type) { return boost::core::demangle(type.name()); });
+  return fmt::format("({})", fmt::join(names, ", "));
+}
+
+}  // namespace
+
+RunningCase::RunningCase(WorkerContext& context, const Definition& benchmark, const CaseSpec& spec,
+                         ProgressListener listener)
+    : context_(context),
+      benchmark_(benchmark),
+      spec_(spec),
+      sampling_(benchmark.sampling),
+      listener_(std::move(listener)),
+      buffers_(context.device->place()),
+      checks_(context.device->place(), buffers_),
+      measured_{spec} {}
+
+const Value& RunningCase::value(std::string_view axis) const {
+  if (const Axis* declared = benchmark_.find_axis(axis);
+      declared == nullptr || declared->name != axis) {
+    throw std::invalid_argument(
+        fmt::format("{} has no axis '{}'; {}", benchmark_.full_name(), axis,
+                    suggestion(std::string(axis), benchmark_.axis_names())));
+  }
+  return spec_.params[axis];
+}
+
+RandomBits RunningCase::random_bits() {
+  // Mixed twice, or neighbouring seeds would give shifted copies of one sequence.
+  const RandomBits keys{RandomBits{0}(context_.settings.seed)};
+  return {keys(generators_++)};
+}
+
+void RunningCase::check(std::string subject, std::function<Findings()> evaluate) {
+  if (has_measured_) {
+    throw std::logic_error("a check is declared after measure(), where it would never run");
+  }
+  checks_.add(std::move(subject), std::move(evaluate));
+}
+
+void RunningCase::rotate_through(std::int64_t turns) {
+  if (turns < 1) {
+    throw std::invalid_argument("rotate_through() needs at least one turn");
+  }
+  turns_ = turns;
+}
+
+void RunningCase::work(Work work) {
+  static constexpr std::array<std::string_view, 5> known{"f16", "bf16", "f32", "f64", "other"};
+  const auto* const type = std::ranges::find(known, work.flop_type);
+  if (type == known.end()) {
+    throw std::invalid_argument(
+        fmt::format("flop_type is '{}'; use one of {}", work.flop_type, fmt::join(known, ", ")));
+  }
+  work.flop_type = *type;  // the author's view may point into a string that dies with the body
+  work_ = work;
+}
+
+void RunningCase::counter(std::string name, double value, std::string unit, Better better) {
+  constexpr std::array directions{"", "higher", "lower"};
+  if (!std::isfinite(value)) {
+    throw std::invalid_argument("the counter '" + name + "' is not a finite number");
+  }
+  declared_.counters[name] = {value, std::move(unit),
+                              directions.at(static_cast<std::size_t>(better))};
+}
+
+std::optional<CallTime> RunningCase::call_time() const {
+  if (!measured_.time_us) {
+    return std::nullopt;
+  }
+  const Times& times = *measured_.time_us;
+  return CallTime{times.median, times.mean.value(), times.min.value()};
+}
+
+void RunningCase::skip(std::string reason) {
+  throw Skipped{std::move(reason)};
+}
+
+void RunningCase::measure_fastest(const std::vector<Candidate>& candidates) {
+  measure_each(candidates, false);
+}
+
+void RunningCase::measure_blocking(std::function<void()> call) {
+  measure_each({{"", [&](Stream) { call(); }}}, true);
+}
+
+void RunningCase::refuse_second_measurement() const {
+  if (has_measured_) {
+    throw std::logic_error("the body measures twice; give each call an axis value of its own");
+  }
+}
+
+// If the case's variant was added by GPUBENCH_VARIANT, calls it in place of the body's own call and
+// returns true.
+bool RunningCase::call_added_variant() {
+  if (benchmark_.added_variants.empty() || std::exchange(has_called_variant_, true)) {
+    return false;
+  }
+  // A copy, as the variant may make buffers.
+  const std::vector<std::any> given = offered_operands();
+  std::vector<std::type_index> types;
+  std::ranges::transform(given, std::back_inserter(types), &std::any::type);
+  std::vector<std::string> taken;
+  for (const AddedVariant& variant : benchmark_.added_variants) {
+    const auto& [wanted, call] = variant.overload;
+    if (variant.name == text(variant_axis)) {
+      taken.push_back(names_of_types(wanted));
+      if (std::ranges::mismatch(wanted, types).in1 == wanted.end()) {
+        call(*this, given);
+        return true;
+      }
+    }
+  }
+  if (!taken.empty()) {
+    skip(fmt::format("{} gives {} here, and the variant '{}' takes {}", benchmark_.full_name(),
+                     names_of_types(types), text(variant_axis), fmt::join(taken, " or ")));
+  }
+  return false;
+}
+
+void RunningCase::measure_itself(const SelfTimed& work) {
+  refuse_second_measurement();
+  if (call_added_variant()) {
+    return;
+  }
+  measure_self_timed(context_.settings, checks_, work, measured_);
+  has_measured_ = true;
+}
+
+void RunningCase::measure_each(const std::vector<Candidate>& candidates, bool wait_for_themselves) {
+  refuse_second_measurement();
+  if (call_added_variant()) {
+    return;
+  }
+  const auto prepare = [this](std::int64_t number) {
+    turn_ = number % turns_;
+    for (const auto& hook : hooks_) {
+      hook();
+    }
+  };
+  for (const Candidate& candidate : candidates) {
+    const TimedCall call{.context = context_,
+                         .checks = checks_,
+                         .listener = listener_,
+                         .name = spec_.id,
+                         .work = {.prepare = prepare,
+                                  .call = [&, stream = place().stream] { candidate.call(stream); },
+                                  .cold = text(cache_axis) == "cold"},
+                         .waits_for_itself = wait_for_themselves,
+                         .ranks = spec_.processes ? context_.placement.ranks : nullptr,
+                         .turns = turns_,
+                         .sampling = sampling_};
+    CaseResult result{spec_};
+    measure_candidate(call, result);
+    if (result.method) {
+      result.method->candidate = candidate.name;
+    }
+    if (!measured_.time_us || result.time_us->median < measured_.time_us->median) {
+      measured_ = std::move(result);
+    }
+    has_measured_ = true;
+  }
+}
+
+void RunningCase::measure_candidate(const TimedCall& call, CaseResult& result) {
+  measure_call(call, result);
+}
+
+void* RunningCase::add_buffer(BufferView layout, Memory memory, Filler fill) {
+  const CaseBuffer& buffer = buffers_.add(layout, memory, std::move(fill));
+  if (buffer.role == BufferRole::in_place) {
+    before_each([&buffer] { buffer.refill(); });
+  }
+  return buffer.data;
+}
+
+CaseResult RunningCase::result() {
+  if (!has_measured_) {
+    throw std::logic_error(fmt::format(
+        "the body of {} returned without calling measure() or skip()", benchmark_.full_name()));
+  }
+  CaseResult result = measured_;
+  result.checked = checks_.checked_anything();
+  result.max_relative_error = checks_.worst_error();
+  for (const auto& [name, counter] : declared_.counters) {
+    result.counters[name] = counter;
+  }
+  result.notes = declared_.notes;
+  result.peer_line = declared_.peer_line;
+  result.goal_met = declared_.goal_met;
+  std::ranges::copy(declared_.warnings, std::back_inserter(result.warnings));
+  if (!result.checked && context_.settings.check) {
+    result.warnings.emplace_back("the benchmark declares no check; add expect() or check()");
+  }
+  add_work_and_rates(context_, work_, !benchmark_.uses_no_gpu, result);
+  return result;
+}
+
+void* RunningCase::remembered(const std::string& key, const std::function<Allocation()>& make) {
+  auto memo = context_.memos.find(key);
+  if (memo == context_.memos.end()) {
+    memo = context_.memos.emplace(key, make()).first;
+  }
+  return memo->second.get();
+}
+
+}  // namespace gpubench

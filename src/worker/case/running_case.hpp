@@ -1,0 +1,88 @@
+// The Case that a benchmark's body is given.
+#pragma once
+
+#include <string>
+
+#include <gpubench/case.hpp>
+
+#include "src/worker/case/timed_call.hpp"
+#include "src/worker/catalog/registry.hpp"
+
+namespace gpubench {
+
+// Thrown by skip(). Not a std::exception, so that a body cannot swallow it.
+struct Skipped {
+  std::string reason;
+};
+
+class RunningCase : public Case {
+ public:
+  RunningCase(WorkerContext& context, const Definition& benchmark, const CaseSpec& spec,
+              ProgressListener listener);
+
+  // Called once the body has returned. Throws if it never measured.
+  CaseResult result();
+
+  const Value& value(std::string_view axis) const override;
+  Place place() const override { return context_.device->place(); }
+  Placement placement() const override { return context_.placement; }
+  RandomBits random_bits() override;
+  void reserve(std::int64_t bytes) override { buffers_.require_room(bytes); }
+  void check(std::string subject, std::function<Findings()> evaluate) override;
+  void before_each(std::function<void()> hook) override { hooks_.push_back(std::move(hook)); }
+  void before_check(std::function<void()> hook) override { checks_.add_reset(std::move(hook)); }
+  void sampling(Sampling settings) override { sampling_ = settings; }
+  std::optional<CallTime> call_time() const override;
+  void rotate_through(std::int64_t turns) override;
+  std::int64_t turn() const override { return turn_; }
+  void work(Work work) override;
+  void counter(std::string name, double value, std::string unit, Better better) override;
+  void note(std::string text) override { declared_.notes.push_back(std::move(text)); }
+  void warn(std::string text) override { declared_.warnings.push_back(std::move(text)); }
+  void peer_line(std::string text) override { declared_.peer_line = std::move(text); }
+  void goal(bool is_met) override { declared_.goal_met = is_met; }
+  [[noreturn]] void skip(std::string reason) override;
+  void progress(std::string phase) override { listener_({Phase::other, std::move(phase)}); }
+  void measure_fastest(const std::vector<Candidate>& candidates) override;
+  void measure_blocking(std::function<void()> call) override;
+  void measure_itself(const SelfTimed& work) override;
+
+ protected:
+  void* add_buffer(BufferView layout, Memory memory, Filler fill) override;
+  void add_extra_input(std::string description, const void* data, Filler fill) override {
+    checks_.add_extra_input(std::move(description), data, std::move(fill));
+  }
+  void add_reference_call(const void* result, std::function<void()> call_and_keep) override {
+    checks_.add_reference_call(result, std::move(call_and_keep));
+  }
+  void* remembered(const std::string& key, const std::function<Allocation()>& make) override;
+
+  // Checks and measures one candidate. Tests replace it, to plant errors in the call.
+  virtual void measure_candidate(const TimedCall& call, CaseResult& result);
+  const Buffers& buffers() const { return buffers_; }
+
+ private:
+  void refuse_second_measurement() const;
+  bool call_added_variant();
+  void measure_each(const std::vector<Candidate>& candidates, bool wait_for_themselves);
+
+  WorkerContext& context_;
+  const Definition& benchmark_;
+  const CaseSpec& spec_;
+  Sampling sampling_;
+  ProgressListener listener_;
+
+  Buffers buffers_;
+  std::int64_t generators_ = 0;
+  Checks checks_;
+  std::vector<std::function<void()>> hooks_;
+  std::int64_t turns_ = 1;
+  std::int64_t turn_ = 0;
+  bool has_called_variant_ = false;
+  bool has_measured_ = false;
+  Work work_;
+  CaseResult declared_;  // what the body has reported
+  CaseResult measured_;  // what the collectors found, for the fastest candidate
+};
+
+}  // namespace gpubench

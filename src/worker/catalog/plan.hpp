@@ -1,0 +1,31 @@
+// From a selection to the list of cases: a pure function of the flags and the machine.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "src/worker/catalog/selection.hpp"
+
+namespace gpubench {
+
+struct PlannedCase {
+  const Definition* benchmark = nullptr;
+  Point params;
+  std::string id;
+  std::vector<std::string> sweeps;
+  std::optional<ComparisonAxis> comparison_axis;
+};
+
+struct Plan {
+  std::vector<PlannedCase> cases;
+  std::vector<std::string> notes;
+  std::optional<Shard> shard;
+  std::string digest;  // of the ids before sharding, in any order
+};
+
+// Throws UsageError if the selection is wrong, empty or too large. A shard may be empty.
+Plan make_plan(const Catalog& catalog, const Selection& selection, const Machine& machine);
+
+CaseSpec spec_of(const PlannedCase& planned);
+
+}  // namespace gpubench

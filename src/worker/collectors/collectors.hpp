@@ -1,0 +1,19 @@
+// A collector measures something about a body's call, and stores it in the case's result. To add a
+// metric, write one that sets result.counters[NAME], and list it in collectors.cpp: files, tables
+// and reports show every counter.
+#pragma once
+
+#include "src/worker/case/timed_call.hpp"
+
+namespace gpubench {
+
+// The samples and their summary, with how and under what conditions they were taken.
+void collect_time(const TimedCall& call, CaseResult& result);
+
+// The counters `energy`, in joules per call, and `power`.
+void collect_energy(const TimedCall& call, CaseResult& result);
+
+// Runs those that the settings ask for. The call has passed its first check.
+void run_collectors(const TimedCall& call, CaseResult& result);
+
+}  // namespace gpubench

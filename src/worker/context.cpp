@@ -1,0 +1,15 @@
+#include "src/worker/context.hpp"
+
+#include "src/worker/device/inventory.hpp"
+
+namespace gpubench {
+
+WorkerContext::WorkerContext(std::vector<DeviceRecord> chosen, const Settings& wanted,
+                             int own_processes)
+    : devices(std::move(chosen)),
+      settings(wanted),
+      machine(machine_of(devices)),
+      device(open_device(devices.front(), settings.eviction_bytes)),
+      gate(settings.thermal, device->sensors(), clock, [this] { device->heat(); }, own_processes) {}
+
+}  // namespace gpubench

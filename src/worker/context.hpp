@@ -1,0 +1,32 @@
+// What lasts from one case to the next within a worker.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include <gpubench/ranks.hpp>
+
+#include "src/model/settings.hpp"
+#include "src/worker/device/device.hpp"
+#include "src/worker/sampling/thermal_gate.hpp"
+
+namespace gpubench {
+
+struct WorkerContext {
+  // Opens the first of the devices. `own_processes` counts this run's workers on its card.
+  WorkerContext(std::vector<DeviceRecord> chosen, const Settings& wanted, int own_processes = 1);
+
+  DeviceRecord& record() { return devices.front(); }
+
+  std::vector<DeviceRecord> devices;
+  Settings settings;
+  Machine machine;
+  std::unique_ptr<Device> device;
+  Clock& clock = system_clock();
+  ThermalGate gate;
+  Placement placement;  // of the case that is running
+  std::map<std::string, Allocation> memos;
+};
+
+}  // namespace gpubench

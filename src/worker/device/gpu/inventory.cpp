@@ -1,0 +1,155 @@
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <iomanip>
+#include <sstream>
+
+#include <gpubench/gpu/runtime.hpp>
+
+#include "src/worker/device/amd_smi_sensors.hpp"
+#include "src/worker/device/gpu/gpu.hpp"
+#include "src/worker/device/host/host_facts.hpp"
+#include "src/worker/device/nvml_sensors.hpp"
+#include "src/worker/device/versions.hpp"
+
+namespace gpubench::gpu {
+namespace {
+
+#if defined(GPUBENCH_HIP)
+using Properties = hipDeviceProp_t;
+constexpr const char* vendor = "AMD";
+
+// The bytes are hexadecimal digits already. This is the form that ROCR_VISIBLE_DEVICES takes.
+std::string uuid_text(const char* bytes) {
+  return "GPU-" + std::string(bytes, strnlen(bytes, sizeof(hipUUID)));
+}
+
+bool is_card_present() {
+  return has_pci_gpu("0x1002") || std::filesystem::exists("/dev/kfd");
+}
+
+std::string version_text(int version) {
+  return std::to_string(version / 10'000'000) + "." + std::to_string(version / 100'000 % 100);
+}
+
+std::string architecture_of(const Properties& properties) {
+  const std::string name = properties.gcnArchName;  // with features after a colon
+  return name.substr(0, name.find(':'));
+}
+
+// The runtime does not report the Infinity Cache behind L2, so this is the largest of the family.
+std::int64_t last_level_cache_bytes(const Properties& properties) {
+  constexpr std::pair<const char*, std::int64_t> mebibytes[]{
+      {"gfx90", 0}, {"gfx101", 0}, {"gfx103", 128}, {"gfx11", 96}, {"gfx120", 64}, {"", 256}};
+  const auto* const family = std::ranges::find_if(mebibytes, [&](const auto& entry) {
+    return architecture_of(properties).starts_with(entry.first);
+  });
+  return std::max<std::int64_t>(properties.l2CacheSize, family->second << 20);
+}
+
+std::string cause_of(Status status, int /*driver*/, int /*runtime*/) {
+  if (!std::filesystem::exists("/dev/kfd")) {
+    return "no driver is installed (/dev/kfd is missing)";
+  }
+  return status == hipErrorNoDevice
+             ? "none is visible; check HIP_VISIBLE_DEVICES, and that you may open /dev/kfd"
+             : hipGetErrorString(status);
+}
+#else
+using Properties = cudaDeviceProp;
+constexpr const char* vendor = "NVIDIA";
+
+std::string uuid_text(const char* bytes) {
+  std::ostringstream text;
+  text << "GPU" << std::hex << std::setfill('0');
+  for (int i = 0; i < 16; ++i) {
+    text << (i == 0 || i == 4 || i == 6 || i == 8 || i == 10 ? "-" : "") << std::setw(2)
+         << int{static_cast<unsigned char>(bytes[i])};
+  }
+  return text.str();
+}
+
+bool is_card_present() {
+  return has_pci_gpu("0x10de") || std::filesystem::exists("/dev/nvidia0");
+}
+
+std::string version_text(int version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
+std::string architecture_of(const Properties& properties) {
+  return "sm_" + std::to_string(properties.major * 10 + properties.minor);
+}
+
+std::int64_t last_level_cache_bytes(const Properties& properties) {
+  return properties.l2CacheSize;
+}
+
+std::string cause_of(Status status, int driver, int runtime) {
+  // A missing driver reads as an insufficient one too, but reports version 0.
+  if (driver == 0 || status == cudaErrorStubLibrary) {
+    return "no driver is installed";
+  }
+  if (status == cudaErrorInsufficientDriver) {
+    return "the driver is too old: it supports CUDA " + version_text(driver) +
+           ", and this build needs " + version_text(runtime);
+  }
+  return status == cudaErrorNoDevice ? "none is visible; check CUDA_VISIBLE_DEVICES"
+                                     : cudaGetErrorString(status);
+}
+#endif
+
+DeviceRecord describe(int index) {
+  Properties properties{};
+  check(GPUBENCH_API(GetDeviceProperties)(&properties, index), "reading the GPU's properties");
+  return {.backend = std::string(backend_name(built_backend)),
+          .name = properties.name,
+          .uuid = uuid_text(properties.uuid.bytes),
+          .architecture = architecture_of(properties),
+          .index = index,
+          .multiprocessors = properties.multiProcessorCount,
+          .memory_bytes = static_cast<std::int64_t>(properties.totalGlobalMem),
+          .cache_bytes = last_level_cache_bytes(properties)};
+}
+
+}  // namespace
+
+std::unique_ptr<Sensors> open_sensors([[maybe_unused]] const DeviceRecord& record) {
+#if defined(GPUBENCH_CUDA)
+  return nvml_sensors(record.uuid);
+#elif defined(GPUBENCH_AMD_SMI)
+  return amd_smi_sensors(pci_address(static_cast<int>(*record.index)));
+#else
+  return std::make_unique<Sensors>();
+#endif
+}
+
+GpuInventory list_gpus() {
+  int count = 0;
+  int driver = 0;
+  const Status status = GPUBENCH_API(GetDeviceCount)(&count);
+  static_cast<void>(GPUBENCH_API(DriverGetVersion)(&driver));
+#if defined(GPUBENCH_HIP)
+  const int runtime = HIP_VERSION;
+#else
+  const int runtime = CUDART_VERSION;
+#endif
+  if (status != GPUBENCH_API(Success) || count == 0) {
+    const bool present = is_card_present();
+    const std::string cause = cause_of(
+        count == 0 && status == GPUBENCH_API(Success) ? GPUBENCH_API(ErrorNoDevice) : status,
+        driver, runtime);
+    return {.problem = present ? std::string("an ") + vendor + " GPU is present, but " + cause
+                               : std::string("no ") + vendor + " GPU was found, and " + cause,
+            .present = present};
+  }
+  known_versions()["runtime"] = version_text(runtime);
+  known_versions()["driver_api"] = version_text(driver);
+  GpuInventory inventory{.present = true};
+  for (int index = 0; index < count; ++index) {
+    inventory.gpus.push_back(describe(index));
+  }
+  return inventory;
+}
+
+}  // namespace gpubench::gpu

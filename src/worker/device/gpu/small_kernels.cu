@@ -1,0 +1,62 @@
+#include <gpubench/generators.hpp>
+#include <gpubench/parallel.hpp>
+
+#include "src/worker/device/gpu/small_kernels.hpp"
+
+namespace gpubench::gpu {
+namespace {
+
+__global__ void empty_kernel() {}
+
+// Chaotic arithmetic on data streamed from memory: bits that flip are what draws power.
+struct HeatingLoad {
+  Buffer<std::uint32_t> words;
+
+  GPUBENCH_HOST_DEVICE void operator()(std::int64_t i) const {
+    float a = static_cast<float>(words[i] >> 8) * 0x1p-24F;
+    float b = 1 - a;
+    for (int round = 0; round < 16; ++round) {
+      a = fmaf(a, a, -1.9F);
+      b = fmaf(b, b, -1.9F);
+    }
+    if (a + b > 100) {  // never, but the compiler cannot know
+      words[i] = 0;
+    }
+  }
+};
+
+template <class T>
+void fill_if_named(std::string_view type, void* data, std::int64_t count, Stream stream) {
+  if (type == type_name<T>) {
+    fill({false, stream}, Buffer<T>(static_cast<T*>(data), count), Uniform{{1}, -1, 1});
+  }
+}
+
+}  // namespace
+
+void launch_empty(Stream stream) {
+  empty_kernel<<<1, 1, 0, stream>>>();
+}
+
+Status load_empty_kernel() {
+  GPUBENCH_API(FuncAttributes) attributes{};
+  return GPUBENCH_API(FuncGetAttributes)(&attributes, reinterpret_cast<const void*>(empty_kernel));
+}
+
+void fill_with_random_bits(Buffer<std::uint32_t> words, Stream stream) {
+  fill({false, stream}, words, RandomBits{0});
+}
+
+void fill_with_random_numbers(std::string_view type, void* data, std::int64_t count,
+                              Stream stream) {
+  fill_if_named<f16>(type, data, count, stream);
+  fill_if_named<bf16>(type, data, count, stream);
+  fill_if_named<float>(type, data, count, stream);
+  fill_if_named<double>(type, data, count, stream);
+}
+
+void launch_heating_load(Buffer<std::uint32_t> words, Stream stream) {
+  for_each({false, stream}, words.size(), HeatingLoad{words});
+}
+
+}  // namespace gpubench::gpu

@@ -1,0 +1,197 @@
+// In Open MPI's binary interface, the same from version 3 on, every handle is a pointer, and the
+// predefined ones are the addresses of the library's own symbols.
+#include "src/worker/ranks/mpi_ranks.hpp"
+
+#include <fmt/format.h>
+
+#include <limits>
+#include <thread>
+
+#include <gpubench/library.hpp>
+
+#include "src/support/interruption.hpp"
+#include "src/support/launcher.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr int left_out = -32766;  // MPI_UNDEFINED
+
+Library& mpi() {
+  static Library library("Open MPI", {"libmpi.so.40"});
+  return library;
+}
+
+void* predefined(const char* symbol) {
+  return mpi().get<void>(symbol);
+}
+
+void* in_place() {
+  return reinterpret_cast<void*>(1);  // NOLINT(performance-no-int-to-ptr): MPI_IN_PLACE
+}
+
+int message_size(std::size_t bytes) {
+  if (bytes > std::numeric_limits<int>::max()) {
+    throw MachineError("the ranks have more than 2 GiB to exchange, which is MPI's limit");
+  }
+  return static_cast<int>(bytes);
+}
+
+// MPI's own wait spins, on a core that the work being waited for may need.
+bool completes(void* request, std::chrono::steady_clock::time_point deadline) {
+  using namespace std::chrono_literals;
+  const auto began = std::chrono::steady_clock::now();
+  for (int is_done = 0;;) {
+    mpi().call("MPI_Test", &request, &is_done, static_cast<void*>(nullptr));
+    const auto now = std::chrono::steady_clock::now();
+    if (is_done != 0 || now > deadline) {
+      return is_done != 0;
+    }
+    throw_if_interrupted();
+    if (now - began > 200us) {
+      std::this_thread::sleep_for(now - began > 1s ? 1000us : 20us);
+    }
+  }
+}
+
+void record_mpi_version() {
+  std::string text(256, '\0');  // MPI_MAX_LIBRARY_VERSION_STRING; "Open MPI v4.1.4, package: ..."
+  int length = 0;
+  mpi().call("MPI_Get_library_version", text.data(), &length);
+  const std::size_t start = text.find('v') + 1;
+  mpi().record_version(text.substr(start, text.find(',') - start));
+}
+
+}  // namespace
+
+Need open_mpi() {
+  return {"missing_library", [](const Machine&) { return mpi().problem(); }};
+}
+
+MpiRanks::MpiRanks() : is_world_(true) {
+  constexpr int from_the_main_thread = 1;  // MPI_THREAD_FUNNELED
+  int provided = 0;
+  mpi().call("MPI_Init_thread", Handle{}, Handle{}, from_the_main_thread, &provided);
+  record_mpi_version();
+  adopt(predefined("ompi_mpi_comm_world"));
+  if (count_ < launched_processes()) {
+    throw MachineError(
+        fmt::format("{} processes were started, and MPI finds {}; give srun --mpi=pmix, or give "
+                    "'gpubench run' --alone if each has its own work",
+                    launched_processes(), count_));
+  }
+}
+
+MpiRanks::MpiRanks(Handle communicator) {
+  adopt(communicator);
+}
+
+void MpiRanks::adopt(Handle communicator) {
+  data_ = communicator;
+  mpi().call("MPI_Comm_dup", data_, &control_);
+  mpi().call("MPI_Comm_rank", data_, &own_);
+  mpi().call("MPI_Comm_size", data_, &count_);
+}
+
+MpiRanks::~MpiRanks() {
+  if (!is_world_) {
+    return;
+  }
+  if (is_abandoned_ || std::uncaught_exceptions() > 0) {
+    // Never destroyed, since their libraries would wait for the other ranks.
+    static const auto* const kept =
+        new (std::nothrow) std::pair(std::move(memos()), std::move(parts_));
+    static_cast<void>(kept);
+    return;
+  }
+  parts_.clear();
+  memos().clear();
+  mpi().find<int()>("MPI_Finalize")();
+}
+
+MpiRanks* MpiRanks::first(int count) {
+  if (count == count_) {
+    return this;
+  }
+  const auto [part, is_new] = parts_.try_emplace(count);
+  if (is_new) {
+    Handle communicator = nullptr;
+    mpi().call("MPI_Comm_split", data_, own_ < count ? 0 : left_out, own_, &communicator);
+    part->second.reset(own_ < count ? new MpiRanks(communicator) : nullptr);
+  }
+  return part->second.get();
+}
+
+std::optional<int> MpiRanks::count_failures(bool has_failed, Deadline deadline) const {
+  failures_ = has_failed ? 1 : 0;
+  Handle request = nullptr;
+  mpi().call("MPI_Iallreduce", in_place(), &failures_, 1, predefined("ompi_mpi_int"),
+             predefined("ompi_mpi_op_sum"), control_, &request);
+  return completes(request, deadline) ? std::optional(failures_) : std::nullopt;
+}
+
+void MpiRanks::barrier() const {
+  if (count_failures(false, Deadline::max()) > 0) {
+    throw RankFailed{gather_at_once("")};
+  }
+}
+
+std::optional<RankFailed> MpiRanks::fail(const std::string& report,
+                                         std::chrono::seconds timeout) const {
+  if (!count_failures(true, std::chrono::steady_clock::now() + timeout)) {
+    return std::nullopt;
+  }
+  return RankFailed{gather_at_once(report)};
+}
+
+std::vector<std::string> MpiRanks::gather(std::string_view bytes) const {
+  barrier();
+  return gather_at_once(bytes);
+}
+
+std::vector<std::string> MpiRanks::gather_at_once(std::string_view bytes) const {
+  Handle byte = predefined("ompi_mpi_byte");
+  const std::size_t own_size = bytes.size();
+  std::vector<std::size_t> sizes(count_);
+  constexpr int size_bytes = sizeof own_size;
+  mpi().call("MPI_Allgather", &own_size, size_bytes, byte, sizes.data(), size_bytes, byte,
+             control_);
+  std::vector<int> counts;
+  std::vector<int> starts;
+  std::size_t total = 0;
+  for (const std::size_t size : sizes) {
+    counts.push_back(message_size(size));
+    starts.push_back(message_size(total));
+    total += size;
+  }
+  std::string all(message_size(total), '\0');
+  mpi().call("MPI_Allgatherv", std::as_bytes(std::span(bytes)).data(), counts[own_], byte,
+             all.data(), counts.data(), starts.data(), byte, control_);
+  std::vector<std::string> each(count_);
+  for (int rank = 0; rank < count_; ++rank) {
+    each[rank] = all.substr(starts[rank], counts[rank]);
+  }
+  return each;
+}
+
+void MpiRanks::sum(std::span<double> values) const {
+  mpi().call("MPI_Allreduce", in_place(), values.data(), message_size(values.size()),
+             predefined("ompi_mpi_double"), predefined("ompi_mpi_op_sum"), data_);
+}
+
+void MpiRanks::send_and_receive(const void* sent, int to, void* received, int from,
+                                std::size_t bytes) const {
+  constexpr int tag = 0;
+  Handle byte = predefined("ompi_mpi_byte");
+  const int size = message_size(bytes);
+  mpi().call("MPI_Sendrecv", sent, size, byte, to, tag, received, size, byte, from, tag, data_,
+             Handle{});
+}
+
+bool MpiRanks::takes_gpu_memory() const {
+  const auto query = mpi().find<int()>(built_backend == Backend::hip ? "MPIX_Query_rocm_support"
+                                                                     : "MPIX_Query_cuda_support");
+  return query != nullptr && query() == 1;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,33 @@
+// Gate, warm up, and sample until a rule says stop.
+#pragma once
+
+#include <gpubench/sampling.hpp>
+
+#include "src/worker/sampling/thermal_gate.hpp"
+
+namespace gpubench {
+
+struct Measurement {
+  std::vector<double> samples_us;
+  Times times;
+  SamplingRecord record;
+  Conditions conditions;
+  std::vector<std::string> warnings;
+};
+
+// Each setting from `first` if it is there, else from `second`.
+Sampling merged(const Sampling& first, const Sampling& second);
+
+struct SamplerSetup {
+  Timer& timer;
+  Clock& clock;
+  ThermalGate& gate;
+  ProgressListener listener;
+  Sampling settings;
+  double default_max_time_s;  // for the interval rule; nvbench's and primbench's have their own
+  std::int64_t turns = 1;     // the count of samples is a multiple, unless --iters gives it
+};
+
+Measurement take_samples(const SamplerSetup& setup);
+
+}  // namespace gpubench

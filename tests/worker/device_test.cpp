@@ -1,0 +1,53 @@
+#include <gmock/gmock.h>
+
+#include <gpubench/error.hpp>
+
+#include "src/worker/device/activity.hpp"
+#include "src/worker/device/inventory.hpp"
+
+namespace gpubench {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+GpuInventory three_gpus() {
+  return {.gpus = {{.index = 0}, {.index = 1}, {.index = 2}}, .present = true};
+}
+
+TEST(DeviceChoice, AutoUsesTheHostOnlyWhereThereIsNoCard) {
+  const DeviceChoice choice =
+      choose_devices("auto", [] { return GpuInventory{.problem = "no driver"}; });
+  EXPECT_EQ(choice.devices.front().backend, "host");
+  EXPECT_THAT(choice.note, HasSubstr("no driver"));
+  const auto unusable = [] { return GpuInventory{.problem = "driver too old", .present = true}; };
+  EXPECT_THAT([&] { choose_devices("auto", unusable); },
+              ThrowsMessage<MachineError>(HasSubstr("too old")));
+}
+
+TEST(DeviceChoice, IndicesKeepTheirOrderAndMustExist) {
+  EXPECT_EQ(choose_devices(" 2, 0", three_gpus).devices.front().index, 2);
+  EXPECT_THROW(choose_devices("3", three_gpus), MachineError);
+  EXPECT_THROW(choose_devices("1,1", three_gpus), UsageError);
+  EXPECT_THROW(choose_devices("-1", three_gpus), UsageError);
+}
+
+TEST(Activity, OverlapsCountOnceAndGapsNotAtAll) {
+  EXPECT_DOUBLE_EQ(
+      busy_us({{"c", 9000, 10000}, {"a", 1000, 4000}, {"b", 2000, 5000}, {"d", 2000, 3000}}), 5);
+}
+
+TEST(Activity, TotalsArePerCall) {
+  ActivityTotals totals;
+  totals.add_call({{"_Z1fv", 0, 1000, 32}, {"_Z1fv", 0, 2000, 32}});
+  totals.add_call({{"_Z1fv", 0, 1000, 32}, {"memset", 0, 500}});
+  const std::vector<KernelRecord> kernels = totals.per_call();
+  ASSERT_EQ(kernels.size(), 2U);
+  EXPECT_EQ(kernels[0].name, "f()");
+  EXPECT_EQ(kernels[0].launches, 1.5);
+  EXPECT_EQ(kernels[0].mean_us, 2);
+  EXPECT_EQ(kernels[0].registers, 32);
+}
+
+}  // namespace
+}  // namespace gpubench
