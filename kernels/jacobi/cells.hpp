@@ -1,31 +1,33 @@
-// The neighbouring cells of a row that one lane holds.
+// What the Jacobi kernels share: the stencil on the consecutive cells of a row that one lane holds,
+// and the sum of the squared changes.
 #pragma once
 
 #include <gpubench/detail/integers.hpp>
 #include <gpubench/gpu/launch.hpp>
-#include <gpubench/gpu/warp.hpp>
 
+#include "kernels/common/block_reduce.hpp"
+#include "kernels/common/pack.hpp"
 #include "kernels/jacobi/pass.hpp"
 
 namespace gpubench::jacobi {
 
 template <int Width>
-struct alignas(16) Cells {
-  float values[Width];
+using Cells = kernels::Floats<Width, kernels::pack_bytes>;
 
-  __device__ static Cells at(const float* first) { return *reinterpret_cast<const Cells*>(first); }
+// The cells to the left and right of this lane's, from the neighbouring lanes. They wrap around the
+// warp.
+template <int Width>
+__device__ float left_of(const Cells<Width>& cells) {
+  return gpu::shuffle(cells[Width - 1],
+                      static_cast<int>(threadIdx.x + gpu::warp_size - 1) % gpu::warp_size);
+}
 
-  // These wrap around the warp.
-  __device__ float left_lanes() const {
-    return gpu::shuffle(values[Width - 1],
-                        static_cast<int>(threadIdx.x + gpu::warp_size - 1) % gpu::warp_size);
-  }
-  __device__ float right_lanes() const {
-    return gpu::shuffle(values[0], static_cast<int>(threadIdx.x + 1) % gpu::warp_size);
-  }
-};
+template <int Width>
+__device__ float right_of(const Cells<Width>& cells) {
+  return gpu::shuffle(cells[0], static_cast<int>(threadIdx.x + 1) % gpu::warp_size);
+}
 
-// Bit i is set if cell x + i is no unknown.
+// Bit i is set if cell x + i keeps its value: it is on the boundary, or outside the grid.
 template <int Width>
 __device__ unsigned fixed_cells(const Pass& pass, int x) {
   unsigned fixed = 0;
@@ -36,29 +38,24 @@ __device__ unsigned fixed_cells(const Pass& pass, int x) {
   return fixed;
 }
 
+// Returns `middle` after one sweep, and adds its squared changes to `squares`.
 template <int Width>
-__device__ Cells<Width> swept(const Cells<Width>& above, const Cells<Width>& middle,
-                              const Cells<Width>& below, float left, float right, unsigned fixed,
-                              float& squares) {
+__device__ Cells<Width> apply_stencil(const Cells<Width>& above, const Cells<Width>& middle,
+                                      const Cells<Width>& below, float left, float right,
+                                      unsigned fixed, float& squares) {
   Cells<Width> next;
 #pragma unroll
   for (int i = 0; i < Width; ++i) {
-    const float mean =
-        mean_of(i + 1 < Width ? middle.values[i + 1] : right, i > 0 ? middle.values[i - 1] : left,
-                below.values[i], above.values[i]);
-    next.values[i] = (fixed >> i & 1) != 0 ? middle.values[i] : mean;
-    const float change = next.values[i] - middle.values[i];
+    const float mean = mean_of(i + 1 < Width ? middle[i + 1] : right, i > 0 ? middle[i - 1] : left,
+                               below[i], above[i]);
+    next.values[i] = (fixed >> i & 1) != 0 ? middle[i] : mean;
+    const float change = next[i] - middle[i];
     squares = fmaf(change, change, squares);
   }
   return next;
 }
 
-__device__ inline float warp_total(float value) {
-  return gpu::warp_reduce(value, [](float a, float b) { return a + b; });
-}
-
-// HIP's atomicAdd may be a loop of compare-and-swap, which only one of all the blocks wins each
-// time.
+// HIP's atomicAdd may be a compare-and-swap loop, which is slow when all blocks contend for a word.
 __device__ inline void add_atomically(double* total, double value) {
 #if defined(__gfx90a__) || defined(__gfx942__)
   unsafeAtomicAdd(total, value);  // safe in hipMalloc's memory
@@ -71,19 +68,17 @@ __device__ inline void add_atomically(double* total, double value) {
 #endif
 }
 
-// One atomic addition for the block, of at most a warp of warps. Every thread calls this.
-__device__ inline void add_block_total(float value, double* total) {
-  __shared__ float of_warp[gpu::warp_size];
-  const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
-  value = warp_total(value);
-  if (thread % gpu::warp_size == 0) {
-    of_warp[thread / gpu::warp_size] = value;
-  }
-  __syncthreads();
+// Sums `value` over a block of one or two dimensions, and adds that to `total` atomically.
+__device__ inline void add_block_sum(float value, double* total) {
+  using Sum = kernels::Sum<float>;
+  __shared__ kernels::BlockReduce<Sum> reduce;
+  const unsigned thread = kernels::flat_thread_index();
+  reduce.reduce_warps(value, thread);
   if (thread < gpu::warp_size) {
-    value = warp_total(thread < blockDim.x * blockDim.y / gpu::warp_size ? of_warp[thread] : 0);
+    const unsigned warps = blockDim.x * blockDim.y / gpu::warp_size;
+    const float sum = Sum::warp_reduce(thread < warps ? reduce.warp_result(thread) : 0);
     if (thread == 0) {
-      add_atomically(total, value);
+      add_atomically(total, sum);
     }
   }
 }

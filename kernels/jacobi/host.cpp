@@ -1,4 +1,5 @@
-// A deep pass takes a band of rows with margins, and sweeps a row less on each side every time.
+// A pass of several sweeps takes a band of rows with margins, which shrink by a row with each
+// sweep.
 #include <algorithm>
 #include <vector>
 

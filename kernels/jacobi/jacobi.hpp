@@ -16,6 +16,7 @@ void sweep_streaming(const Pass& pass, Stream stream);
 // The numbers of sweeps that one blocked pass can make.
 inline constexpr std::array pass_depths{deepest_pass, 4, 1};
 
+// The largest of pass_depths that is at most `sweeps`.
 constexpr int deepest_within(int sweeps) {
   for (const int depth : pass_depths) {
     if (depth <= sweeps) {

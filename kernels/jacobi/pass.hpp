@@ -10,6 +10,7 @@ namespace gpubench::jacobi {
 // Rows are padded to a multiple of this many cells, and begin on such a boundary.
 inline constexpr int row_alignment = 8;
 
+// The most sweeps that one pass over the grid makes.
 inline constexpr int deepest_pass = 12;
 
 // `in` and `out` point at the first owned row. The halos lie before it and after the last.
@@ -29,12 +30,12 @@ struct Pass {
   float* first_rows_to;
   float* last_rows_to;
 
-  // One for each sweep: its squared changes are added here. A deep pass counts other rows than its
-  // own, so only the sum over the whole ring of rows has a meaning.
+  // One for each sweep: its squared changes are added here. A pass of several sweeps may count a
+  // shifted range of rows, so only the sum over all rows of all ranks has a meaning.
   double* squares;
 };
 
-// In this order, and with the product rounded, every kernel gives the same bits.
+// The stencil. The order is fixed and nothing is fused, so that every kernel gives the same bits.
 GPUBENCH_HOST_DEVICE inline float mean_of(float right, float left, float below, float above) {
 #if defined(__CUDA_ARCH__)
   return __fmul_rn(0.25F, right + left + below + above);
@@ -46,7 +47,7 @@ GPUBENCH_HOST_DEVICE inline float mean_of(float right, float left, float below, 
 #endif
 }
 
-// Of cells of row y, if that is an outer one.
+// Stores cells of row y in the neighbours' halos, if y is among the first or last `halo` rows.
 template <class Cells>
 GPUBENCH_HOST_DEVICE void store_copies(const Pass& pass, int y, int x, const Cells& cells) {
   const auto put = [&](float* rows, int row) {

@@ -5,11 +5,11 @@
 namespace gpubench::jacobi {
 namespace {
 
-constexpr int side = 32;
+constexpr int block_side = 32;
 
-__global__ void __launch_bounds__(side* side) sweep_cells(const Pass pass) {
-  const auto x = static_cast<int>(blockIdx.x * side + threadIdx.x) + 1;
-  const auto y = static_cast<int>(blockIdx.y * side + threadIdx.y) + pass.begin;
+__global__ void __launch_bounds__(block_side* block_side) sweep_cells(const Pass pass) {
+  const auto x = static_cast<int>(blockIdx.x * block_side + threadIdx.x) + 1;
+  const auto y = static_cast<int>(blockIdx.y * block_side + threadIdx.y) + pass.begin;
   float change = 0;
   if (y < pass.end && x < pass.columns - 1) {
     const float* const cell = pass.in + y * pass.pitch + x;
@@ -17,14 +17,15 @@ __global__ void __launch_bounds__(side* side) sweep_cells(const Pass pass) {
     change = mean - *cell;
     store(pass, y, x, mean);
   }
-  add_block_total(change * change, pass.squares);
+  add_block_sum(change * change, pass.squares);
 }
 
 }  // namespace
 
 void sweep_plain(const Pass& pass, Stream stream) {
-  const dim3 grid(divide_up(pass.columns - 2, side), divide_up(pass.end - pass.begin, side));
-  sweep_cells<<<grid, dim3(side, side), 0, stream>>>(pass);
+  const dim3 grid(divide_up(pass.columns - 2, block_side),
+                  divide_up(pass.end - pass.begin, block_side));
+  sweep_cells<<<grid, dim3(block_side, block_side), 0, stream>>>(pass);
   gpu::check_launch("launching a sweep");
 }
 

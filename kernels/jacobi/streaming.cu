@@ -1,5 +1,5 @@
 // A thread owns four columns of a few rows, and has all its loads in flight at once. The rows above
-// and below them are other blocks' own, so they come from L2: DRAM sees one read and one write.
+// and below them belong to other blocks, so they come from L2: DRAM sees one read and one write.
 #include "kernels/jacobi/cells.hpp"
 #include "kernels/jacobi/jacobi.hpp"
 
@@ -14,33 +14,33 @@ __global__ void __launch_bounds__(Threads) sweep_tiles(const Pass pass) {
   const int lane = static_cast<int>(threadIdx.x) % gpu::warp_size;
   const bool is_inside = x < pass.columns;
   // A warp's outer lanes fetch the cells beside it.
-  const int beside = lane == 0 ? -1 : 4;
-  const bool has_beside = (lane == 0 || lane == gpu::warp_size - 1) && is_inside &&
-                          x + beside >= 0 && x + beside < pass.columns;
+  const int neighbour_offset = lane == 0 ? -1 : 4;
+  const bool has_neighbour = (lane == 0 || lane == gpu::warp_size - 1) && is_inside &&
+                             x + neighbour_offset >= 0 && x + neighbour_offset < pass.columns;
   gpu::wait_for_previous_kernel();
   gpu::let_next_kernel_begin();
   Four rows[Height + 2];
-  float besides[Height + 2];
+  float neighbours[Height + 2];
 #pragma unroll
   for (int i = 0; i < Height + 2; ++i) {
-    const float* const own =
+    const float* const cells =
         pass.in + min(top - 1 + i, pass.end) * pass.pitch + (is_inside ? x : 0);
-    rows[i] = Four::at(own);
-    besides[i] = has_beside && i > 0 && i <= Height ? own[beside] : 0;
+    rows[i] = Four::load(cells);
+    neighbours[i] = has_neighbour && i > 0 && i <= Height ? cells[neighbour_offset] : 0;
   }
   const unsigned fixed = fixed_cells<4>(pass, x);
   float squares = 0;
 #pragma unroll
   for (int i = 1; i <= Height; ++i) {
-    const float left = rows[i].left_lanes();
-    const float right = rows[i].right_lanes();
+    const float left = left_of(rows[i]);
+    const float right = right_of(rows[i]);
     if (is_inside && top - 1 + i < pass.end) {
       store(pass, top - 1 + i, x,
-            swept(rows[i - 1], rows[i], rows[i + 1], lane == 0 ? besides[i] : left,
-                  lane == gpu::warp_size - 1 ? besides[i] : right, fixed, squares));
+            apply_stencil(rows[i - 1], rows[i], rows[i + 1], lane == 0 ? neighbours[i] : left,
+                          lane == gpu::warp_size - 1 ? neighbours[i] : right, fixed, squares));
     }
   }
-  add_block_total(squares, pass.squares);
+  add_block_sum(squares, pass.squares);
 }
 
 template <int Height, int Threads>

@@ -3,7 +3,7 @@
 
 #include <gpubench/detail/integers.hpp>
 
-#include "kernels/primitives/pack.hpp"
+#include "kernels/primitives/pack_ops.hpp"
 #include "kernels/primitives/plans.hpp"
 #include "kernels/primitives/primitives.hpp"
 #include "kernels/primitives/scratch.hpp"
@@ -11,24 +11,24 @@
 namespace gpubench::primitives {
 namespace {
 
-// Small inputs get smaller tiles, down to this many: about what one look back can cover.
+// Small inputs get smaller tiles, down to this many: about what one step of the look-back reads.
 constexpr std::int64_t few_tiles = 32;
 
-SweepPlan plan_sweep(std::int64_t packs, int threads, int max_blocks) {
-  const auto pieces = divide_up(packs, std::int64_t{threads} * sweep_depth);
-  const auto blocks = std::clamp<std::int64_t>(pieces, 1, std::min(max_blocks, max_sweep_blocks));
+GridStridePlan plan_grid_stride(std::int64_t packs, int threads, int max_blocks) {
+  const auto chunks = divide_up(packs, std::int64_t{threads} * loads_in_flight);
+  const auto blocks = std::clamp<std::int64_t>(chunks, 1, std::min(max_blocks, max_reduce_blocks));
   return {.blocks = static_cast<int>(blocks), .threads = threads};
 }
 
 }  // namespace
 
 // Many blocks balance the multiprocessors better than one long-lived wave does.
-SweepPlan plan_reduction(std::int64_t packs) {
-  return plan_sweep(packs, packs < 1 << 17 ? 256 : 1024, max_sweep_blocks);
+GridStridePlan plan_reduction(std::int64_t packs) {
+  return plan_grid_stride(packs, packs < 1 << 17 ? 256 : 1024, max_reduce_blocks);
 }
 
-SweepPlan plan_search(std::int64_t packs) {
-  return plan_sweep(packs, packs < 1 << 17 ? 256 : 512, 2 * gpu::limits().multiprocessors);
+GridStridePlan plan_search(std::int64_t packs) {
+  return plan_grid_stride(packs, packs < 1 << 17 ? 256 : 512, 2 * gpu::limits().multiprocessors);
 }
 
 TilePlan plan_tiles(std::int64_t packs, int inputs) {
@@ -38,7 +38,7 @@ TilePlan plan_tiles(std::int64_t packs, int inputs) {
   const std::size_t block_bytes = std::size_t{pack_bytes} * tile_threads * per_thread * inputs;
   const std::size_t chip_bytes = limits.shared_bytes_per_multiprocessor * limits.multiprocessors;
   return {.packs_per_thread = per_thread,
-          .tiles_ahead = static_cast<int>(limits.l2_bytes / 32 / block_bytes),
+          .prefetch_distance = static_cast<int>(limits.l2_bytes / 32 / block_bytes),
           .first_wave = static_cast<int>(chip_bytes / block_bytes)};
 }
 
@@ -47,7 +47,7 @@ std::size_t scratch_bytes(std::int64_t n) {
       std::int64_t{tile_threads} * max_packs_per_thread * Pack<std::int64_t>::size;
   // The sort scans its counts, and tiles that are not full come at most 2 * few_tiles at a time.
   const std::int64_t tiles = std::max<std::int64_t>(n, max_sort_keys) / full_tile_items;
-  return sizeof(Scratch) + (tiles + 2 * few_tiles + 1) * sizeof(ChainPlace);
+  return sizeof(Scratch) + (tiles + 2 * few_tiles + 1) * sizeof(LookbackSlot);
 }
 
 }  // namespace gpubench::primitives

@@ -6,24 +6,24 @@
 
 namespace gpubench::primitives {
 
-// For the kernels that only read. Each thread has sweep_depth packs in flight.
-struct SweepPlan {
+// For the kernels that only read. Each thread has loads_in_flight packs in flight.
+struct GridStridePlan {
   int blocks;
   int threads;
 };
 
-inline constexpr int sweep_depth = 4;
+inline constexpr int loads_in_flight = 4;
 
-SweepPlan plan_reduction(std::int64_t packs);
+GridStridePlan plan_reduction(std::int64_t packs);
 
 // All its blocks run at once, so that they pass through the input together.
-SweepPlan plan_search(std::int64_t packs);
+GridStridePlan plan_search(std::int64_t packs);
 
 // For the kernels that keep order. A block owns one tile of each input.
 struct TilePlan {
-  int packs_per_thread;  // odd, so that the threads' shares start in different banks
-  int tiles_ahead;       // how far ahead of its own a block has L2 fetch a tile
-  int first_wave;        // about how many blocks start at once
+  int packs_per_thread;   // odd, so that the threads' items start in different banks
+  int prefetch_distance;  // in tiles: how far ahead a block prefetches into L2
+  int first_wave;         // about how many blocks start at once
 };
 
 inline constexpr int tile_threads = 128;

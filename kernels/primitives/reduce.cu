@@ -1,48 +1,39 @@
 // reduce and min_element. Each reads its input once, in one launch.
-#include "kernels/primitives/comparisons.hpp"
-#include "kernels/primitives/grid_reduction.hpp"
+#include "kernels/common/grid_reduce.hpp"
+#include "kernels/common/radix_key.hpp"
+#include "kernels/primitives/grid_stride.hpp"
+#include "kernels/primitives/pack_ops.hpp"
 #include "kernels/primitives/primitives.hpp"
-#include "kernels/primitives/sweep.hpp"
+#include "kernels/primitives/scratch.hpp"
 
 namespace gpubench::primitives {
 namespace {
 
-template <class Value>
-struct GridSum : Sum<Value> {
-  __device__ static Value across_warp(Value value) {
-    if constexpr (std::is_same_v<Value, int>) {
-      return static_cast<int>(gpu::warp_sum(value));
-    } else {
-      return gpu::warp_reduce(value, [](Value a, Value b) { return Sum<Value>::combine(a, b); });
-    }
-  }
-};
-
 template <class T>
 __global__ void __launch_bounds__(max_block_threads)
-    sum_kernel(const T* in, Extent<T> extent, T* sum, Scratch* scratch) {
-  using Op = GridSum<Wide<T>>;
-  const GridReduction<Op> reduction(scratch);
-  Wide<T> own = 0;
-  sweep(
-      extent, [&](std::int64_t first, int count) { return load_pack(in + first, count); },
-      [&](std::int64_t, int, const Pack<T>& pack) { own = Op::combine(own, fold<Sum>(pack)); });
-  reduction.finish(own, [&](Wide<T> total) { *sum = static_cast<T>(total); });
+    sum_kernel(const T* in, PackedRange<T> range, T* sum, Scratch* scratch) {
+  using Op = Sum<Widened<T>>;
+  const GridReduce<Op> reduction(&scratch->reduce_counter, scratch->reduce_slots);
+  Widened<T> of_thread = 0;
+  for_each_pack_strided(
+      range, [&](std::int64_t first, int count) { return load_pack(in + first, count); },
+      [&](std::int64_t, int, const Pack<T>& pack) {
+        of_thread = Op::combine(of_thread, reduce_pack<Sum>(pack));
+      });
+  reduction.finish(of_thread, [&](Widened<T> total) { *sum = static_cast<T>(total); });
 }
 
-// A number that sorts as the item does. Adding 0 turns -0 into +0.
 template <class Value>
-__device__ Word order_of(Value value) {
+__device__ Word sort_key(Value value) {
   if constexpr (std::is_integral_v<Value>) {
-    return static_cast<Word>(std::int64_t{value}) ^ Word { 1 } << 63;
+    return to_radix_key(std::int64_t{value});
   } else {
-    const auto bits = gpu::same_bits<std::uint32_t>(value + 0.0F);
-    return bits >> 31 != 0 ? ~bits : bits | 1U << 31;
+    return to_radix_key(value);
   }
 }
 
-// The count is an index, and the value an item's order_of().
-struct FirstMin {
+// The count is an index, and the value is that item's sort_key(). Ties go to the lower index.
+struct ArgMin {
   using State = Counted<Word>;
 
   static constexpr Count no_index = (Count{1} << count_bits) - 1;
@@ -51,50 +42,50 @@ struct FirstMin {
   __device__ static State combine(State a, State b) {
     return b.value < a.value || (b.value == a.value && b.count < a.count) ? b : a;
   }
-  __device__ static State across_warp(State state) {
-    const Word least = warp_min(state.value);
-    return {warp_min(state.value == least ? state.count : no_index), least};
+  __device__ static State warp_reduce(State state) {
+    const Word smallest = Min<Word>::warp_reduce(state.value);
+    return {Min<Count>::warp_reduce(state.value == smallest ? state.count : no_index), smallest};
   }
 };
 
 // A thread starts with the highest value at index 0, which is the answer if no item is lower.
 template <class T>
 __global__ void __launch_bounds__(max_block_threads)
-    min_kernel(const T* in, Extent<T> extent, std::int64_t* index, Scratch* scratch) {
-  const GridReduction<FirstMin> reduction(scratch);
-  Wide<T> least = Min<Wide<T>>::identity();
-  Count own_index = 0;
-  sweep(
-      extent,
+    min_kernel(const T* in, PackedRange<T> range, std::int64_t* index, Scratch* scratch) {
+  const GridReduce<ArgMin> reduction(&scratch->reduce_counter, scratch->reduce_slots);
+  Widened<T> smallest = Min<Widened<T>>::identity();
+  Count smallest_index = 0;
+  for_each_pack_strided(
+      range,
       [&](std::int64_t first, int count) {
         return load_pack(in + first, count, Min<T>::identity());
       },
       [&](std::int64_t first, int, const Pack<T>& pack) {
-        if (const Wide<T> of_pack = fold<Min>(pack); of_pack < least) {
-          least = of_pack;
-          own_index = first + first_of(where_equal(pack, Pack<T>::all(least)));
+        if (const Widened<T> of_pack = reduce_pack<Min>(pack); of_pack < smallest) {
+          smallest = of_pack;
+          smallest_index = first + first_item(where_equal(pack, Pack<T>::filled(smallest)));
         }
       });
-  reduction.finish({own_index, order_of(least)},
-                   [&](FirstMin::State best) { *index = static_cast<std::int64_t>(best.count); });
+  reduction.finish({smallest_index, sort_key(smallest)},
+                   [&](ArgMin::State best) { *index = static_cast<std::int64_t>(best.count); });
 }
 
 }  // namespace
 
 template <class T>
 void reduce(const T* in, std::int64_t n, T* sum, void* scratch, Stream stream) {
-  const Extent<T> extent(in, n);
-  const SweepPlan plan = plan_reduction(extent.packs);
-  sum_kernel<<<plan.blocks, plan.threads, 0, stream>>>(in, extent, sum,
+  const PackedRange<T> range(in, n);
+  const GridStridePlan plan = plan_reduction(range.packs);
+  sum_kernel<<<plan.blocks, plan.threads, 0, stream>>>(in, range, sum,
                                                        static_cast<Scratch*>(scratch));
   gpu::check_launch("launching a sum");
 }
 
 template <class T>
 void min_element(const T* in, std::int64_t n, std::int64_t* index, void* scratch, Stream stream) {
-  const Extent<T> extent(in, n);
-  const SweepPlan plan = plan_reduction(extent.packs);
-  min_kernel<<<plan.blocks, plan.threads, 0, stream>>>(in, extent, index,
+  const PackedRange<T> range(in, n);
+  const GridStridePlan plan = plan_reduction(range.packs);
+  min_kernel<<<plan.blocks, plan.threads, 0, stream>>>(in, range, index,
                                                        static_cast<Scratch*>(scratch));
   gpu::check_launch("launching a search for the minimum");
 }
@@ -105,5 +96,6 @@ void min_element(const T* in, std::int64_t n, std::int64_t* index, void* scratch
   template void min_element(const T*, std::int64_t, std::int64_t*, void*, Stream);
 // NOLINTEND(bugprone-macro-parentheses)
 GPUBENCH_PRIMITIVES_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace gpubench::primitives

@@ -1,15 +1,15 @@
 // A block reads a tile of keys and one of values, once. At the head of each run it writes that
 // run's key and the sum of the run before, so only its first sum depends on earlier tiles.
-#include "kernels/primitives/chain.hpp"
 #include "kernels/primitives/primitives.hpp"
-#include "kernels/primitives/share.hpp"
+#include "kernels/primitives/thread_items.hpp"
+#include "kernels/primitives/tile.hpp"
 
 namespace gpubench::primitives {
 namespace {
 
-// How many runs begin, and the sum since the last of those beginnings.
+// How many runs begin, and the sum of the last one so far.
 template <class Value, class Number = Count>
-struct Runs {
+struct SegmentedSum {
   using State = Counted<Value, Number>;
 
   __device__ static State identity() { return {0, Sum<Value>::identity()}; }
@@ -27,15 +27,15 @@ struct Arrays {
   std::int64_t* run_count;
 };
 
-// Adds up the share, starting afresh at each head after a call of on_head(the sum so far).
+// Adds up the values. At each head it restarts, after calling on_head(the sum so far).
 template <class T, class OnHead>
-__device__ Wide<T> add_runs(const Share<T>& values, const Marks<T>& heads, Wide<T> sum,
-                            OnHead on_head) {
-  values.for_each_item(heads, [&](Wide<T> value, bool is_head) {
+__device__ Widened<T> add_runs(const ThreadItems<T>& values, const Flags<T>& heads, Widened<T> sum,
+                               OnHead on_head) {
+  values.for_each_item(heads, [&](Widened<T> value, bool is_head) {
     if (is_head) {
       on_head(sum);
     }
-    sum = is_head ? value : Sum<Wide<T>>::combine(sum, value);
+    sum = is_head ? value : Sum<Widened<T>>::combine(sum, value);
   });
   return sum;
 }
@@ -43,38 +43,38 @@ __device__ Wide<T> add_runs(const Share<T>& values, const Marks<T>& heads, Wide<
 template <class T>
 __global__ void __launch_bounds__(tile_threads)
     reduce_by_key_kernel(Tiling<T> tiling, Scratch* scratch, Arrays<T> arrays) {
-  using Add = Sum<Wide<T>>;
-  using Op = Runs<Wide<T>>;
+  using Add = Sum<Widened<T>>;
+  using Op = SegmentedSum<Widened<T>>;
   tiling.prefetch(arrays.keys);
   tiling.prefetch(arrays.values);
-  Chain<Op> chain(scratch);
-  const Tile<T> key_tile(tiling, chain.tile(), 0);
-  const Tile<T> value_tile(tiling, chain.tile(), 1);
+  DecoupledLookback<Op, tile_threads> lookback(&scratch->tile_counter, scratch->tile_slots());
+  const Tile<T> key_tile(tiling, lookback.tile(), 0);
+  const Tile<T> value_tile(tiling, lookback.tile(), 1);
   key_tile.start_loading(arrays.keys);
   value_tile.start_loading(arrays.values, static_cast<T>(Add::identity()));
   const T key_before = item_before(key_tile, arrays.keys);
   wait_for_tiles();
 
-  const Share<T> keys(key_tile);
-  const Share<T> values(value_tile);
-  const Marks<T> heads = keys.mark_run_heads(key_before);
-  const Wide<T> open_sum = add_runs(values, heads, Add::identity(), [](Wide<T>) {});
+  const ThreadItems<T> keys(key_tile);
+  const ThreadItems<T> values(value_tile);
+  const Flags<T> heads = keys.flag_run_heads(key_before);
+  const Widened<T> open_sum = add_runs(values, heads, Add::identity(), [](Widened<T>) {});
   const auto [before, total] =
-      chain.template scan_tile<Runs<Wide<T>, int>>({heads.count(), open_sum});
+      lookback.template scan_tile<SegmentedSum<Widened<T>, int>>({heads.count(), open_sum});
   keys.compact(heads, before.count);
   T* next_sum = value_tile.items() + before.count;
-  add_runs(values, heads, before.value, [&](Wide<T> sum) { *next_sum++ = static_cast<T>(sum); });
+  add_runs(values, heads, before.value, [&](Widened<T> sum) { *next_sum++ = static_cast<T>(sum); });
 
-  const auto earlier = chain.look_back();
+  const auto earlier = lookback.look_back();
   if (const int runs = total.count; runs > 0) {
     key_tile.store(arrays.run_keys + earlier.count, 0, runs);
     value_tile.store(arrays.run_sums + earlier.count, 1, runs - 1);
-    if (own_thread() == 0 && earlier.count > 0) {
+    if (thread_index() == 0 && earlier.count > 0) {
       arrays.run_sums[earlier.count - 1] =
           static_cast<T>(Add::combine(earlier.value, value_tile.items()[0]));
     }
   }
-  if (chain.is_last() && own_thread() == 0) {
+  if (lookback.is_last_tile() && thread_index() == 0) {
     const auto all = Op::combine(earlier, total);
     *arrays.run_count = static_cast<std::int64_t>(all.count);
     if (all.count > 0) {
@@ -88,8 +88,8 @@ __global__ void __launch_bounds__(tile_threads)
 template <class T>
 void reduce_by_key(const T* keys, const T* values, T* run_keys, T* run_sums, std::int64_t n,
                    std::int64_t* run_count, void* scratch, Stream stream) {
-  launch_chain<2>(reduce_by_key_kernel<T>, n, scratch, stream,
-                  Arrays<T>{keys, values, run_keys, run_sums, run_count});
+  launch_over_tiles<2>(reduce_by_key_kernel<T>, n, scratch, stream,
+                       Arrays<T>{keys, values, run_keys, run_sums, run_count});
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
@@ -98,5 +98,6 @@ void reduce_by_key(const T* keys, const T* values, T* run_keys, T* run_sums, std
                               Stream);
 // NOLINTEND(bugprone-macro-parentheses)
 GPUBENCH_PRIMITIVES_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace gpubench::primitives

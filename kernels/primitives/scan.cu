@@ -1,19 +1,19 @@
 // Inclusive and exclusive scans. A block reads its tile once and writes it once.
-#include "kernels/primitives/chain.hpp"
 #include "kernels/primitives/primitives.hpp"
+#include "kernels/primitives/tile.hpp"
 
 namespace gpubench::primitives {
 namespace {
 
 template <class Op, bool IsInclusive, class T>
-__device__ void scan_share(const Tile<T>& tile, Wide<T> running) {
+__device__ void scan_thread_items(const Tile<T>& tile, Widened<T> running) {
 #pragma unroll 2
-  for (int pack = 0; pack < tile.share_packs(); ++pack) {
-    const Pack<T> items = tile.share()[pack];
-    tile.share()[pack] = Pack<T>::of([&](int i) {
-      const Wide<T> before = running;
+  for (int pack = 0; pack < tile.packs_per_thread(); ++pack) {
+    const Pack<T> items = tile.thread_packs()[pack];
+    tile.thread_packs()[pack] = Pack<T>::generate([&](int i) {
+      const Widened<T> prefix = running;
       running = Op::combine(running, items[i]);
-      return IsInclusive ? running : before;
+      return IsInclusive ? running : prefix;
     });
   }
 }
@@ -23,26 +23,26 @@ template <class T, template <class> class Operation>
 __global__ void __launch_bounds__(tile_threads)
     scan_kernel(Tiling<T> tiling, Scratch* scratch, const T* in, T* out, bool is_inclusive,
                 T initial) {
-  using Op = Operation<Wide<T>>;
+  using Op = Operation<Widened<T>>;
   tiling.prefetch(in);
-  Chain<Op> chain(scratch);
-  const Tile<T> tile(tiling, chain.tile());
+  DecoupledLookback<Op, tile_threads> lookback(&scratch->tile_counter, scratch->tile_slots());
+  const Tile<T> tile(tiling, lookback.tile());
   tile.start_loading(in);
   wait_for_tiles();
 
-  Wide<T> of_share = Op::identity();
+  Widened<T> of_thread = Op::identity();
 #pragma unroll 2
-  for (int pack = 0; pack < tile.share_packs(); ++pack) {
-    const Pack<T> items = tile.share()[pack];
-    of_share = Op::combine(of_share, fold<Operation>(items));
+  for (int pack = 0; pack < tile.packs_per_thread(); ++pack) {
+    const Pack<T> items = tile.thread_packs()[pack];
+    of_thread = Op::combine(of_thread, reduce_pack<Operation>(items));
   }
-  const Wide<T> in_tile = chain.scan_tile(of_share).before;
-  const Wide<T> before = Op::combine(chain.look_back(), in_tile);
+  const Widened<T> in_tile = lookback.scan_tile(of_thread).prefix;
+  const Widened<T> prefix = Op::combine(lookback.look_back(), in_tile);
 
   if (is_inclusive) {
-    scan_share<Op, true>(tile, before);
+    scan_thread_items<Op, true>(tile, prefix);
   } else {
-    scan_share<Op, false>(tile, Op::combine(initial, before));
+    scan_thread_items<Op, false>(tile, Op::combine(initial, prefix));
   }
   __syncthreads();
   tile.store(out + tile.first(), 0, tile.count());
@@ -58,13 +58,13 @@ auto kernel_for(Operator op) {
 template <class T>
 void inclusive_scan(const T* in, T* out, std::int64_t n, Operator op, void* scratch,
                     Stream stream) {
-  launch_chain(kernel_for<T>(op), n, scratch, stream, in, out, true, T{});
+  launch_over_tiles(kernel_for<T>(op), n, scratch, stream, in, out, true, T{});
 }
 
 template <class T>
 void exclusive_scan(const T* in, T* out, std::int64_t n, T initial, Operator op, void* scratch,
                     Stream stream) {
-  launch_chain(kernel_for<T>(op), n, scratch, stream, in, out, false, initial);
+  launch_over_tiles(kernel_for<T>(op), n, scratch, stream, in, out, false, initial);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
@@ -73,5 +73,6 @@ void exclusive_scan(const T* in, T* out, std::int64_t n, T initial, Operator op,
   template void exclusive_scan(const T*, T*, std::int64_t, T, Operator, void*, Stream);
 // NOLINTEND(bugprone-macro-parentheses)
 GPUBENCH_PRIMITIVES_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace gpubench::primitives

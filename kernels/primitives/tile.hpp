@@ -1,13 +1,19 @@
-// A tile is a block's part of an array, held in shared memory. Each thread owns a stretch of it,
-// its share, while transfers to and from global memory go across the threads and so are coalesced.
+// What the kernels that keep their input's order are built on: scans, selections and reduce_by_key.
+//
+// A tile is a block's part of an array, held in shared memory. Each thread works on consecutive
+// packs of it (CUB's blocked arrangement), while loads and stores are striped over the threads and
+// so are coalesced.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 
-#include "kernels/primitives/block.hpp"
+#include <gpubench/detail/integers.hpp>
+
+#include "kernels/common/lookback.hpp"
+#include "kernels/primitives/async_copy.hpp"
 #include "kernels/primitives/plans.hpp"
-#include "kernels/primitives/transfers.hpp"
+#include "kernels/primitives/scratch.hpp"
 
 namespace gpubench::primitives {
 
@@ -20,22 +26,23 @@ struct Tiling {
   GPUBENCH_HOST_DEVICE int tile_packs() const { return tile_threads * plan.packs_per_thread; }
   GPUBENCH_HOST_DEVICE int tile_items() const { return tile_packs() * Pack<T>::size; }
 
-  __device__ std::int64_t first_of(std::int64_t tile) const { return tile * tile_items(); }
-  __device__ int count_of(std::int64_t tile) const {
-    return static_cast<int>(std::clamp<std::int64_t>(n - first_of(tile), 0, tile_items()));
+  __device__ std::int64_t tile_start(std::int64_t tile) const { return tile * tile_items(); }
+  __device__ int items_in(std::int64_t tile) const {
+    return static_cast<int>(std::clamp<std::int64_t>(n - tile_start(tile), 0, tile_items()));
   }
 
-  // Has L2 fetch a tile a little ahead, so that DRAM stays busy while blocks wait for each other.
-  // Tickets come nearly in the order of blockIdx, so this need not wait for one. In the first wave
-  // it would only delay the blocks' own loads, and just covers the wait for the first tickets.
+  // Prefetches a later tile into L2, so that DRAM stays busy while blocks wait for each other.
+  // Tiles are claimed nearly in the order of blockIdx, so this can come before the claim.
+  // Prefetching tiles of the first wave would delay their own loads; the very first blocks prefetch
+  // their own tiles instead, which hides the latency of the claim.
   __device__ void prefetch(const T* array) const {
-    if (own_thread() != tile_threads - gpu::warp_size) {
+    if (thread_index() != tile_threads - gpu::warp_size) {
       return;
     }
-    const int own = static_cast<int>(blockIdx.x);
-    const int tile = own < plan.tiles_ahead ? own : own + plan.tiles_ahead;
-    if ((tile == own || tile >= plan.first_wave) && tile < static_cast<int>(gridDim.x)) {
-      prefetch_items(array + first_of(tile), count_of(tile));
+    const int block = static_cast<int>(blockIdx.x);
+    const int tile = block < plan.prefetch_distance ? block : block + plan.prefetch_distance;
+    if ((tile == block || tile >= plan.first_wave) && tile < static_cast<int>(gridDim.x)) {
+      prefetch_items(array + tile_start(tile), items_in(tile));
     }
   }
 };
@@ -43,27 +50,29 @@ struct Tiling {
 template <class T>
 class Tile {
  public:
-  // `slot` tells a block's tiles apart.
-  __device__ Tile(const Tiling<T>& tiling, int number, int slot = 0)
-      : packs_(shared_memory<Pack<T>>() + slot * tiling.tile_packs()),
-        share_packs_(tiling.plan.packs_per_thread),
-        first_(tiling.first_of(number)),
-        count_(tiling.count_of(number)) {}
+  // `input` numbers the tiles of a block that reads several arrays.
+  __device__ Tile(const Tiling<T>& tiling, int number, int input = 0)
+      : packs_(dynamic_shared_memory<Pack<T>>() + input * tiling.tile_packs()),
+        packs_per_thread_(tiling.plan.packs_per_thread),
+        first_(tiling.tile_start(number)),
+        count_(tiling.items_in(number)) {}
 
   __device__ std::int64_t first() const { return first_; }
   __device__ int count() const { return count_; }
   __device__ T* items() const { return reinterpret_cast<T*>(packs_); }
 
-  __device__ int share_packs() const { return share_packs_; }
-  __device__ int share_start() const { return own_thread() * share_packs_ * Pack<T>::size; }
-  __device__ Pack<T>* share() const { return packs_ + own_thread() * share_packs_; }
+  __device__ int packs_per_thread() const { return packs_per_thread_; }
+  __device__ int thread_offset() const {
+    return thread_index() * packs_per_thread_ * Pack<T>::size;
+  }
+  __device__ Pack<T>* thread_packs() const { return packs_ + thread_index() * packs_per_thread_; }
 
-  // Places past the array's end get `padding`. Follow it with wait_for_tiles().
+  // Items past the array's end become `padding`. Follow it with wait_for_tiles().
   __device__ void start_loading(const T* array, T padding = {}) const {
     const T* const from = array + first_;
     const int copied_packs = start_copying(from);
 #pragma unroll 1
-    for (int pack = copied_packs + own_thread(); pack < share_packs_ * tile_threads;
+    for (int pack = copied_packs + thread_index(); pack < packs_per_thread_ * tile_threads;
          pack += tile_threads) {
       const int item = pack * Pack<T>::size;
       packs_[pack] = gather_pack(from + item, count_ - item, padding);
@@ -73,7 +82,7 @@ class Tile {
   // Writes `count` items from `start` on. Whatever the two addresses, all but the ends go as packs,
   // and a warp's packs fill whole lines.
   __device__ void store(T* to, int start, int count) const {
-    const int head = std::min(items_to_boundary(to, line_bytes), count);
+    const int head = std::min(items_to_boundary(to, cache_line_bytes), count);
     const int packs = (count - head) / Pack<T>::size;
     const Pack<T>* const from = packs_ + (start + head) / Pack<T>::size;
     const unsigned skipped_bytes = (start + head) * sizeof(T) % pack_bytes;
@@ -81,36 +90,37 @@ class Tile {
 #pragma clang loop vectorize(disable)  // clang 19 crashes on a vector of pointers to shared memory
 #endif
 #pragma unroll 2
-    for (int pack = own_thread(); pack < packs; pack += tile_threads) {
+    for (int pack = thread_index(); pack < packs; pack += tile_threads) {
       store_pack(to + head + pack * Pack<T>::size,
-                 skipped_bytes == 0 ? from[pack] : straddling(from + pack, skipped_bytes));
+                 skipped_bytes == 0 ? from[pack] : load_unaligned(from + pack, skipped_bytes));
     }
     const int packed = packs * Pack<T>::size;
 #pragma unroll 1
-    for (int edge = own_thread(); edge < count - packed; edge += tile_threads) {
+    for (int edge = thread_index(); edge < count - packed; edge += tile_threads) {
       const int item = edge < head ? edge : edge + packed;
       to[item] = items()[start + item];
     }
   }
 
  private:
-  // Takes the whole packs and returns their number, or 0 for narrow items that are not aligned.
+  // Copies the whole packs asynchronously, and returns their number. Unaligned items of 1 or 2
+  // bytes cannot be copied that way, and give 0.
   __device__ int start_copying(const T* from) const {
     const int whole_packs = count_ / Pack<T>::size;
     if (is_pack_aligned(from)) {
-      Pack<T>* const own_to = packs_ + own_thread();
-      const auto* const own_from = reinterpret_cast<const Pack<T>*>(from) + own_thread();
+      Pack<T>* const thread_to = packs_ + thread_index();
+      const auto* const thread_from = reinterpret_cast<const Pack<T>*>(from) + thread_index();
 #pragma unroll
       for (int step = 0; step < max_packs_per_thread * tile_threads; step += tile_threads) {
-        if (step < whole_packs - own_thread()) {
-          copy_to_shared(own_to + step, own_from + step);
+        if (step < whole_packs - thread_index()) {
+          copy_to_shared(thread_to + step, thread_from + step);
         }
       }
       return whole_packs;
     }
     if constexpr (sizeof(T) >= 4) {
 #pragma unroll 2
-      for (int item = own_thread(); item < whole_packs * Pack<T>::size; item += tile_threads) {
+      for (int item = thread_index(); item < whole_packs * Pack<T>::size; item += tile_threads) {
         copy_to_shared(items() + item, from + item);
       }
       return whole_packs;
@@ -119,8 +129,9 @@ class Tile {
     }
   }
 
-  // The pack that begins within pair[0]. Registers cannot be indexed, so it shifts in steps.
-  __device__ static Pack<T> straddling(const Pack<T>* pair, unsigned skipped_bytes) {
+  // The pack that begins `skipped_bytes` into pair[0]. Registers cannot be indexed at run time, so
+  // this shifts by 8 bytes, by 4, and by the rest.
+  __device__ static Pack<T> load_unaligned(const Pack<T>* pair, unsigned skipped_bytes) {
     const Pack<T> both[] = {pair[0], pair[1]};
     std::uint32_t words[pack_words + 2];
 #pragma unroll
@@ -145,7 +156,7 @@ class Tile {
   }
 
   Pack<T>* packs_;
-  int share_packs_;
+  int packs_per_thread_;
   std::int64_t first_;
   int count_;
 };
@@ -153,6 +164,19 @@ class Tile {
 __device__ inline void wait_for_tiles() {
   wait_for_copies();
   __syncthreads();
+}
+
+// Runs kernel(tiling, scratch, arguments...) with a block for each tile, and one even if n is 0.
+template <int Inputs = 1, class T, class... Parameters, class... Arguments>
+void launch_over_tiles(void (*kernel)(Tiling<T>, Scratch*, Parameters...), std::int64_t n,
+                       void* scratch, Stream stream, Arguments... arguments) {
+  const Tiling<T> tiling{n, plan_tiles(n / Pack<T>::size, Inputs)};
+  const auto tiles = static_cast<unsigned>(
+      std::max<std::int64_t>(divide_up<std::int64_t>(n, tiling.tile_items()), 1));
+  const auto shared_bytes = std::size_t{pack_bytes} * Inputs * tiling.tile_packs();
+  kernel<<<tiles, tile_threads, shared_bytes, stream>>>(tiling, static_cast<Scratch*>(scratch),
+                                                        arguments...);
+  gpu::check_launch("launching a scan across tiles");
 }
 
 }  // namespace gpubench::primitives

@@ -114,9 +114,9 @@ void write_pass(const T* x, Out* y, std::int64_t length, Partial total) {
 }
 
 // The k best elements so far, best first. NaN ranks as -inf.
-class Leaders {
+class RunningTopK {
  public:
-  explicit Leaders(int k) : k_(k) {}
+  explicit RunningTopK(int k) : k_(k) {}
 
   // Chunks must come in order: that is what puts the first of equal values first.
   template <class T>
@@ -209,16 +209,16 @@ void top_k_fused(const T* x, TopK top, Shape shape) {
   check_k(top.k, shape);
   for_each_row(shape, [&](std::int64_t row) {
     Partial partial;
-    Leaders leaders(top.k);
+    RunningTopK best(top.k);
     for_each_chunk(shape.length, [&](std::int64_t first, int count) {
       const float chunk_max = max_of(x + row + first, count);
       partial.raise_max(chunk_max);
       partial.add_chunk(x + row + first, count);
-      leaders.offer_chunk(x + row, first, count, chunk_max);
+      best.offer_chunk(x + row, first, count, chunk_max);
     });
     const std::int64_t out = row / shape.length * top.k;
-    write_pass(leaders.values(), top.probabilities + out, top.k, partial);
-    std::copy_n(leaders.positions(), top.k, top.positions + out);
+    write_pass(best.values(), top.probabilities + out, top.k, partial);
+    std::copy_n(best.positions(), top.k, top.positions + out);
   });
 }
 
@@ -227,14 +227,14 @@ void top_k_unfused(const T* x, T* y, TopK top, Shape shape) {
   check_k(top.k, shape);
   host::tuned(x, y, shape);
   for_each_row(shape, [&](std::int64_t row) {
-    Leaders leaders(top.k);
+    RunningTopK best(top.k);
     for_each_chunk(shape.length, [&](std::int64_t first, int count) {
-      leaders.offer_chunk(x + row, first, count, max_of(x + row + first, count));
+      best.offer_chunk(x + row, first, count, max_of(x + row + first, count));
     });
     const std::int64_t out = row / shape.length * top.k;
     for (int rank = 0; rank < top.k; ++rank) {
-      top.positions[out + rank] = leaders.positions()[rank];
-      top.probabilities[out + rank] = load(y + row + leaders.positions()[rank]);
+      top.positions[out + rank] = best.positions()[rank];
+      top.probabilities[out + rank] = load(y + row + best.positions()[rank]);
     }
   });
 }

@@ -20,7 +20,7 @@ inline float float_of(std::uint32_t bits) {
 }
 
 // `?:` would become a branch around floating-point operations, which might trap.
-inline std::uint32_t pick(bool condition, std::uint32_t if_true, std::uint32_t if_false) {
+inline std::uint32_t bit_select(bool condition, std::uint32_t if_true, std::uint32_t if_false) {
   const std::uint32_t mask = 0U - static_cast<std::uint32_t>(condition);
   return (if_true & mask) | (if_false & ~mask);
 }
@@ -38,7 +38,8 @@ inline float vector_exp(float x) {
   const float high_terms = 1.0F / 24 + r * (1.0F / 120) + r2 * (1.0F / 720);
   const float series = 1.0F + r + r2 * (0.5F + r * (1.0F / 6) + r2 * high_terms);
   const float power = float_of((bits_of(rounded) + 127U) << 23);
-  return float_of(pick(x < -87.0F, 0U, pick(x > 88.0F, 0x7f800000U, bits_of(series * power))));
+  return float_of(
+      bit_select(x < -87.0F, 0U, bit_select(x > 88.0F, 0x7f800000U, bits_of(series * power))));
 }
 
 template <class T>
@@ -53,10 +54,10 @@ float load(const T* from) {
       return float_of(bits << 16);
     }
     const auto magnitude = static_cast<std::int32_t>(bits & 0x7fffU);
-    const std::uint32_t rebias = pick(magnitude >= 0x7c00, 224U << 23, 112U << 23);
+    const std::uint32_t rebias = bit_select(magnitude >= 0x7c00, 224U << 23, 112U << 23);
     const std::uint32_t normal = ((bits & 0x7fffU) << 13) + rebias;
     const std::uint32_t subnormal = bits_of(static_cast<float>(magnitude) * 0x1p-24F);
-    return float_of(pick(magnitude < 0x400, subnormal, normal) | (bits & 0x8000U) << 16);
+    return float_of(bit_select(magnitude < 0x400, subnormal, normal) | (bits & 0x8000U) << 16);
   }
 }
 
@@ -73,10 +74,10 @@ void store_probability(T* to, float value) {
     } else {
       const std::uint32_t normal = (bits - (112U << 23) + 0xfffU + (bits >> 13 & 1U)) >> 13;
       const std::uint32_t subnormal = bits_of(value + 0.5F) - bits_of(0.5F);  // in steps of 2^-24
-      rounded = pick(value < 0x1p-14F, subnormal, normal);
+      rounded = bit_select(value < 0x1p-14F, subnormal, normal);
     }
     const bool is_nan = static_cast<std::int32_t>(bits) > 0x7f800000;
-    const auto narrow = static_cast<std::uint16_t>(pick(is_nan, 0x7fffU, rounded));
+    const auto narrow = static_cast<std::uint16_t>(bit_select(is_nan, 0x7fffU, rounded));
     std::memcpy(static_cast<void*>(to), &narrow, sizeof(narrow));
   }
 }

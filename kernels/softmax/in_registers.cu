@@ -1,21 +1,21 @@
-// One read and one write, with the row waiting in registers for its sum. Each thread owns one tile.
-// It holds the inputs as loaded and takes their exponentials twice, which costs less than the
-// registers that 16-bit elements would need as floats.
+// One read and one write, with the row held in registers until its sum is known. Each thread owns
+// one tile. It holds the inputs as loaded and takes their exponentials twice, which costs less than
+// the registers that 16-bit elements would need as floats.
 #include <type_traits>
 
-#include "kernels/softmax/board.hpp"
 #include "kernels/softmax/launch.hpp"
+#include "kernels/softmax/partial_exchange.hpp"
 #include "kernels/softmax/passes.hpp"
 #include "kernels/softmax/paths.hpp"
 
 namespace gpubench::softmax {
 namespace {
 
-// A thread's part of the slice that its team owns.
+// A thread's part of the slice that its group owns.
 template <class T, int Packs>
-class Share {
+class ThreadTile {
  public:
-  __device__ Share(const Row<T>& row, int slice)
+  __device__ ThreadTile(const Row<T>& row, int slice)
       : span_(row.slice(slice, Packs * stride())),
         edge_(Row<T>::edge_of(slice, static_cast<int>(threadIdx.x))),
         tile_(row.template load<Packs>(span_, first(), stride())),
@@ -59,50 +59,50 @@ class Share {
 };
 
 template <class T, int Packs>
-__global__ void __launch_bounds__(max_block_threads) row_per_team(const T* x, T* y, Shape shape) {
-  __shared__ MergeSpace space;
+__global__ void __launch_bounds__(max_block_threads) row_per_group(const T* x, T* y, Shape shape) {
+  __shared__ MergeStorage storage;
   const Row<T> row(x, shape, std::int64_t{blockIdx.x} * blockDim.y + threadIdx.y);
-  const Share<T, Packs> share(row, 0);
-  share.write(row, team_merge(share.partial(), space), y);
+  const ThreadTile<T, Packs> tile(row, 0);
+  tile.write(row, kernels::group_reduce(tile.partial(), storage), y);
 }
 
 // Consecutive blocks own the slices of a row. GPUs start blocks in order, so the wait for the
-// others is short; but nothing guarantees that, so a block that waits in vain sums the row by
-// itself.
+// others is short; but nothing guarantees that, so a block that waits too long sums the whole
+// row by itself.
 template <class T, int Packs>
 __global__ void __launch_bounds__(max_block_threads)
     slice_per_block(const T* x, T* y, Shape shape, int slices, int read_attempts, void* scratch) {
-  __shared__ MergeSpace space;
-  __shared__ Board::Reading reading;
+  __shared__ MergeStorage storage;
+  __shared__ PartialExchange::Result merged;
   const unsigned row_index = blockIdx.x / slices;
   const auto slice = static_cast<int>(blockIdx.x % slices);
   const Row<T> row(x, shape, row_index);
-  Board board(scratch, row_index, slices);
-  if (in_first_warp()) {
-    board.prefetch();
+  PartialExchange exchange(scratch, row_index, slices);
+  if (kernels::in_first_warp()) {
+    exchange.prefetch();
   }
-  const Share<T, Packs> share(row, slice);
+  const ThreadTile<T, Packs> tile(row, slice);
 
-  space.gather(share.partial());
-  if (in_first_warp()) {
-    board.post(slice, space.merged());
-    const Board::Reading result = board.read_and_leave(read_attempts);
-    if (own_lane() == 0) {
-      reading = result;
+  storage.reduce_warps(tile.partial());
+  if (kernels::in_first_warp()) {
+    exchange.publish(slice, storage.result());
+    const PartialExchange::Result result = exchange.merge_all(read_attempts);
+    if (gpu::own_lane() == 0) {
+      merged = result;
     }
   }
   __syncthreads();
 
-  if (reading.complete) {
-    share.write(row, reading.total, y);
+  if (merged.complete) {
+    tile.write(row, merged.total, y);
   } else {
     const auto thread = static_cast<int>(threadIdx.x);
-    const Partial total = team_merge(online_pass(row, row.whole(), thread), space);
+    const Partial total = kernels::group_reduce(online_pass(row, row.whole(), thread), storage);
     const Span span = row.slice(slice, Packs * static_cast<int>(blockDim.x));
     write_pass(row, span, Row<T>::edge_of(slice, thread), total, y);
   }
-  if (in_first_warp()) {
-    board.clear_if_last();
+  if (kernels::in_first_warp()) {
+    exchange.clear_if_last();
   }
 }
 
@@ -125,14 +125,15 @@ void with_tile_size(int packs, Function function) {
 }  // namespace
 
 template <class T>
-void in_one_team(const T* x, T* y, Shape shape, int packs_per_thread, Stream stream) {
-  const int team = team_size(row_extent(x, shape), packs_per_thread);
-  const dim3 block = block_of_teams(team);
-  for_each_grid(shape, team, [&](std::int64_t first, Shape part) {
+void in_one_group(const T* x, T* y, Shape shape, int packs_per_thread, Stream stream) {
+  const int group = group_size_for_row(row_extent(x, shape), packs_per_thread);
+  const dim3 block = block_of_groups(group);
+  for_each_grid(shape, group, [&](std::int64_t first, Shape part) {
     const std::int64_t offset = first * shape.length;
     with_tile_size(packs_per_thread, [&](auto packs) {
-      row_per_team<T, decltype(packs)::value>
-          <<<blocks_for_rows(part, block), block, 0, stream>>>(x + offset, y + offset, part);
+      row_per_group<T, decltype(packs)::value>
+          <<<kernels::blocks_for_groups(part.rows, block), block, 0, stream>>>(x + offset,
+                                                                               y + offset, part);
     });
   });
 }
@@ -152,10 +153,11 @@ void in_blocks(const T* x, T* y, Shape shape, BlocksPlan plan, void* scratch, St
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define INSTANTIATE(T)                                         \
-  template void in_one_team(const T*, T*, Shape, int, Stream); \
+#define INSTANTIATE(T)                                          \
+  template void in_one_group(const T*, T*, Shape, int, Stream); \
   template void in_blocks(const T*, T*, Shape, BlocksPlan, void*, Stream);
 // NOLINTEND(bugprone-macro-parentheses)
 GPUBENCH_SOFTMAX_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace gpubench::softmax

@@ -1,8 +1,7 @@
-// Arithmetic that every launch function needs.
+// What the launch functions share: the sizes of groups, blocks and grids.
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 
 #include <gpubench/detail/integers.hpp>
@@ -22,23 +21,14 @@ constexpr int round_up(int value, int step) {
   return divide_up(value, step) * step;
 }
 
-// The smallest valid team (see partial.hpp) that covers a row, up to a full block.
-inline int team_size(RowExtent extent, int packs_per_thread) {
+// The smallest thread group that covers a row, up to a full block.
+inline int group_size_for_row(RowExtent extent, int packs_per_thread) {
   const int threads = std::max({divide_up(extent.packs, packs_per_thread), extent.edges, 1});
-  const int warp_size = gpu::limits().warp_size;
-  return threads <= warp_size ? static_cast<int>(std::bit_ceil(static_cast<unsigned>(threads)))
-                              : std::min(round_up(threads, warp_size), max_block_threads);
+  return std::min(kernels::group_size_for(threads), max_block_threads);
 }
 
-// Teams within a warp share a block.
-inline dim3 block_of_teams(int team) {
-  constexpr int shared_block_threads = 256;
-  const int teams = team <= gpu::limits().warp_size ? shared_block_threads / team : 1;
-  return {static_cast<unsigned>(team), static_cast<unsigned>(teams)};
-}
-
-inline unsigned blocks_for_rows(Shape shape, dim3 block) {
-  return static_cast<unsigned>(divide_up<std::int64_t>(shape.rows, block.y));
+inline dim3 block_of_groups(int group_size) {
+  return kernels::block_of_groups(group_size, 256);
 }
 
 // Calls launch(first row, shape) as often as it takes to keep each grid within 2^31 threads, which

@@ -1,31 +1,19 @@
-// The (maximum, sum) of part of a row, and how parts combine across the threads of a team.
-//
-// A team is the threads that share threadIdx.y: a power of two of lanes within a warp, or else the
-// whole block.
+// The state of an online softmax, the (maximum, sum) of part of a row, and how parts are merged.
 #pragma once
 
 #include <cstdint>
 
-#include <gpubench/gpu/warp.hpp>
-
+#include "kernels/common/radix_key.hpp"
+#include "kernels/common/thread_group.hpp"
 #include "kernels/softmax/row.hpp"
 
 namespace gpubench::softmax {
 
-inline constexpr int max_block_threads = 1024;
+using kernels::max_block_threads;
 
-using gpu::own_lane;
-
-__device__ inline bool in_first_warp() {
-  return threadIdx.x < gpu::warp_size;
-}
-
-__device__ inline int count_lanes(std::uint64_t ballot) {
-  return static_cast<int>(__popcll(ballot));
-}
-
-__device__ inline int lanes_before(std::uint64_t ballot) {
-  return count_lanes(ballot & ((std::uint64_t{1} << own_lane()) - 1));
+// An integer above 0 that sorts as the value does. NaN ranks as -inf.
+__device__ inline std::uint32_t sort_key(float value) {
+  return kernels::to_radix_key(fmaxf(value, minus_infinity));
 }
 
 // exp(x) by the hardware's base-2 approximation. Results below 2^-126 become 0.
@@ -58,8 +46,6 @@ class ShiftedExp {
 struct alignas(8) Partial {
   float max;
   float sum;  // of exp(x - max)
-
-  __device__ static Partial empty() { return {minus_infinity, 0.0F}; }
 };
 
 // x -> softmax(x), given the whole row's Partial.
@@ -73,58 +59,34 @@ class Probability {
   float scale_;
 };
 
-__device__ inline Partial merge(Partial a, Partial b) {
-  const float max = fmaxf(a.max, b.max);
-  const ShiftedExp exp(max);
-  return {max, a.sum * exp(a.max) + b.sum * exp(b.max)};
-}
+// The operator on Partials, for the reductions of kernels/common.
+struct Merge {
+  using State = Partial;
 
-// Over aligned groups of `lanes` lanes. Finding the maximum first takes one exponential in all,
-// where merge() takes two a step.
-__device__ inline Partial warp_merge(Partial mine, int lanes = gpu::warp_size) {
-  const float max =
-      lanes == gpu::warp_size
-          ? from_ordered(gpu::warp_max(to_ordered(mine.max)))
-          : gpu::warp_reduce(mine.max, [](float a, float b) { return fmaxf(a, b); }, lanes);
-  const float sum = mine.sum * ShiftedExp(max)(mine.max);
-  return {max, gpu::warp_reduce(sum, [](float a, float b) { return a + b; }, lanes)};
-}
+  __device__ static Partial identity() { return {minus_infinity, 0.0F}; }
 
-// Shared memory for one merge across a block. A second needs its own, or a barrier between.
-class MergeSpace {
- public:
-  // Every thread of the block calls this.
-  __device__ void gather(Partial mine) {
-    const Partial of_warp = warp_merge(mine);
-    if (own_lane() == 0) {
-      of_warp_[threadIdx.x / gpu::warp_size] = of_warp;
-    }
-    __syncthreads();
+  __device__ static Partial combine(Partial a, Partial b) {
+    const float max = fmaxf(a.max, b.max);
+    const ShiftedExp exp(max);
+    return {max, a.sum * exp(a.max) + b.sum * exp(b.max)};
   }
 
-  // Then any whole warp may call this.
-  __device__ Partial merged() const {
-    const auto warps = static_cast<int>(blockDim.x / gpu::warp_size);
-    return warp_merge(own_lane() < warps ? of_warp_[own_lane()] : Partial::empty());
+  // Over aligned groups of `lanes` lanes. Finding the maximum first takes one exponential in all,
+  // where combine() would take two at each step.
+  __device__ static Partial warp_reduce(Partial partial, int lanes = gpu::warp_size) {
+    const float max =
+        lanes == gpu::warp_size
+            ? kernels::float_from_radix_key(gpu::warp_max(sort_key(partial.max)))
+            : gpu::warp_reduce(partial.max, [](float a, float b) { return fmaxf(a, b); }, lanes);
+    const float sum = partial.sum * ShiftedExp(max)(partial.max);
+    return {max, gpu::warp_reduce(sum, [](float a, float b) { return a + b; }, lanes)};
   }
-
- private:
-  Partial of_warp_[max_block_threads / gpu::warp_size];
 };
 
-// Every thread of the team gets the result.
-__device__ inline Partial team_merge(Partial mine, MergeSpace& space) {
-  if (blockDim.x < gpu::warp_size) {
-    return warp_merge(mine, static_cast<int>(blockDim.x));
-  }
-  if (blockDim.x == gpu::warp_size) {
-    return warp_merge(mine);
-  }
-  space.gather(mine);
-  return space.merged();
-}
+using MergeStorage = kernels::BlockReduce<Merge>;
 
-// One thread's Partial over any number of tiles, without errors that grow with their number.
+// One thread's Partial over any number of tiles. Its rounding error does not grow with their
+// number.
 class RunningPartial {
  public:
   // Starts from one element, which may be -inf.
@@ -138,7 +100,7 @@ class RunningPartial {
     if (candidate - max_ > max_lag) {
       const float factor = fast_exp(max_ - candidate);
       sum_ *= factor;
-      excess_ *= factor;
+      compensation_ *= factor;
       max_ = candidate;
     }
   }
@@ -146,9 +108,9 @@ class RunningPartial {
   // Kahan's compensated sum.
   template <class T, int Packs>
   __device__ void add(const Tile<T, Packs>& tile) {
-    const float term = tile.sum(ShiftedExp(max_)) - excess_;
+    const float term = tile.sum(ShiftedExp(max_)) - compensation_;
     const float sum = sum_ + term;
-    excess_ = (sum - sum_) - term;
+    compensation_ = (sum - sum_) - term;
     sum_ = sum;
   }
 
@@ -157,7 +119,7 @@ class RunningPartial {
  private:
   float max_;
   float sum_;
-  float excess_ = 0.0F;
+  float compensation_ = 0.0F;
 };
 
 }  // namespace gpubench::softmax

@@ -1,5 +1,5 @@
-// Passes by a team over a span of a row in global memory, four 16-byte loads in flight per thread.
-// Each returns the calling thread's share; `edge` is the edge element that the thread owns.
+// Passes by a thread group over a span of a row in global memory, with four 16-byte loads in flight
+// per thread. Each returns the calling thread's part of the result; `edge` is from Row::edge_of().
 #pragma once
 
 #include "kernels/softmax/partial.hpp"

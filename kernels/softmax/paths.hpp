@@ -7,9 +7,9 @@
 
 namespace gpubench::softmax {
 
-// A row in the registers of one team. The row must fit: max_block_threads * packs_per_thread packs.
+// A row in the registers of one thread group. It must have at most 1024 * packs_per_thread packs.
 template <class T>
-void in_one_team(const T* x, T* y, Shape shape, int packs_per_thread, Stream stream);
+void in_one_group(const T* x, T* y, Shape shape, int packs_per_thread, Stream stream);
 
 struct BlocksPlan {
   int packs_per_thread;
@@ -17,7 +17,7 @@ struct BlocksPlan {
   int read_attempts = 512;  // before a block stops waiting for the others
 };
 
-// A row in the registers of several blocks, which meet in scratch memory.
+// A row in the registers of several blocks, which exchange their sums through scratch memory.
 template <class T>
 void in_blocks(const T* x, T* y, Shape shape, BlocksPlan plan, void* scratch, Stream stream);
 
@@ -26,7 +26,7 @@ struct ClusterPlan {
   int threads;  // whole warps, up to 512, with at most 128 packs for each
 };
 
-// More than the shared memory that a block of a cluster takes beside its slice.
+// An upper bound on the shared memory that a cluster's block needs besides its slice.
 inline constexpr std::size_t cluster_overhead_bytes = 2048;
 
 // The most blocks in a cluster that in_cluster() can use on this GPU with this build; 0 if none.

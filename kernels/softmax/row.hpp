@@ -1,20 +1,57 @@
-// How a row at any address is cut up: aligned packs in the middle, single elements at the edges.
+// How a row at any address is read and written: as aligned packs in the middle, and as single
+// elements, its edges, before and after them.
 #pragma once
 
 #include <bit>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
-#include "kernels/softmax/pack.hpp"
+#include "kernels/common/pack.hpp"
+#include "kernels/common/thread.hpp"
 #include "kernels/softmax/softmax.hpp"
 
 namespace gpubench::softmax {
 
-inline constexpr int line_packs = 8;  // a cache line of 128 bytes
+using kernels::Pack;
+using kernels::pack_bytes;
+
+inline constexpr float minus_infinity = -std::numeric_limits<float>::infinity();
+inline constexpr int line_packs = kernels::cache_line_bytes / pack_bytes;
 
 // Rows this long are walked from the start of their first cache line, so that no access by a warp
 // straddles lines. In shorter rows the idle lanes would cost more than that saves.
 inline constexpr int min_packs_to_align_to_lines = 512;
+
+// All -inf, which changes neither a maximum nor a sum of exponentials.
+template <class T>
+__device__ Pack<T> padding() {
+  constexpr std::uint32_t word = std::is_same_v<T, float> ? 0xff800000U
+                                 : std::is_same_v<T, f16> ? 0xfc00fc00U
+                                                          : 0xff80ff80U;
+  return {{word, word, word, word}};
+}
+
+// Ignores NaN unless there is nothing else.
+template <class T>
+__device__ float max_in(const Pack<T>& pack) {
+#if defined(GPUBENCH_CUDA)
+  if constexpr (sizeof(T) == 2) {
+    using Pair = std::conditional_t<std::is_same_v<T, f16>, __half2, __nv_bfloat162>;
+    const auto pair = [&](int word) { return gpu::same_bits<Pair>(pack.words[word]); };
+    const Pair low = __hmax2(pair(0), pair(1));
+    const Pair high = __hmax2(pair(2), pair(3));
+    const Pair both = __hmax2(low, high);
+    return static_cast<float>(__hmax(both.x, both.y));
+  }
+#endif
+  float result = pack[0];
+#pragma unroll
+  for (int i = 1; i < Pack<T>::size; ++i) {
+    result = fmaxf(result, pack[i]);
+  }
+  return result;
+}
 
 // What one thread holds at a time: packs `first`, `first + stride`, ... of a row.
 template <class T, int Packs>
@@ -25,7 +62,7 @@ struct Tile {
     float result = minus_infinity;
 #pragma unroll
     for (const Pack<T>& pack : packs) {
-      result = fmaxf(result, pack.max());
+      result = fmaxf(result, max_in(pack));
     }
     return result;
   }
@@ -90,7 +127,7 @@ class Row {
 #pragma unroll
     for (int p = 0; p < Packs; ++p) {
       const int pack = first + p * stride;
-      tile.packs[p] = span.holds(pack) ? load_global(body() + pack) : Pack<T>::padding();
+      tile.packs[p] = span.holds(pack) ? kernels::load_read_only(body() + pack) : padding<T>();
     }
     return tile;
   }
@@ -105,10 +142,10 @@ class Row {
     for (int p = 0; p < Packs; ++p) {
       const int pack = first + p * stride;
       if (span.holds(pack)) {
-        const Pack<T> result = tile.packs[p].map(function);
+        const Pack<T> result = Pack<T>::generate([&](int i) { return function(tile.packs[p][i]); });
         Pack<T>* const to = reinterpret_cast<Pack<T>*>(out) + pack;
         if (aligned) {
-          store_global(to, result);
+          kernels::store_global(to, result);
         } else {
           store_elements(reinterpret_cast<Bits*>(to), result);
         }
@@ -130,7 +167,8 @@ class Row {
     }
   }
 
-  // The edges belong to the first threads of slice 0; other threads get a number that is no edge.
+  // Which edge a thread owns. The first threads of slice 0 have one each; has_edge() is false for
+  // all others.
   __device__ static int edge_of(int slice, int thread) {
     return slice == 0 ? thread : 2 * pack_size;
   }
@@ -153,7 +191,7 @@ class Row {
   int edges_;
 };
 
-// What launch code must provide for, whichever row of x it is.
+// Upper bounds over all rows of x, which differ in their alignment.
 struct RowExtent {
   int packs;  // the length of Row::whole()
   int edges;

@@ -1,8 +1,8 @@
-// The sorted ids are cut into equal windows, a block to each, so that a row in every bag is shared
-// by many blocks. A run of one key that lies within a window is updated there: a read and a write
-// of the row. Of a run that does not, each window leaves a partial sum, and a second launch adds
-// those in order. Sorted order also lets neighbouring words of row-wise Adagrad's state share their
-// trips to DRAM.
+// The sorted ids are cut into equal windows, a block to each, so that a hot row is shared by many
+// blocks. A run of one key that lies within a window is applied there: one read and one write of
+// the row. For a run that spans windows, each leaves a partial sum, and a second launch adds those
+// in order. In sorted order, neighbouring words of row-wise Adagrad's state also share DRAM
+// accesses.
 
 #include "kernels/tbe/tbe.hpp"
 #include "kernels/tbe/window.hpp"
@@ -10,103 +10,111 @@
 namespace gpubench::tbe {
 namespace {
 
-// A window has two: for the run that came into it, and for the run that began in it and goes on.
+// A window has two partial sums: of the run that began in an earlier window, and of the run that
+// begins in this one and continues in the next.
 template <class Rows>
-__device__ float* partial_sum(const Pass<Rows>& pass, int window, bool began_here) {
+__device__ float* partial_sum(const BackwardPass<Rows>& pass, int window, bool began_here) {
   const std::int64_t row = 2 * std::int64_t{window} + (began_here ? 1 : 0);
-  return pass.workspace.partial_sums + row * pass.tables.largest_stride + pass.own_column();
+  return pass.workspace.partial_sums + row * pass.tables.largest_stride + pass.thread_column();
 }
 
-// Gradient is the gradient's type where that is the rows' own and its pieces are aligned, else
-// void.
+// Gradient is the gradient's type if it is aligned and of the weights' type. Otherwise it is void,
+// and the type is looked up at run time.
 template <class Gradient, class Rows>
-__device__ auto load_gradient(const Pass<Rows>& pass, const Term& term,
-                              [[maybe_unused]] int wanted) {
+__device__ auto load_gradient(const BackwardPass<Rows>& pass, const Term& term,
+                              [[maybe_unused]] int columns_left) {
   if constexpr (std::is_void_v<Gradient>) {
-    return pass.gradient.load(term.element + pass.own_column(), wanted);
+    return pass.gradient.load(term.element + pass.thread_column(), columns_left);
   } else {
-    const auto* own = static_cast<const Gradient*>(pass.gradient.elements.data) + pass.own_column();
-    return Packed<Gradient, Rows::piece_size>::load(own + term.element);
+    const auto* first =
+        static_cast<const Gradient*>(pass.gradient.elements.data) + pass.thread_column();
+    return Pack<Gradient, Rows::columns_per_thread>::load(first + term.element);
   }
 }
 
 template <class Gradient, int Depth, class Rows>
-__device__ auto sum_terms(const Pass<Rows>& pass, const Term* terms, int begin, int end,
-                          int wanted) {
-  Floats<Rows::piece_size> sum;
-  in_flights<Depth>(
-      begin, end, [&](int i) { return load_gradient<Gradient>(pass, terms[i], wanted); },
-      [&](int i, const auto& piece) { sum.add(piece, terms[i].scale); });
+__device__ auto sum_terms(const BackwardPass<Rows>& pass, const Term* terms, int begin, int end,
+                          int columns_left) {
+  Floats<Rows::columns_per_thread> sum;
+  load_then_use_range<Depth>(
+      begin, end, [&](int i) { return load_gradient<Gradient>(pass, terms[i], columns_left); },
+      [&](int i, const auto& columns) { sum.add(columns, terms[i].scale); });
   return sum;
 }
 
 // Rows that occur once, Depth at a time.
 template <class Gradient, int Depth, class Rows>
-__device__ void update_singles(const Pass<Rows>& pass, const Window& window, int first, int count) {
+__device__ void update_singles(const BackwardPass<Rows>& pass, const Window& window, int first,
+                               int count) {
   struct Loaded {
     decltype(pass.rows.load({}, 0)) row;
-    decltype(load_gradient<Gradient>(pass, {}, 0)) slopes;
+    decltype(load_gradient<Gradient>(pass, {}, 0)) gradients;
   };
-  const auto wanted_of = [&](int i) {
-    return i < count ? window.singles[i].dim - pass.own_column() : 0;
+  const auto columns_left_of = [&](int i) {
+    return i < count ? window.singles[i].dim - pass.thread_column() : 0;
   };
-  in_one_flight<Depth>(
+  load_then_use<Depth>(
       [&](int step) -> Loaded {
-        const int wanted = wanted_of(first + step);
-        if (wanted <= 0) {
+        const int columns_left = columns_left_of(first + step);
+        if (columns_left <= 0) {
           return {};
         }
         const Single single = window.singles[first + step];
-        return {pass.rows.load({single.element, single.slot, 1}, pass.own_column()),
-                load_gradient<Gradient>(pass, window.terms[single.place], wanted)};
+        return {pass.rows.load({single.element, single.slot, 1}, pass.thread_column()),
+                load_gradient<Gradient>(pass, window.terms[single.index], columns_left)};
       },
       [&](int step, const Loaded& loaded) {
-        if (wanted_of(first + step) > 0) {
+        if (columns_left_of(first + step) > 0) {
           const Single single = window.singles[first + step];
-          pass.step({single.element, single.slot, window.terms[single.place].scale},
-                    window.rates[single.place], loaded.row, loaded.slopes);
+          pass.step({single.element, single.slot, window.terms[single.index].scale},
+                    window.rates[single.index], loaded.row, loaded.gradients);
         }
       });
 }
 
-// By one team. sum_of is as for Pass::update().
+// One group updates the run's row, or stores a partial sum. sum_of is as for
+// BackwardPass::update().
 template <class Rows, class SumOf>
-__device__ void settle_run(const Pass<Rows>& pass, const Window& window, Run run, SumOf sum_of) {
+__device__ void finish_run(const BackwardPass<Rows>& pass, const Window& window, Run run,
+                           SumOf sum_of) {
   const Key key = window.terms[run.begin].key;
   const Table& table = pass.tables.holding(key);
-  if (run.reach == Reach::within) {
+  if (run.span == RunSpan::within) {
     pass.update(table, key, sum_of);
-  } else if (const int wanted = table.dim - pass.own_column(); wanted > 0) {
-    store_packed(partial_sum(pass, static_cast<int>(blockIdx.x), run.reach == Reach::goes_on),
-                 sum_of(wanted));
+  } else if (const int columns_left = table.dim - pass.thread_column(); columns_left > 0) {
+    store_rounded(partial_sum(pass, static_cast<int>(blockIdx.x), run.span == RunSpan::into_later),
+                  sum_of(columns_left));
   }
 }
 
-// Each team sums a share, and one of them adds the shares in order.
+// Each group sums a part of the run, and the last group adds the parts in order.
 template <class Gradient, int Depth, class Rows>
-__device__ void share_run(const Pass<Rows>& pass, const Window& window, Run run, int number) {
-  using Sum = Floats<Rows::piece_size>;
-  __shared__ float shares[Rows::piece_size][block_threads];
-  const int teams = static_cast<int>(blockDim.y);
-  const int team = static_cast<int>(threadIdx.y);
-  const int length = divide_up(run.end - run.begin, teams);
-  const int begin = run.begin + team * length;
-  const int wanted = pass.tables.holding(window.terms[run.begin].key).dim - pass.own_column();
-  const Sum own = sum_terms<Gradient, Depth>(
-      pass, window.terms, begin, wanted > 0 ? min(begin + length, int{run.end}) : begin, wanted);
+__device__ void sum_long_run(const BackwardPass<Rows>& pass, const Window& window, Run run,
+                             int number) {
+  using Sum = Floats<Rows::columns_per_thread>;
+  __shared__ float parts[Rows::columns_per_thread][block_threads];
+  const int groups = static_cast<int>(blockDim.y);
+  const int group = static_cast<int>(threadIdx.y);
+  const int length = divide_up(run.end - run.begin, groups);
+  const int begin = run.begin + group * length;
+  const int columns_left =
+      pass.tables.holding(window.terms[run.begin].key).dim - pass.thread_column();
+  const Sum part = sum_terms<Gradient, Depth>(
+      pass, window.terms, begin, columns_left > 0 ? min(begin + length, int{run.end}) : begin,
+      columns_left);
   if (number > 0) {
     __syncthreads();
   }
-  for (int i = 0; i < Rows::piece_size; ++i) {
-    shares[i][block_member()] = own[i];
+  for (int i = 0; i < Rows::columns_per_thread; ++i) {
+    parts[i][kernels::flat_thread_index()] = part[i];
   }
   __syncthreads();
-  if (team == teams - 1) {
-    settle_run(pass, window, run, [&](int /*wanted*/) {
+  if (group == groups - 1) {
+    finish_run(pass, window, run, [&](int /*columns_left*/) {
       Sum sum;
-      for (int other = 0; other < teams; ++other) {
-        for (int i = 0; i < Rows::piece_size; ++i) {
-          sum.values[i] += shares[i][other * team_size() + team_member()];
+      for (int other = 0; other < groups; ++other) {
+        for (int i = 0; i < Rows::columns_per_thread; ++i) {
+          sum.values[i] += parts[i][other * group_size() + rank_in_group()];
         }
       }
       return sum;
@@ -115,77 +123,83 @@ __device__ void share_run(const Pass<Rows>& pass, const Window& window, Run run,
 }
 
 template <class Rows, class Gradient, int Singles, int Depth, int Blocks>
-__global__ void __launch_bounds__(largest_team, gpu::resident_blocks(Blocks))
-    sum_windows(const Pass<Rows> pass, int window_size) {
+__global__ void __launch_bounds__(max_group_size, gpu::resident_blocks(Blocks))
+    sum_windows(const BackwardPass<Rows> pass, int window_size) {
   gpu::wait_for_previous_kernel();
   gpu::let_next_kernel_begin();
   const Window window(window_size);
-  const Counts counts = fill_window(pass, window);
+  const RunCounts counts = fill_window(pass, window);
   for (int number = 0; number < counts.long_runs; ++number) {
-    share_run<Gradient, Depth>(pass, window, window.long_runs[number], number);
+    sum_long_run<Gradient, Depth>(pass, window, window.long_runs[number], number);
   }
-  const auto teams = static_cast<int>(blockDim.y);
-  const auto team = static_cast<int>(threadIdx.y);
-  for (int number = team; number < counts.short_runs; number += teams) {
+  const auto groups = static_cast<int>(blockDim.y);
+  const auto group = static_cast<int>(threadIdx.y);
+  for (int number = group; number < counts.short_runs; number += groups) {
     const Run run = window.short_runs[number];
-    settle_run(pass, window, run, [&](int wanted) {
-      return sum_terms<Gradient, Depth>(pass, window.terms, run.begin, run.end, wanted);
+    finish_run(pass, window, run, [&](int columns_left) {
+      return sum_terms<Gradient, Depth>(pass, window.terms, run.begin, run.end, columns_left);
     });
   }
-  // From the other end, since the first teams may have had a run more.
+  // From the other end, since the first groups may have had one run more.
 #pragma unroll 1
-  for (int first = (teams - 1 - team) * Singles; first < counts.singles; first += teams * Singles) {
+  for (int first = (groups - 1 - group) * Singles; first < counts.singles;
+       first += groups * Singles) {
     update_singles<Gradient, Singles>(pass, window, first, counts.singles);
   }
 }
 
-// The team of the window in which a run began. The keys were sorted before sum_windows let this
-// begin, and that leaves these rows alone, so only the partial sums have to be waited for.
+// A group for each window, which finishes the run that begins there and continues in the next. This
+// kernel overlaps sum_windows. The keys were sorted before that one, and it does not touch these
+// rows, so only the partial sums have to be waited for.
 template <class Rows>
-__global__ void __launch_bounds__(largest_team, gpu::resident_blocks(2))
-    finish_long_runs(const Pass<Rows> pass, int window_size) {
+__global__ void __launch_bounds__(max_group_size, gpu::resident_blocks(2))
+    finish_spanning_runs(const BackwardPass<Rows> pass, int window_size) {
   const Key* const keys = pass.workspace.sorted_keys;
   const int windows = divide_up(pass.request.id_count, window_size);
-  const int own = team_number();
-  if (own + 1 >= windows) {
+  const int first_window = group_index();
+  if (first_window + 1 >= windows) {
     gpu::wait_for_previous_kernel();  // so that this kernel cannot be the first to end
     return;
   }
-  const int next_base = (own + 1) * window_size;
+  const int next_base = (first_window + 1) * window_size;
   const Key key = keys[next_base];
-  if (keys[next_base - 1] != key || (own > 0 && keys[next_base - window_size - 1] == key)) {
+  if (keys[next_base - 1] != key ||
+      (first_window > 0 && keys[next_base - window_size - 1] == key)) {
     return;
   }
-  int end = own + 1;
-  for (int found = team_size(); found == team_size(); end += found) {
-    const int window = end + team_member();
-    found = static_cast<int>(team_sum(
+  int end = first_window + 1;
+  for (int found = group_size(); found == group_size(); end += found) {
+    const int window = end + rank_in_group();
+    found = static_cast<int>(group_sum(
         window < windows && keys[std::int64_t{window} * window_size] == key ? 1.0F : 0.0F));
   }
-  pass.update(pass.tables.holding(key), key, [&](int /*wanted*/) {
-    using Piece = Packed<float, Rows::piece_size>;
+  pass.update(pass.tables.holding(key), key, [&](int /*columns_left*/) {
+    using Columns = Pack<float, Rows::columns_per_thread>;
     constexpr int depth = 4;
-    Floats<Rows::piece_size> sum;
+    Floats<Rows::columns_per_thread> sum;
     gpu::wait_for_previous_kernel();
-    for (int window = own + depth; window < end; ++window) {
+    for (int window = first_window + depth; window < end; ++window) {
       gpu::prefetch(partial_sum(pass, window, false));
     }
-    in_flights<depth>(
-        own, end, [&](int window) { return Piece::load(partial_sum(pass, window, window == own)); },
-        [&](int /*window*/, const Piece& piece) { sum.add(piece, 1); });
+    load_then_use_range<depth>(
+        first_window, end,
+        [&](int window) {
+          return Columns::load(partial_sum(pass, window, window == first_window));
+        },
+        [&](int /*window*/, const Columns& columns) { sum.add(columns, 1); });
     return sum;
   });
 }
 
 template <class T>
-auto window_kernel(const Pass<DirectRows<T>>& pass) {
+auto window_kernel(const BackwardPass<DirectRows<T>>& pass) {
   if (!pass.gradient.is_aligned || pass.gradient.elements.type != pass.tables.weights.type) {
     return sum_windows<DirectRows<T>, void, 2, 4, 1>;
   }
   return sum_windows<DirectRows<T>, T, 3, 6, 2>;
 }
 
-auto window_kernel(const Pass<CachedRows>& /*pass*/) {
+auto window_kernel(const BackwardPass<CachedRows>& /*pass*/) {
   return sum_windows<CachedRows, void, 2, 4, 1>;
 }
 
@@ -193,18 +207,18 @@ auto window_kernel(const Pass<CachedRows>& /*pass*/) {
 
 void backward_tuned(const Tables& tables, const Request& request, Elements gradient,
                     const Optimizer& optimizer, void* scratch, Stream stream) {
-  with_pass(tables, request, gradient, optimizer, scratch, [&](auto pass) {
+  with_backward_pass(tables, request, gradient, optimizer, scratch, [&](auto pass) {
     const bool wants_squares = optimizer.method == Method::rowwise_adagrad;
     list_keys(tables, request, wants_squares ? gradient : Elements{}, pass.workspace, stream);
-    sort_quickest(tables, request.id_count, pass.workspace, stream);
+    sort_fastest(tables, request.id_count, pass.workspace, stream);
     const dim3 block = pass.block();
-    const int window_size = window_for(tables);
+    const int window_size = window_size_for(tables);
     const int windows = divide_up(request.id_count, window_size);
     gpu::launch_early(window_kernel(pass),
                       {static_cast<unsigned>(windows), block, Window::bytes(window_size), stream},
                       pass, window_size);
-    gpu::launch_early(finish_long_runs<decltype(pass.rows)>,
-                      {blocks_for(windows, block), block, 0, stream}, pass, window_size);
+    gpu::launch_early(finish_spanning_runs<decltype(pass.rows)>,
+                      {blocks_for_groups(windows, block), block, 0, stream}, pass, window_size);
   });
 }
 

@@ -46,22 +46,22 @@ std::vector<Term> sorted_terms(const Tables& tables, const Request& request) {
   return terms;
 }
 
-// Turns a row's gradient into what is to be added to the row, and moves the state on.
+// Turns a row's gradient into what is to be added to the row, and updates the state.
 void make_step(std::vector<float>& sum, const Optimizer& optimizer, Key key, std::int64_t element) {
   float rate = optimizer.rate;
   if (optimizer.method == Method::rowwise_adagrad) {
     double squares = 0;
-    for (const float slope : sum) {
-      squares += slope * slope;
+    for (const float gradient : sum) {
+      squares += gradient * gradient;
     }
     rate = adagrad_rate(optimizer, optimizer.state[key] +=
                                    static_cast<float>(squares / static_cast<double>(sum.size())));
   }
-  for (float& slope : sum) {
+  for (float& gradient : sum) {
     if (optimizer.method == Method::adagrad) {
-      rate = adagrad_rate(optimizer, optimizer.state[element++] += slope * slope);
+      rate = adagrad_rate(optimizer, optimizer.state[element++] += gradient * gradient);
     }
-    slope *= -rate;
+    gradient *= -rate;
   }
 }
 

@@ -40,19 +40,20 @@ class ReadPolicy {
 };
 #endif
 
-// Whether two teams of the block hold the same id. Every thread calls this, with one id or with -1.
-__device__ inline bool teams_share_an_id(int id) {
+// Whether two groups of the block hold the same id. Every thread calls this, with one id or with
+// -1.
+__device__ inline bool groups_share_an_id(int id) {
   constexpr unsigned cell_bits = 8;
-  __shared__ unsigned holders[1U << cell_bits];
-  // The low bits of the hash stand for the id, and leave room for the team.
+  __shared__ unsigned table[1U << cell_bits];
+  // The low bits of the hash stand for the id, and leave room for the group.
   const unsigned hash = static_cast<unsigned>(id) * 0x9e3779b1U;
-  const unsigned own = hash << cell_bits | threadIdx.y;
-  unsigned& holder = holders[hash >> (32 - cell_bits)];
+  const unsigned entry = hash << cell_bits | threadIdx.y;
+  unsigned& cell = table[hash >> (32 - cell_bits)];
   if (id >= 0) {
-    atomicExch(&holder, own);
+    atomicExch(&cell, entry);
   }
   __syncthreads();
-  const unsigned difference = id >= 0 ? holder ^ own : 0;
+  const unsigned difference = id >= 0 ? cell ^ entry : 0;
   return __syncthreads_or(difference != 0 && difference < 1U << cell_bits) != 0;
 }
 

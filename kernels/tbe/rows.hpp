@@ -1,7 +1,7 @@
-// Where a table's rows are. Kernels are templates over one of the two kinds.
+// Access to the tables' rows: directly, or through the cache. Kernels are templates over the two.
 #pragma once
 
-#include "kernels/tbe/pieces.hpp"
+#include "kernels/tbe/columns.hpp"
 #include "kernels/tbe/read_policy.hpp"
 
 namespace gpubench::tbe {
@@ -9,29 +9,30 @@ namespace gpubench::tbe {
 inline constexpr int no_slot = -1;
 
 struct ScaledRow {
-  std::int64_t element;  // its first, in the weights or in the gradient
+  std::int64_t element;  // the row's first, in the weights or in the gradient
   int slot;              // in the cache
   float scale;
 };
 
 template <class T>
 struct DirectRows {
-  static constexpr int piece_size = row_alignment / sizeof(T);
+  static constexpr int columns_per_thread = row_alignment / sizeof(T);
   T* weights;
 
   __device__ int slot_of(Key /*key*/) const { return no_slot; }
 
-  __device__ Packed<T, piece_size> load(const ScaledRow& row, int column) const {
-    return Packed<T, piece_size>::load(weights + column + row.element);
+  __device__ Pack<T, columns_per_thread> load(const ScaledRow& row, int column) const {
+    return Pack<T, columns_per_thread>::load(weights + column + row.element);
   }
 
-  __device__ Packed<T, piece_size> load(const ScaledRow& row, int column, ReadPolicy policy) const {
-    return gpu::same_bits<Packed<T, piece_size>>(policy.load(weights + column + row.element));
+  __device__ Pack<T, columns_per_thread> load(const ScaledRow& row, int column,
+                                              ReadPolicy policy) const {
+    return gpu::same_bits<Pack<T, columns_per_thread>>(policy.load(weights + column + row.element));
   }
 
-  __device__ void store(const ScaledRow& row, int column, const Floats<piece_size>& floats,
+  __device__ void store(const ScaledRow& row, int column, const Floats<columns_per_thread>& floats,
                         Rounding rounding) const {
-    store_packed(weights + column + row.element, floats, rounding, row.element + column);
+    store_rounded(weights + column + row.element, floats, rounding, row.element + column);
   }
 };
 
@@ -44,7 +45,7 @@ __device__ inline std::uint32_t set_of(const Cache& cache, Key key) {
 }
 
 struct CachedRows {
-  static constexpr int piece_size = 4;
+  static constexpr int columns_per_thread = 4;
   Elements weights;
   Cache cache;
   int slot_stride;
@@ -64,22 +65,23 @@ struct CachedRows {
     return slot;
   }
 
-  __device__ Floats<piece_size> load(const ScaledRow& row, int column,
-                                     ReadPolicy /*policy*/ = ReadPolicy(false)) const {
-    return with_type(holder(row), [&]<class T>(T* data) {
-      return floats_of<piece_size>(Packed<T, piece_size>::load(data + first_of(row) + column));
+  __device__ Floats<columns_per_thread> load(const ScaledRow& row, int column,
+                                             ReadPolicy /*policy*/ = ReadPolicy(false)) const {
+    return with_type(array_of(row), [&]<class T>(T* data) {
+      return floats_of<columns_per_thread>(
+          Pack<T, columns_per_thread>::load(data + first_of(row) + column));
     });
   }
 
-  __device__ void store(const ScaledRow& row, int column, const Floats<piece_size>& floats,
+  __device__ void store(const ScaledRow& row, int column, const Floats<columns_per_thread>& floats,
                         Rounding rounding) const {
-    with_type(holder(row), [&](auto* data) {
-      store_packed(data + first_of(row) + column, floats, rounding, row.element + column);
+    with_type(array_of(row), [&](auto* data) {
+      store_rounded(data + first_of(row) + column, floats, rounding, row.element + column);
     });
   }
 
  private:
-  __device__ Elements holder(const ScaledRow& row) const {
+  __device__ Elements array_of(const ScaledRow& row) const {
     return row.slot == no_slot ? weights : cache.rows;
   }
   __device__ std::int64_t first_of(const ScaledRow& row) const {
@@ -92,7 +94,7 @@ __device__ ScaledRow locate(const Rows& rows, const Table& table, Key key, float
   return {table.element_of(key), rows.slot_of(key), scale};
 }
 
-// Calls launch(the kind of rows that the tables have).
+// Calls launch(DirectRows or CachedRows), whichever the tables need.
 void with_rows(const Tables& tables, const auto& launch) {
   if (tables.cache.sets > 0) {
     launch(CachedRows(tables));

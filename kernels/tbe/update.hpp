@@ -2,16 +2,16 @@
 #pragma once
 
 #include "kernels/tbe/bags.hpp"
-#include "kernels/tbe/grouping.hpp"
+#include "kernels/tbe/groups.hpp"
 #include "kernels/tbe/rows.hpp"
-#include "kernels/tbe/teams.hpp"
+#include "kernels/tbe/sort_ids.hpp"
 
 namespace gpubench::tbe {
 
-// One call's arguments.
+// One call's arguments, and the steps that its kernels take with them.
 template <class Rows>
-struct Pass {
-  static constexpr int n = Rows::piece_size;
+struct BackwardPass {
+  static constexpr int n = Rows::columns_per_thread;
 
   Rows rows;
   Tables tables;
@@ -21,20 +21,20 @@ struct Pass {
   Workspace workspace;
 
   dim3 block() const {
-    return block_for(std::max(smallest_team, divide_up(tables.largest_stride, n)));
+    return block_for(std::max(min_group_size, divide_up(tables.largest_stride, n)));
   }
 
-  __device__ static int own_column() { return team_member() * n; }
+  __device__ static int thread_column() { return rank_in_group() * n; }
 
-  __device__ int bag_at(int place) const {
-    const int source = workspace.sorted_sources[place];
+  __device__ int bag_at(int index) const {
+    const int source = workspace.sorted_sources[index];
     return sources_are_positions(request) ? workspace.bags[source] : source;
   }
 
-  // The gradient of the id at this place in the sorted order.
-  __device__ ScaledRow term_at(int place) const {
-    const int source = workspace.sorted_sources[place];
-    const Bag bag(tables, request, bag_at(place));
+  // The gradient of the id at this index in the sorted order.
+  __device__ ScaledRow term_at(int index) const {
+    const int source = workspace.sorted_sources[index];
+    const Bag bag(tables, request, bag_at(index));
     return {bag.output_element(source), no_slot, bag.scale(source)};
   }
 
@@ -42,8 +42,10 @@ struct Pass {
 
   __device__ bool is_rowwise() const { return optimizer.method == Method::rowwise_adagrad; }
 
-  // Row-wise Adagrad's rate for a row whose gradient has this sum of squares.
-  __device__ float advance(Key key, int dim, float state, float squares, bool stores_state) const {
+  // Adds a gradient with this sum of squares to row-wise Adagrad's state, and returns the row's
+  // rate.
+  __device__ float advance_rowwise_state(Key key, int dim, float state, float squares,
+                                         bool stores_state) const {
     state += __fdividef(squares, static_cast<float>(dim));
     if (stores_state) {
       optimizer.state[key] = state;
@@ -51,59 +53,60 @@ struct Pass {
     return adagrad_rate(optimizer, state);
   }
 
-  // Updates this thread's piece of a row, whose gradient is row.scale times `slopes`.
-  template <class Piece, class Slopes>
-  __device__ void step(const ScaledRow& row, float rate, const Piece& piece,
-                       const Slopes& slopes) const {
-    Floats<n> moved = floats_of<n>(piece);
+  // Updates this thread's columns of a row, whose gradient is row.scale times `gradients`.
+  template <class Columns, class Gradients>
+  __device__ void step(const ScaledRow& row, float rate, const Columns& columns,
+                       const Gradients& gradients) const {
+    Floats<n> weights = floats_of<n>(columns);
     if (optimizer.method == Method::adagrad) {
-      float* const held = optimizer.state + row.element + own_column();
-      Floats<n> states = floats_of<n>(Packed<float, n>::load(held));
+      float* const state_at = optimizer.state + row.element + thread_column();
+      Floats<n> states = floats_of<n>(Pack<float, n>::load(state_at));
 #pragma unroll
       for (int i = 0; i < n; ++i) {
-        const float slope = row.scale * slopes[i];
-        states.values[i] = fmaf(slope, slope, states[i]);
-        moved.values[i] -= adagrad_rate(optimizer, states[i]) * slope;
+        const float scaled = row.scale * gradients[i];
+        states.values[i] = fmaf(scaled, scaled, states[i]);
+        weights.values[i] -= adagrad_rate(optimizer, states[i]) * scaled;
       }
-      store_packed(held, states);
+      store_rounded(state_at, states);
     } else {
-      moved.add(slopes, -rate * row.scale);
+      weights.add(gradients, -rate * row.scale);
     }
-    rows.store(row, own_column(), moved, optimizer.rounding);
+    rows.store(row, thread_column(), weights, optimizer.rounding);
   }
 
-  // The whole team updates a row by sum_of(columns from this thread's on), which is called only
-  // where there are any, while the row is on its way.
+  // The whole group updates a row. Each thread that has columns in it gets their gradient from
+  // sum_of(columns_left), which runs while the row is being loaded.
   template <class SumOf>
   __device__ void update(const Table& table, Key key, SumOf sum_of) const {
-    const int wanted = table.dim - own_column();
+    const int columns_left = table.dim - thread_column();
     const ScaledRow row = locate(rows, table, key);
     const float state = state_of(key);
-    decltype(rows.load(row, 0)) piece{};
+    decltype(rows.load(row, 0)) columns{};
     Floats<n> sum;
-    if (wanted > 0) {
-      piece = rows.load(row, own_column());
-      sum = sum_of(wanted);
+    if (columns_left > 0) {
+      columns = rows.load(row, thread_column());
+      sum = sum_of(columns_left);
     }
-    sync_team();  // all have read the state
-    const float rate = is_rowwise() ? advance(key, table.dim, state, team_sum(sum.sum_of_squares()),
-                                              team_member() == 0)
-                                    : optimizer.rate;
-    if (wanted > 0) {
-      step(row, rate, piece, sum);
+    sync_group();  // all have read the state
+    const float rate =
+        is_rowwise() ? advance_rowwise_state(key, table.dim, state, group_sum(sum.sum_of_squares()),
+                                             rank_in_group() == 0)
+                     : optimizer.rate;
+    if (columns_left > 0) {
+      step(row, rate, columns, sum);
     }
   }
 };
 
-// Calls launch(the Pass for these arguments), unless there are no ids.
-void with_pass(const Tables& tables, const Request& request, Elements gradient,
-               const Optimizer& optimizer, void* scratch, const auto& launch) {
+// Calls launch(the BackwardPass for these arguments), unless there are no ids.
+void with_backward_pass(const Tables& tables, const Request& request, Elements gradient,
+                        const Optimizer& optimizer, void* scratch, const auto& launch) {
   if (request.id_count == 0) {
     return;
   }
   const Workspace workspace(tables, request.id_count, scratch);
   with_rows(tables, [&]<class Rows>(Rows rows) {
-    launch(Pass<Rows>{rows, tables, request, {gradient, tables}, optimizer, workspace});
+    launch(BackwardPass<Rows>{rows, tables, request, {gradient, tables}, optimizer, workspace});
   });
   gpu::check_launch("launching the backward pass");
 }

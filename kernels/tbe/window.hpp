@@ -1,36 +1,40 @@
 // A block's window of the sorted ids, in shared memory, with its runs of equal keys listed by kind.
-// The lists are in no fixed order, which changes no result: each run is settled by itself.
+// The lists are in no fixed order, which changes no result: the runs are independent.
 #pragma once
 
 #include "kernels/tbe/update.hpp"
 
 namespace gpubench::tbe {
 
-// From this length on, a block's teams share a run.
+// From this length on, a block's groups sum a run together.
 inline constexpr int long_run = 24;
 
+// One id's contribution to its row's gradient.
 struct alignas(16) Term {
   std::int64_t element;  // of the gradient
   float scale;
   Key key;
 };
 
+// A row that occurs only once in the request.
 struct alignas(16) Single {
   std::int64_t element;  // of the row
   int slot;
   short dim;
-  short place;  // in the window
+  short index;  // in the window
 };
 
-enum class Reach : short { within, came_in, goes_on };
+// Whether a run lies within the window, began in an earlier one, or else continues in a later one.
+enum class RunSpan : short { within, from_earlier, into_later };
 
+// Consecutive ids with the same key.
 struct Run {
   short begin;
   short end;
-  Reach reach;
+  RunSpan span;
 };
 
-struct Counts {
+struct RunCounts {
   int singles;
   int short_runs;
   int long_runs;
@@ -40,7 +44,7 @@ struct Window {
   int size;
   Term* terms;
   Single* singles;
-  float* rates;  // of the singles, by place
+  float* rates;  // of the singles, by index in the window
   Run* long_runs;
   Run* short_runs;
 
@@ -71,40 +75,42 @@ __device__ inline int end_of_run(const Term* terms, int first, int count) {
 // A single row's rate follows from its bag's gradient alone. So row-wise Adagrad's state is written
 // as soon as it is read, while L2 still holds the line that it shares with its neighbours.
 template <class Rows>
-__device__ Single plan_single(const Pass<Rows>& pass, const Window& window, int base, int place) {
-  const Term term = window.terms[place];
+__device__ Single plan_single(const BackwardPass<Rows>& pass, const Window& window, int base,
+                              int index) {
+  const Term term = window.terms[index];
   const Table& table = pass.tables.holding(term.key);
-  window.rates[place] = pass.optimizer.rate;
+  window.rates[index] = pass.optimizer.rate;
   if (pass.is_rowwise()) {
     const float squares =
-        term.scale * term.scale * pass.workspace.bag_squares[pass.bag_at(base + place)];
-    window.rates[place] = pass.advance(term.key, table.dim, pass.state_of(term.key), squares, true);
+        term.scale * term.scale * pass.workspace.bag_squares[pass.bag_at(base + index)];
+    window.rates[index] =
+        pass.advance_rowwise_state(term.key, table.dim, pass.state_of(term.key), squares, true);
   }
   return {table.element_of(term.key), pass.rows.slot_of(term.key), static_cast<short>(table.dim),
-          static_cast<short>(place)};
+          static_cast<short>(index)};
 }
 
 // Every thread of the block calls this.
 template <class Rows>
-__device__ Counts fill_window(const Pass<Rows>& pass, const Window& window) {
-  __shared__ Counts counts;
+__device__ RunCounts fill_window(const BackwardPass<Rows>& pass, const Window& window) {
+  __shared__ RunCounts counts;
   const int base = static_cast<int>(blockIdx.x) * window.size;
   const int left = pass.request.id_count - base;
   const int count = min(window.size, left);
   const auto threads = static_cast<int>(blockDim.x * blockDim.y);
   const Key* const keys = pass.workspace.sorted_keys + base;
   const bool knows_rates = !pass.is_rowwise() || pass.workspace.bag_squares != nullptr;
-  if (block_member() == 0) {
+  if (kernels::flat_thread_index() == 0) {
     counts = {};
   }
-  for (int i = block_member(); i < count; i += threads) {
+  for (int i = kernels::flat_thread_index(); i < count; i += threads) {
     const ScaledRow term = pass.term_at(base + i);
     window.terms[i] = {term.element, term.scale, keys[i]};
   }
-  const bool first_came_in = base > 0 && keys[-1] == keys[0];
-  const bool last_goes_on = count < left && keys[count] == keys[count - 1];
+  const bool first_run_began_earlier = base > 0 && keys[-1] == keys[0];
+  const bool last_run_continues = count < left && keys[count] == keys[count - 1];
   __syncthreads();
-  for (int i = block_member(); i < count; i += threads) {
+  for (int i = kernels::flat_thread_index(); i < count; i += threads) {
     const Key key = window.terms[i].key;
     if (i > 0 && window.terms[i - 1].key == key) {
       continue;
@@ -112,10 +118,11 @@ __device__ Counts fill_window(const Pass<Rows>& pass, const Window& window) {
     const int end = i + 1 < count && window.terms[i + 1].key == key
                         ? end_of_run(window.terms, i, count)
                         : i + 1;
-    const Reach at_end = end == count && last_goes_on ? Reach::goes_on : Reach::within;
+    const RunSpan at_end =
+        end == count && last_run_continues ? RunSpan::into_later : RunSpan::within;
     const Run run{static_cast<short>(i), static_cast<short>(end),
-                  i == 0 && first_came_in ? Reach::came_in : at_end};
-    if (end == i + 1 && run.reach == Reach::within && knows_rates) {
+                  i == 0 && first_run_began_earlier ? RunSpan::from_earlier : at_end};
+    if (end == i + 1 && run.span == RunSpan::within && knows_rates) {
       window.singles[atomicAdd(&counts.singles, 1)] = plan_single(pass, window, base, i);
     } else if (end - i >= long_run && blockDim.y > 1) {
       window.long_runs[atomicAdd(&counts.long_runs, 1)] = run;

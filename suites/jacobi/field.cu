@@ -26,13 +26,13 @@ struct CellHash {
   }
 };
 
-struct StartingCell {
-  Start start;
+struct InitialCell {
+  InitialField initial;
   std::int64_t pitch;
   int first_row;
 
   GPUBENCH_HOST_DEVICE float operator()(std::int64_t i) const {
-    return start(first_row + i / pitch, i % pitch);
+    return initial(first_row + i / pitch, i % pitch);
   }
 };
 
@@ -65,9 +65,9 @@ Findings compare(std::vector<T> got, std::vector<T> expected, Tolerance toleranc
 
 }  // namespace
 
-void fill_start(Place place, const Start& start, Buffer<float> cells, std::int64_t pitch,
-                int first_row) {
-  fill(place, cells, StartingCell{start, pitch, first_row});
+void fill_initial(Place place, const InitialField& initial, Buffer<float> cells, std::int64_t pitch,
+                  int first_row) {
+  fill(place, cells, InitialCell{initial, pitch, first_row});
 }
 
 std::vector<std::uint64_t> row_hashes(Place place, const float* field, std::int64_t pitch, int rows,
@@ -77,25 +77,25 @@ std::vector<std::uint64_t> row_hashes(Place place, const float* field, std::int6
   return on_host(place, hashes.buffer());
 }
 
-Solution reference_solution(Place place, const Start& start,
-                            const std::function<void()>& while_working) {
-  const Problem& problem = start.problem;
+Solution reference_solution(Place place, const InitialField& initial,
+                            const std::function<void()>& on_progress) {
+  const Problem& problem = initial.problem;
   const std::int64_t cells = std::int64_t{problem.rows()} * problem.nx;
   const Temporary<float> grids(place, 2 * cells);
   const Temporary<double> squares(place, problem.rows());
   float* old = grids.buffer().data();
   float* next = old + cells;
-  fill_start(place, start, {old, cells}, problem.nx, 0);
+  fill_initial(place, initial, {old, cells}, problem.nx, 0);
   std::vector<double> norms;
   do {
     if (norms.size() % 100 == 0) {
-      while_working();
+      on_progress();
     }
     fold_rows(place, squares.buffer(), problem.nx, 0.0, NextCell{problem, old, next}, Sum{});
     const std::vector<double> of_rows = on_host(place, squares.buffer());
     norms.push_back(std::sqrt(std::accumulate(of_rows.begin(), of_rows.end(), 0.0)));
     std::swap(old, next);
-  } while (std::ssize(norms) < problem.most_iterations &&
+  } while (std::ssize(norms) < problem.max_iterations &&
            !problem.stops_at(std::ssize(norms) - 1, norms.back()));
   return {row_hashes(place, old, problem.nx, problem.rows(), problem.nx), norms};
 }

@@ -1,4 +1,5 @@
-// Whole fields in plain code: the start, the reference, and the hashes that stand in for a field.
+// Whole fields in plain code: the initial one, the reference, and the hashes that stand in for a
+// field.
 #pragma once
 
 #include <functional>
@@ -12,10 +13,10 @@
 namespace gpubench::jacobi {
 
 // `cells` holds whole rows of `pitch` cells, from `first_row` on.
-void fill_start(Place place, const Start& start, Buffer<float> cells, std::int64_t pitch,
-                int first_row);
+void fill_initial(Place place, const InitialField& initial, Buffer<float> cells, std::int64_t pitch,
+                  int first_row);
 
-// Any change to one cell changes its row's.
+// A change to any one cell changes its row's hash.
 std::vector<std::uint64_t> row_hashes(Place place, const float* field, std::int64_t pitch, int rows,
                                       int columns);
 
@@ -25,8 +26,8 @@ struct Solution {
 };
 
 // On one grid, with no halos and none of the kernels' code.
-Solution reference_solution(Place place, const Start& start,
-                            const std::function<void()>& while_working);
+Solution reference_solution(Place place, const InitialField& initial,
+                            const std::function<void()>& on_progress);
 
 Findings compare_counts(const Solution& got, const Solution& expected);
 Findings compare_rows(const Solution& got, const Solution& expected);

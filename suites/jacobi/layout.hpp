@@ -11,20 +11,20 @@
 namespace gpubench::jacobi {
 
 // The first rows go up, into the lower halo of the rank above; the last rows go down.
-enum class Way { up, down };
-inline constexpr std::array both_ways{Way::up, Way::down};
+enum class Direction { up, down };
+inline constexpr std::array directions{Direction::up, Direction::down};
 
-constexpr Way opposite(Way way) {
-  return way == Way::up ? Way::down : Way::up;
+constexpr Direction opposite(Direction direction) {
+  return direction == Direction::up ? Direction::down : Direction::up;
 }
 
 template <class T>
-struct ByWay {
+struct PerDirection {
   T up;
   T down;
 
-  T& operator[](Way way) { return way == Way::up ? up : down; }
-  const T& operator[](Way way) const { return way == Way::up ? up : down; }
+  T& operator[](Direction direction) { return direction == Direction::up ? up : down; }
+  const T& operator[](Direction direction) const { return direction == Direction::up ? up : down; }
 };
 
 struct Rows {
@@ -51,8 +51,8 @@ class Layout {
     return rank * (all_rows_ / ranks_) + std::max(0, rank - (ranks_ - all_rows_ % ranks_));
   }
   int rows(int rank) const { return first_row(rank + 1) - first_row(rank); }
-  int neighbour(int rank, Way way) const {
-    return (rank + (way == Way::up ? ranks_ - 1 : 1)) % ranks_;
+  int neighbour(int rank, Direction direction) const {
+    return (rank + (direction == Direction::up ? ranks_ - 1 : 1)) % ranks_;
   }
 
   // Of a rank's two grids with their halos; the same on all ranks, as a symmetric heap needs.
@@ -60,11 +60,11 @@ class Layout {
   std::int64_t grid_cells() const { return (rows(ranks_ - 1) + 2 * halo_) * pitch_; }
 
   // Offsets within those cells.
-  std::int64_t row_at(int grid, int row) const {
+  std::int64_t row_offset(int grid, int row) const {
     return grid * grid_cells() + (halo_ + row) * pitch_;
   }
-  std::int64_t arriving_at(int rank, int grid, Way way) const {
-    return row_at(grid, way == Way::up ? rows(rank) : -halo_);
+  std::int64_t receive_offset(int rank, int grid, Direction direction) const {
+    return row_offset(grid, direction == Direction::up ? rows(rank) : -halo_);
   }
 
  private:

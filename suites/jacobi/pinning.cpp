@@ -4,7 +4,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "suites/jacobi/queue.hpp"
+#include "suites/jacobi/stream.hpp"
 
 namespace gpubench::jacobi {
 

@@ -8,22 +8,23 @@
 
 namespace gpubench::jacobi {
 
-// Of Linux's form: "0-15,32-47".
+// Parses Linux's form: "0-15,32-47".
 std::vector<int> cpus_in_list(const std::string& list);
 
 std::vector<int> allowed_cpus();  // to this thread
 
-// Those of the allowed; all of them, if none is near or Linux does not say.
+// The allowed CPUs that are local to the GPU; all allowed ones, if there is none or Linux does not
+// say.
 std::vector<int> cpus_near(int gpu);
 
 void pin_this_thread(const std::vector<int>& cpus);
 
-// Lets the thread have its CPUs back at the end of a scope.
-class KeptAffinity {
+// Restores the thread's affinity at the end of a scope.
+class AffinityGuard {
  public:
-  KeptAffinity() { sched_getaffinity(0, sizeof cpus_, &cpus_); }
-  KeptAffinity(const KeptAffinity&) = delete;
-  ~KeptAffinity() { sched_setaffinity(0, sizeof cpus_, &cpus_); }
+  AffinityGuard() { sched_getaffinity(0, sizeof cpus_, &cpus_); }
+  AffinityGuard(const AffinityGuard&) = delete;
+  ~AffinityGuard() { sched_setaffinity(0, sizeof cpus_, &cpus_); }
 
  private:
   cpu_set_t cpus_{};

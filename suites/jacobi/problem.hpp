@@ -10,7 +10,7 @@ namespace gpubench::jacobi {
 struct Problem {
   int nx;
   int ny;
-  int most_iterations;
+  int max_iterations;
   int check_every;
   double tolerance;
 
@@ -23,7 +23,7 @@ struct Problem {
 };
 
 // The field before the first sweep.
-struct Start {
+struct InitialField {
   Problem problem;
   bool is_random;  // else zero, where most of a large grid stays zero and hides any error
   Uniform random;

@@ -3,7 +3,7 @@
 
 #include "suites/jacobi/field.hpp"
 #include "suites/jacobi/pinning.hpp"
-#include "suites/jacobi/team.hpp"
+#include "suites/jacobi/thread_pool.hpp"
 #include "suites/jacobi/variants.hpp"
 
 namespace gpubench::jacobi {
@@ -23,7 +23,7 @@ class Solver {
   // Without `grids`, of Layout::cells() for a rank's one subdomain, it allocates its own.
   explicit Solver(const Setup& setup, float* grids = nullptr);
 
-  void reset(const Start& start);
+  void reset(const InitialField& initial);
 
   // Ends with the field of the first checked iteration that meets the tolerance, or of the last.
   void solve();
@@ -34,18 +34,18 @@ class Solver {
   int final_grid() const { return final_grid_; }
 
  private:
-  class Run;
+  class ThreadRun;
 
   void connect_peers();
   void pin_threads();
 
   Setup setup_;
-  KeptAffinity affinity_;
+  AffinityGuard affinity_;
   Ring ring_;
   std::vector<std::shared_ptr<void>> peer_access_;
   Transport transport_;
-  Team team_;
-  Start start_{};
+  ThreadPool pool_;
+  InitialField initial_{};
   std::vector<double> norms_;
   int final_grid_ = 0;
 };

@@ -36,17 +36,19 @@ Subdomain::Subdomain(const Problem& problem, Kernel kernel, const Layout& layout
       rank_(rank),
       gpu_(gpu),
       rows_(layout.rows(rank)),
-      main_(gpu, Queue::Priority::low),
-      sides_{{gpu, Queue::Priority::high}, {gpu, Queue::Priority::high}},
-      fetches_(gpu, Queue::Priority::high),
-      own_grids_(grids == nullptr ? allocate(main_.place(), layout.cells(), sizeof(float))
-                                  : Allocation()),
-      grids_(grids == nullptr ? static_cast<float*>(own_grids_.get()) : grids),
-      squares_(main_.place(), problem.most_iterations + deepest_pass),
-      fetched_(allocate(main_.place(), problem.most_iterations, sizeof(double), Memory::pinned)) {}
+      compute_stream_(gpu, DeviceStream::Priority::low),
+      edge_streams_{{gpu, DeviceStream::Priority::high}, {gpu, DeviceStream::Priority::high}},
+      fetch_stream_(gpu, DeviceStream::Priority::high),
+      allocated_grids_(grids == nullptr
+                           ? allocate(compute_stream_.place(), layout.cells(), sizeof(float))
+                           : Allocation()),
+      grids_(grids == nullptr ? static_cast<float*>(allocated_grids_.get()) : grids),
+      squares_(compute_stream_.place(), problem.max_iterations + deepest_pass),
+      fetched_(allocate(compute_stream_.place(), problem.max_iterations, sizeof(double),
+                        Memory::pinned)) {}
 
-void Subdomain::sweep(const Step& step, Rows rows, [[maybe_unused]] const Queue& queue,
-                      ByWay<float*> copies) const {
+void Subdomain::sweep(const Step& step, Rows rows, [[maybe_unused]] const DeviceStream& stream,
+                      PerDirection<float*> copies) const {
   if (rows.begin >= rows.end) {
     return;
   }
@@ -65,31 +67,32 @@ void Subdomain::sweep(const Step& step, Rows rows, [[maybe_unused]] const Queue&
     sweep_on_threads(pass, step.depth);
   } else if constexpr (built_for_gpu) {
     if (kernel_ == Kernel::blocked) {
-      sweep_blocked(pass, step.depth, queue.stream());
+      sweep_blocked(pass, step.depth, stream.handle());
     } else {
-      (kernel_ == Kernel::plain ? sweep_plain : sweep_streaming)(pass, queue.stream());
+      (kernel_ == Kernel::plain ? sweep_plain : sweep_streaming)(pass, stream.handle());
     }
   }
 }
 
 void Subdomain::fetch_squares(int first, int end) const {
-  fetches_.after(main_);
-  fetches_.copy(static_cast<double*>(fetched_.get()) + first, squares(first),
-                sizeof(double) * (end - first));
+  fetch_stream_.wait_for(compute_stream_);
+  fetch_stream_.copy(static_cast<double*>(fetched_.get()) + first, squares(first),
+                     sizeof(double) * (end - first));
 }
 
-void Subdomain::reset(const Start& start) const {
+void Subdomain::reset(const InitialField& initial) const {
   const int halo = layout_.halo();
   for (const int grid : {0, 1}) {
-    fill_start(main_.place(), start, {row(grid, -halo), layout_.grid_cells()}, layout_.pitch(),
-               layout_.first_row(rank_) - halo);
+    fill_initial(compute_stream_.place(), initial, {row(grid, -halo), layout_.grid_cells()},
+                 layout_.pitch(), layout_.first_row(rank_) - halo);
   }
-  set_bytes(main_.place(), squares(0), 0, squares_.buffer().bytes());
+  set_bytes(compute_stream_.place(), squares(0), 0, squares_.buffer().bytes());
 }
 
-void Subdomain::wait() const {
-  for (const Queue* queue : {&main_, &sides_.up, &sides_.down, &fetches_}) {
-    queue->wait();
+void Subdomain::synchronize() const {
+  for (const DeviceStream* stream :
+       {&compute_stream_, &edge_streams_.up, &edge_streams_.down, &fetch_stream_}) {
+    stream->synchronize();
   }
 }
 

@@ -1,4 +1,4 @@
-// How halos travel. A transport is the schedule of one pass; each has a file of its own.
+// How halos are exchanged. A transport orders one pass's sweeps, copies and waits.
 #pragma once
 
 #include <deque>
@@ -20,15 +20,15 @@ struct Flags {
   bool block_comm = false;
 };
 
-// What a transport is made for. It outlasts the transport.
+// The subdomains that a transport connects. It must outlive the transport.
 struct Ring {
   const Ranks& ranks;
   Flags flags;
   std::deque<Subdomain> subdomains;  // of this process: all of them, or one
 
-  // Where this process has them all.
-  const Subdomain& neighbour(const Subdomain& own, Way way) const {
-    return subdomains[own.neighbour(way)];
+  // Only if this process has all subdomains.
+  const Subdomain& neighbour(const Subdomain& local, Direction direction) const {
+    return subdomains[local.neighbour(direction)];
   }
 };
 
@@ -40,40 +40,31 @@ class Unsupported : public std::runtime_error {
 
 // Queues a subdomain's pass, and its exchange. Within a process, every subdomain is given a step
 // before any is given the next.
-using Transport = std::function<void(const Subdomain& own, const Step& step)>;
+using Transport = std::function<void(const Subdomain& local, const Step& step)>;
 
-// For transports within a process: the events by which neighbours learn that an edge has arrived.
-// There is a set for each grid, so that none is recorded again before its waiter has seen it.
-class Deliveries {
- public:
-  explicit Deliveries(const Ring& ring) {
-    for (const Subdomain& own : ring.subdomains) {
-      for (std::vector<ByWay<Event>>& of_grid : events_) {
-        of_grid.push_back({Event(own.gpu()), Event(own.gpu())});
-      }
-    }
-  }
-
-  const Event& sent(const Subdomain& own, int grid, Way way) const {
-    return events_.at(grid)[own.rank()][way];
-  }
-  const Event& arrived(const Subdomain& own, int grid, Way way) const {
-    return events_.at(grid)[own.neighbour(opposite(way))][way];
-  }
-
- private:
-  std::array<std::vector<ByWay<Event>>, 2> events_;
-};
-
+// transport_local.cpp
 Transport single_gpu(const Ring& ring);
 Transport copies(const Ring& ring);
 Transport overlapped_copies(const Ring& ring);
 Transport peer_stores(const Ring& ring);
+
+// transport_mpi.cpp
 Transport mpi(const Ring& ring);
 Transport mpi_overlap(const Ring& ring);
+
+// transport_nccl.cpp
 Transport nccl(const Ring& ring);
 Transport nccl_overlap(const Ring& ring);
 Transport nccl_graphs(const Ring& ring);
+
+// transport_nvshmem.cpp
 Transport nvshmem(const Ring& ring);
+
+// The grids for nvshmem(), on the symmetric heap. Every rank must ask for the same size. Throws
+// Unsupported if the heap cannot hold them.
+float* nvshmem_grids(const Ranks& ranks, std::int64_t cells);
+
+// The largest size asked for so far, which the heap still holds.
+std::int64_t nvshmem_peak_cells(const Ranks& ranks);
 
 }  // namespace gpubench::jacobi

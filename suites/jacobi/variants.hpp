@@ -1,4 +1,5 @@
-// NVIDIA's programs, by their names: who drives the subdomains, and how halos and norms travel.
+// NVIDIA's programs, by their names: which threads or processes run the subdomains, and how halos
+// and norms are exchanged.
 #pragma once
 
 #include <string_view>
@@ -7,34 +8,34 @@
 
 namespace gpubench::jacobi {
 
-enum class Driver { one_thread, threads, processes };
+enum class Execution { one_thread, threads, processes };
 
-// When the host judges the norms.
+// When the host checks the norms for convergence.
 struct NormSchedule {
-  int batch = 1;         // once at least this many iterations have gathered
-  bool is_late = false;  // only when the next batch is queued, so that the GPU does not wait
+  int batch = 1;             // once at least this many iterations are unchecked
+  bool is_deferred = false;  // only when the next batch is queued, so that the GPU does not wait
 };
 
 struct Variant {
   std::string_view name;
-  Driver driver;
+  Execution execution;
   Transport (*transport)(const Ring&);
   NormSchedule norms{};
 };
 
 inline constexpr std::array variants{
-    Variant{"single_gpu", Driver::one_thread, single_gpu, {10 * deepest_pass, true}},
-    Variant{"single_threaded_copy", Driver::one_thread, copies},
-    Variant{"multi_threaded_copy", Driver::threads, copies},
-    Variant{"multi_threaded_copy_overlap", Driver::threads, overlapped_copies},
-    Variant{"multi_threaded_p2p", Driver::threads, peer_stores},
-    Variant{"multi_threaded_p2p_opt", Driver::threads, peer_stores, {1, true}},
-    Variant{"mpi", Driver::processes, mpi},
-    Variant{"mpi_overlap", Driver::processes, mpi_overlap},
-    Variant{"nccl", Driver::processes, nccl},
-    Variant{"nccl_overlap", Driver::processes, nccl_overlap},
-    Variant{"nccl_graphs", Driver::processes, nccl_graphs},
-    Variant{"nvshmem", Driver::processes, nvshmem},
+    Variant{"single_gpu", Execution::one_thread, single_gpu, {10 * deepest_pass, true}},
+    Variant{"single_threaded_copy", Execution::one_thread, copies},
+    Variant{"multi_threaded_copy", Execution::threads, copies},
+    Variant{"multi_threaded_copy_overlap", Execution::threads, overlapped_copies},
+    Variant{"multi_threaded_p2p", Execution::threads, peer_stores},
+    Variant{"multi_threaded_p2p_opt", Execution::threads, peer_stores, {1, true}},
+    Variant{"mpi", Execution::processes, mpi},
+    Variant{"mpi_overlap", Execution::processes, mpi_overlap},
+    Variant{"nccl", Execution::processes, nccl},
+    Variant{"nccl_overlap", Execution::processes, nccl_overlap},
+    Variant{"nccl_graphs", Execution::processes, nccl_graphs},
+    Variant{"nvshmem", Execution::processes, nvshmem},
 };
 
 inline const Variant& variant_named(std::string_view name) {

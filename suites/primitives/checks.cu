@@ -5,67 +5,69 @@
 namespace gpubench::primitives::suite {
 namespace {
 
-struct Mistakes {
+struct Mismatches {
   std::int64_t count;
   std::int64_t first;
-  Code got;
-  Code expected;
+  Ordinal got;
+  Ordinal expected;
 };
 
 struct KeepFirst {
-  GPUBENCH_HOST_DEVICE Mistakes operator()(const Mistakes& a, const Mistakes& b) const {
-    Mistakes both = a.count == 0 || (b.count > 0 && b.first < a.first) ? b : a;
+  GPUBENCH_HOST_DEVICE Mismatches operator()(const Mismatches& a, const Mismatches& b) const {
+    Mismatches both = a.count == 0 || (b.count > 0 && b.first < a.first) ? b : a;
     both.count = a.count + b.count;
     return both;
   }
 };
 
 template <class Expected>
-struct MistakeAt {
+struct MismatchAt {
   Column out;
   Expected expected;
 
-  GPUBENCH_HOST_DEVICE Mistakes operator()(std::int64_t i) const {
-    const Code got = out[i];
-    const Code wanted = expected(i);
+  GPUBENCH_HOST_DEVICE Mismatches operator()(std::int64_t i) const {
+    const Ordinal got = out[i];
+    const Ordinal wanted = expected(i);
     return {got == wanted ? 0 : 1, i, got, wanted};
   }
 };
 
-// out[i] has the code expected(i).
+// out[i] has the ordinal expected(i).
 template <class Expected>
 Check item_by_item(std::string subject, Column out, Expected expected) {
-  const MistakeAt<Expected> mistake_at{out, expected};
+  const MismatchAt<Expected> mismatch_at{out, expected};
   return {std::move(subject), [=](Place place) {
-            const Mistakes found = fold(place, out.size(), Mistakes{}, mistake_at, KeepFirst{});
+            const Mismatches found =
+                fold(place, out.size(), Mismatches{}, mismatch_at, KeepFirst{});
             return Findings{.checked = out.size(),
                             .wrong = found.count,
                             .worst_index = found.first,
-                            .got = out.shown(found.got),
-                            .expected = out.shown(found.expected)};
+                            .got = out.to_value(found.got),
+                            .expected = out.to_value(found.expected)};
           }};
 }
 
-GPUBENCH_HOST_DEVICE Code unwritten(const Column& out) {
+GPUBENCH_HOST_DEVICE Ordinal unwritten(const Column& out) {
   return out[out.size() - 1];
 }
 
-GPUBENCH_HOST_DEVICE std::uint64_t hashed_code(std::uint64_t earlier, Code code) {
-  return hashed(hashed(earlier, static_cast<std::uint64_t>(code)),
-                static_cast<std::uint64_t>(code >> 64));
+GPUBENCH_HOST_DEVICE std::uint64_t hashed_ordinal(std::uint64_t earlier, Ordinal ordinal) {
+  return hashed(hashed(earlier, static_cast<std::uint64_t>(ordinal)),
+                static_cast<std::uint64_t>(ordinal >> 64));
 }
 
 std::uint64_t sum_of_hashes(Place place, Pairs pairs) {
   const auto hash = [=] GPUBENCH_HOST_DEVICE(std::int64_t i) {
-    return hashed_code(hashed_code(0, pairs.keys[i]),
-                       pairs.values.size() > 0 ? pairs.values[i] : 0);
+    return hashed_ordinal(hashed_ordinal(0, pairs.keys[i]),
+                          pairs.values.size() > 0 ? pairs.values[i] : 0);
   };
   return fold(place, pairs.keys.size(), std::uint64_t{0}, hash, Sum{});
 }
 
 std::int64_t count_unmoved(Place place, Column out) {
   const auto is_unmoved = [=] GPUBENCH_HOST_DEVICE(std::int64_t i) {
-    return out[i] == out.code_of(i) || (i > 0 && out[i] == out.code_of(out.number(i - 1) + 1));
+    return out[i] == out.ordinal_of(i) ||
+           (i > 0 && out[i] == out.ordinal_of(out.number(i - 1) + 1));
   };
   return fold(place, out.size(), std::int64_t{0}, is_unmoved, Sum{});
 }
@@ -77,9 +79,9 @@ void expect(Case& c, const Check& check) {
 }
 
 Check holds(std::string subject, Column out, std::int64_t number) {
-  const Code code = out.code_of(number);
+  const Ordinal ordinal = out.ordinal_of(number);
   return item_by_item(std::move(subject), out,
-                      [=] GPUBENCH_HOST_DEVICE(std::int64_t) { return code; });
+                      [=] GPUBENCH_HOST_DEVICE(std::int64_t) { return ordinal; });
 }
 
 Check holds_copy(Column out, Column in) {
@@ -123,7 +125,7 @@ Check holds_run_sums(Column out, Column values, const Picks& heads) {
     for (std::int64_t i = starts[run]; i < end; ++i) {
       sum += values.number(i);
     }
-    return out.code_of(sum);
+    return out.ordinal_of(sum);
   });
 }
 
@@ -131,13 +133,13 @@ Check is_scan(Column out, Column in, const Scan& scan) {
   const Column keys = scan.keys;
   const bool is_sum = scan.op == Operator::sum;
   const bool is_exclusive = scan.initial.has_value();
-  const Code initial = out.code_of(scan.initial.value_or(0));
+  const Ordinal initial = out.ordinal_of(scan.initial.value_or(0));
   return item_by_item("prefixes", out, [=] GPUBENCH_HOST_DEVICE(std::int64_t i) {
     if (i == 0 || (keys.size() > 0 && keys[i] != keys[i - 1])) {
       return is_exclusive ? initial : in[i];
     }
     const std::int64_t added = is_exclusive ? i - 1 : i;
-    return is_sum ? out.code_of(out.number(i - 1) + in.number(added))
+    return is_sum ? out.ordinal_of(out.number(i - 1) + in.number(added))
                   : Largest{}(out[i - 1], in[added]);
   });
 }
@@ -163,26 +165,27 @@ Check is_permutation(Pairs out, Pairs in) {
           }};
 }
 
-Check is_mixed(Column out) {
-  return {"counts of unmoved items", [=](Place place) {
-            // Chance leaves about two of them unmoved, and 1 in 128 of 8-bit items.
-            const std::int64_t most = 16 + out.size() / 32;
-            const std::int64_t got = count_unmoved(place, out);
-            return Findings{
-                .checked = 1, .wrong = got > most ? 1 : 0, .got = got, .expected = most};
-          }};
+Check is_shuffled(Column out) {
+  return {
+      "counts of unmoved items", [=](Place place) {
+        // Chance leaves about two of them unmoved, and 1 in 128 of 8-bit items.
+        const std::int64_t max_unmoved = 16 + out.size() / 32;
+        const std::int64_t got = count_unmoved(place, out);
+        return Findings{
+            .checked = 1, .wrong = got > max_unmoved ? 1 : 0, .got = got, .expected = max_unmoved};
+      }};
 }
 
 Check holds_bounds(Bound bound, Column out, Column sorted, Column needles) {
   return item_by_item("positions", out, [=] GPUBENCH_HOST_DEVICE(std::int64_t i) {
-    return Code{bound_of(sorted, needles[i], bound)};
+    return Ordinal{bound_of(sorted, needles[i], bound)};
   });
 }
 
 Check holds_presence(Column out, Column sorted, Column needles) {
   return item_by_item("answers", out, [=] GPUBENCH_HOST_DEVICE(std::int64_t i) {
     const std::int64_t position = bound_of(sorted, needles[i], Bound::lower);
-    return Code{position < sorted.size() && sorted[position] == needles[i] ? 1 : 0};
+    return Ordinal{position < sorted.size() && sorted[position] == needles[i] ? 1 : 0};
   });
 }
 

@@ -25,7 +25,7 @@ Check holds(std::string subject, Column out, std::int64_t number);
 
 Check holds_copy(Column out, Column in);
 
-// These two go by what the inputs hold when the check runs.
+// These compute their expected result from what the inputs hold when the check runs.
 Check holds_first_equal(Column index, Column in, std::int64_t number);
 Check holds_first_smallest(Column index, Column in);
 Check holds_equality(Column are_equal, Column a, Column b);
@@ -64,7 +64,7 @@ struct Pairs {
 Check is_permutation(Pairs out, Pairs in);
 
 // Of an input that counts up: most items have left both their place and their predecessor.
-Check is_mixed(Column out);
+Check is_shuffled(Column out);
 
 Check holds_bounds(Bound bound, Column out, Column sorted, Column needles);
 

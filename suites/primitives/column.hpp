@@ -1,5 +1,5 @@
 // A buffer whose item type is known only at run time. References and checks read through it, so
-// they are compiled once for all types, and share no instantiation with what they judge.
+// they are compiled once for all types, and share no instantiation with what they check.
 #pragma once
 
 #include <cstdint>
@@ -13,10 +13,11 @@
 
 namespace gpubench::primitives::suite {
 
-// Stands for an item: codes are equal, and ordered, as their items are. -0 and 0 have the same.
-using Code = __int128_t;
+// Stands for an item of any type: ordinals are equal, and ordered, as their items are. -0 and 0
+// have the same ordinal.
+using Ordinal = __int128_t;
 
-// Tells items apart with all but certainty.
+// Mixes a word into a 64-bit hash.
 GPUBENCH_HOST_DEVICE inline std::uint64_t hashed(std::uint64_t earlier, std::uint64_t word) {
   std::uint64_t z = (earlier ^ word) * 0xd6e8feb86659fd93U + 1;
   z = (z ^ (z >> 32)) * 0xd6e8feb86659fd93U;
@@ -50,20 +51,20 @@ class Column {
     return result;
   }
 
-  GPUBENCH_HOST_DEVICE Code operator[](std::int64_t i) const {
+  GPUBENCH_HOST_DEVICE Ordinal operator[](std::int64_t i) const {
     switch (width_) {
       case 1:
-        return code_of_bits(item<std::uint8_t>(i));
+        return ordinal_of_bits(item<std::uint8_t>(i));
       case 2:
-        return code_of_bits(item<std::uint16_t>(i));
+        return ordinal_of_bits(item<std::uint16_t>(i));
       case 4:
-        return code_of_bits(item<std::uint32_t>(i));
+        return ordinal_of_bits(item<std::uint32_t>(i));
       case 8:
-        return code_of_bits(item<std::uint64_t>(i));
+        return ordinal_of_bits(item<std::uint64_t>(i));
       case 16:
-        return item<Code>(i);
+        return item<Ordinal>(i);
       default:
-        return code_of_record(item<Record>(i));
+        return ordinal_of_record(item<Record>(i));
     }
   }
 
@@ -77,25 +78,25 @@ class Column {
   }
 
   // Of the item that a conversion of this number gives: narrow integers wrap.
-  GPUBENCH_HOST_DEVICE Code code_of(std::uint64_t number) const {
+  GPUBENCH_HOST_DEVICE Ordinal ordinal_of(std::uint64_t number) const {
     const auto whole = static_cast<std::int64_t>(number);
     if (is_float_) {
-      return code_of_bits(width_ == 4 ? bits_as<std::uint32_t>(static_cast<float>(whole))
-                                      : bits_as<std::uint64_t>(static_cast<double>(whole)));
+      return ordinal_of_bits(width_ == 4 ? bits_as<std::uint32_t>(static_cast<float>(whole))
+                                         : bits_as<std::uint64_t>(static_cast<double>(whole)));
     }
-    return width_ > 8 ? whole : code_of_bits(number);
+    return width_ > 8 ? whole : ordinal_of_bits(number);
   }
 
   // For messages.
-  Value shown(Code code) const {
+  Value to_value(Ordinal ordinal) const {
     if (is_float_) {
-      const auto bits = static_cast<std::uint64_t>(code < 0 ? -code : code);
+      const auto bits = static_cast<std::uint64_t>(ordinal < 0 ? -ordinal : ordinal);
       const double size =
           width_ == 4 ? bits_as<float>(static_cast<std::uint32_t>(bits)) : bits_as<double>(bits);
-      return code < 0 ? -size : size;
+      return ordinal < 0 ? -size : size;
     }
-    const auto narrow = static_cast<std::int64_t>(code);
-    return narrow == code ? Value(narrow) : Value(static_cast<double>(code));
+    const auto narrow = static_cast<std::int64_t>(ordinal);
+    return narrow == ordinal ? Value(narrow) : Value(static_cast<double>(ordinal));
   }
 
  private:
@@ -112,9 +113,9 @@ class Column {
   }
 
   // Takes as many of the low bits as an item has.
-  GPUBENCH_HOST_DEVICE Code code_of_bits(std::uint64_t bits) const {
+  GPUBENCH_HOST_DEVICE Ordinal ordinal_of_bits(std::uint64_t bits) const {
     const std::uint64_t sign = std::uint64_t{1} << (8 * width_ - 1);
-    const Code rest = bits & (sign - 1);
+    const Ordinal rest = bits & (sign - 1);
     if ((bits & sign) == 0) {
       return rest;
     }
@@ -124,12 +125,12 @@ class Column {
     return is_unsigned_ ? rest + sign : rest - sign;
   }
 
-  GPUBENCH_HOST_DEVICE static Code code_of_record(const Record& record) {
+  GPUBENCH_HOST_DEVICE static Ordinal ordinal_of_record(const Record& record) {
     std::uint64_t hash = 0;
     for (const std::int32_t word : record.words) {
       hash = hashed(hash, word);
     }
-    return Code{record.words[0]} << 64 | hash;
+    return Ordinal{record.words[0]} << 64 | hash;
   }
 
   const char* data_ = nullptr;

@@ -25,7 +25,7 @@ bool has_variant(const Values& tuned_for, const Point& point) {
   return (point["variant"] != "cub" && point["variant"] != "tuned") || has_tuned(tuned_for, point);
 }
 
-// `same` already stands for these.
+// Such a point would repeat the one with value_type=same.
 bool repeats_its_key_type(const Point& point) {
   const Value* value_type = point.find("value_type");
   return value_type != nullptr && *value_type == point["dtype"];
@@ -50,16 +50,16 @@ Parameter entropy_axis(Values full) {
   return {"entropy", {1.0}, std::move(full), {.choices = choices}};
 }
 
-Parameter longest_run_axis(std::int64_t usual, Values full) {
-  return {"longest_run", {usual}, std::move(full), {.least = 1, .most = 0x1p16}};
+Parameter longest_run_axis(std::int64_t default_value, Values full) {
+  return {"longest_run", {default_value}, std::move(full), {.least = 1, .most = 0x1p16}};
 }
 
 Sweep variants_on(const Machine& machine) {
   return over("variant", machine.is_host() ? Values{"std"} : Values{"thrust", "cub", "tuned"});
 }
 
-Benchmark Undeclared::declare(const Outline& outline) {
-  benchmark_.describe(outline.summary)
+Benchmark BenchmarkBuilder::declare(const Description& description) {
+  benchmark_.describe(description.summary)
       .defaults("dtype", {"i32"})
       .hint("dtype", "-DGPUBENCH_PRIMITIVES_TYPES builds more types");
   if (built_types_.points.front().find("value_type") != nullptr) {
@@ -70,26 +70,26 @@ Benchmark Undeclared::declare(const Outline& outline) {
 
   const Sweep sizes = over("n", powers_of_two(16, 28, 4));
   Sweep full = without(built_types_, repeats_its_key_type) * sizes;
-  for (const Parameter& parameter : outline.parameters) {
+  for (const Parameter& parameter : description.parameters) {
     benchmark_.axis(parameter.name, parameter.defaults, parameter.domain);
     full = full * over(parameter.name, parameter.full);
   }
   benchmark_.sweep("n", in_each_variant(sizes)).sweep("full", in_each_variant(full));
 
   Values variants{"thrust", "std"};
-  if (!outline.tuned_for.empty()) {
+  if (!description.tuned_for.empty()) {
     variants = {"thrust", "cub", "tuned", "std"};
-    const auto lacks_tuned = std::not_fn(std::bind_front(has_tuned, outline.tuned_for));
+    const auto lacks_tuned = std::not_fn(std::bind_front(has_tuned, description.tuned_for));
     benchmark_.sweep("tuned", in_each_variant(without(built_types_, lacks_tuned) * sizes));
   }
   benchmark_.axis("variant", variants);
   for (const Value& variant : variants) {
     benchmark_.needs("variant", variant, variant == "std" ? the_host() : a_gpu());
   }
-  return benchmark_.only_if(std::bind_front(has_variant, outline.tuned_for))
+  return benchmark_.only_if(std::bind_front(has_variant, description.tuned_for))
       .default_run({"n"})
       .compare("variant", "thrust")
-      .takes_variants(outline.operands)
+      .takes_variants(description.operands)
       .also_on_host();
 }
 

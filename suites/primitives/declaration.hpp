@@ -17,27 +17,27 @@ struct Parameter {
 };
 
 Parameter entropy_axis(Values full);
-Parameter longest_run_axis(std::int64_t usual, Values full);
+Parameter longest_run_axis(std::int64_t default_value, Values full);
 
 // The variants that can run on the machine.
 Sweep variants_on(const Machine& machine);
 
-struct Outline {
+struct Description {
   std::string summary;
   std::string operands;  // of an added variant
   std::vector<Parameter> parameters{};
   Values tuned_for{};  // the types that also have the variants `cub` and `tuned`
 };
 
-// A benchmark that has only its axes of types so far.
-class Undeclared {
+// Holds a benchmark that has only its type axes, until declare() adds the rest.
+class BenchmarkBuilder {
  public:
   template <class... Axes>
-  Undeclared(const char* name, auto body, Axes... axes)
+  BenchmarkBuilder(const char* name, auto body, Axes... axes)
       : benchmark_(gpubench::detail::over_types("primitives", name, body, axes...)),
         built_types_((... * sweep_of(axes))) {}
 
-  Benchmark declare(const Outline& outline);
+  Benchmark declare(const Description& description);
 
  private:
   template <class... Ts>
@@ -56,5 +56,5 @@ class Undeclared {
 // NOLINTBEGIN(bugprone-macro-parentheses): a template's name cannot stand in parentheses
 #define GPUBENCH_PRIMITIVE(name, ...)                 \
   [[maybe_unused]] const Benchmark name##_benchmark = \
-      Undeclared(#name, []<class... Ts>(Case& c) { name<Ts...>(c); }, __VA_ARGS__)
+      BenchmarkBuilder(#name, []<class... Ts>(Case& c) { name<Ts...>(c); }, __VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -33,6 +33,8 @@ gpubench_add_primitives_types()
 if(GPUBENCH_PRIMITIVES_FLAGS)
   target_compile_options(${primitives_target} PRIVATE "SHELL:${GPUBENCH_PRIMITIVES_FLAGS}")
 endif()
+# As one file, the suite would leave all other cores idle for minutes.
+set(kernel_sources_together "")
 if(NOT GPUBENCH_PRIMITIVES_TYPES)
   gpubench_compile_primitives_together(plain checks declaration references)
   gpubench_compile_primitives_together(one_pass reductions scans selections)

@@ -35,9 +35,9 @@ void fill(Case& c) {
   measure<is_tuned<T>>(
       c, [&] { std::fill(begin(out), end(out), value); },
       GPUBENCH_WITH_THRUST([&](auto policy) { thrust::fill(policy, begin(out), end(out), value); }),
-      [&]<class Calls>(Calls& direct) {
+      [&]<class Calls>(Calls& calls) {
         if constexpr (Calls::has_fill) {
-          direct.fill(out.data(), n, value);
+          calls.fill(out.data(), n, value);
         } else {
           c.skip("CUB can fill only from version 2.8");
         }
@@ -60,7 +60,7 @@ struct SquareInPlace {
 template <class T>
 void for_each(Case& c) {
   const std::int64_t n = c.integer("n");
-  const Between original = terms(c.random_bits());
+  const UniformInts original = terms(c.random_bits());
   const auto items = working_copy(c, c.input<T>(n, original));
   c.work({.read = items.bytes(), .written = items.bytes(), .items = n});
   c.expect(
@@ -87,7 +87,7 @@ struct GapAfter {
 template <class T>
 void tabulate(Case& c) {
   const std::int64_t n = c.integer("n");
-  const Between offset{c.random_bits(), 0, 1 << 30};
+  const UniformInts offset{c.random_bits(), 0, 1 << 30};
   const auto offsets = c.input<T>(n + 1, offset);
   const auto out = c.output<T>(n);
   const GapAfter<T> gap{offsets.data()};
@@ -107,7 +107,7 @@ GPUBENCH_PRIMITIVE(tabulate, dtypes(i32 + unsigned_words))
 template <class T, class Operation>
 void measure_differences(Case& c, bool is_in_place, int weight, Operation operation) {
   const std::int64_t n = c.integer("n");
-  const Between item = terms(c.random_bits());
+  const UniformInts item = terms(c.random_bits());
   const auto original = c.input<T>(n, item);
   const auto out = is_in_place ? working_copy(c, original) : c.output<T>(n);
   const auto in = is_in_place ? out : original;

@@ -11,7 +11,7 @@
 namespace gpubench::primitives::suite {
 
 // Uniform whole numbers from `low` to `high`, which are less than 2^32 apart.
-struct Between {
+struct UniformInts {
   RandomBits bits;
   std::int64_t low;
   std::int64_t high;
@@ -23,12 +23,12 @@ struct Between {
 
 // Small and centred on 0, so that up to 2^34 of them, added in any order, neither overflow an i32
 // nor are rounded in an f32.
-inline Between terms(RandomBits bits) {
+inline UniformInts terms(RandomBits bits) {
   return {bits, -15, 15};
 }
 
 // The same holds for products of up to three of these.
-inline Between factors(RandomBits bits) {
+inline UniformInts factors(RandomBits bits) {
   return {bits, -3, 3};
 }
 
@@ -75,14 +75,14 @@ struct Runs {
   GPUBENCH_HOST_DEVICE std::int64_t operator()(std::int64_t i) const {
     constexpr std::int64_t exact_in_f32 = 1 << 24;
     const std::int64_t pair = i / (longest + 1);
-    const bool is_in_second = i - pair * (longest + 1) >= Between{bits, 1, longest}(pair);
+    const bool is_in_second = i - pair * (longest + 1) >= UniformInts{bits, 1, longest}(pair);
     return (2 * pair + (is_in_second ? 1 : 0)) % exact_in_f32;
   }
 };
 
 // `others`, but for the marker from item `first` to item `last`.
-struct Marked {
-  Between others;
+struct WithMarker {
+  UniformInts others;
   std::int64_t first;
   std::int64_t marker;
   std::int64_t last = INT64_MAX;
@@ -104,7 +104,7 @@ struct Widened {
 };
 
 template <class T>
-Widened<T, Between> terms_of(RandomBits bits) {
+Widened<T, UniformInts> terms_of(RandomBits bits) {
   return {terms(bits)};
 }
 
@@ -133,7 +133,7 @@ struct Rising {
   Counting limit;
 
   GPUBENCH_HOST_DEVICE std::int64_t operator()(std::int64_t i) const {
-    return limit(i) - Between{bits, 0, 100}(i);
+    return limit(i) - UniformInts{bits, 0, 100}(i);
   }
 };
 

@@ -57,15 +57,15 @@ constexpr bool is_asked_for(std::string_view name) {
   return at != std::string_view::npos && asked[at - 1] == '/' && asked[at + name.size()] == '/';
 }
 
-template <class T, class Usual>
-using IfBuilt =
-    std::conditional_t<Usual::template has<T> || is_asked_for("all") || is_asked_for(type_name<T>),
-                       Types<T>, Types<>>;
+template <class T, class Defaults>
+using IfBuilt = std::conditional_t<Defaults::template has<T> || is_asked_for("all") ||
+                                       is_asked_for(type_name<T>),
+                                   Types<T>, Types<>>;
 
-// The axis `dtype`: the usual types, and those others of the matrix that the build asks for.
-template <class... Matrix, class Usual = Types<std::int32_t>>
-constexpr auto dtypes(Types<Matrix...> /*matrix*/, Usual /*usual*/ = {}) {
-  return (... + IfBuilt<Matrix, Usual>{}).axis("dtype");
+// The axis `dtype`: the default types, and those others of the matrix that the build asks for.
+template <class... Matrix, class Defaults = Types<std::int32_t>>
+constexpr auto dtypes(Types<Matrix...> /*matrix*/, Defaults /*defaults*/ = {}) {
+  return (... + IfBuilt<Matrix, Defaults>{}).axis("dtype");
 }
 
 // The axis `value_type`. Pairs of unlike types multiply the build's time, so only `all` has them.

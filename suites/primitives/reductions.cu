@@ -10,14 +10,14 @@ template <class T>
 void reduce(Case& c) {
   const std::int64_t n = c.integer("n");
   const auto in = c.input<T>(n, terms_of<T>(c.random_bits()));
-  const auto sum = answer<T>(c);
+  const auto sum = scalar_output<T>(c);
   c.work({.read = in.bytes(), .items = n});
   expect(c, holds("sums", sum, reference::sum_of_products(c.place(), in)));
   measure<is_tuned<T>>(
       c, [&] { sum[0] = std::reduce(begin(in), end(in)); }, GPUBENCH_WITH_THRUST([&](auto policy) {
         sum[0] = thrust::reduce(policy, begin(in), end(in));
       }),
-      [&](auto& direct) { direct.sum(in.data(), n, sum.data()); },
+      [&](auto& calls) { calls.sum(in.data(), n, sum.data()); },
       [&](auto scratch, Stream s) { primitives::reduce(in.data(), n, sum.data(), scratch, s); });
 }
 
@@ -31,7 +31,7 @@ void inner_product(Case& c) {
   const std::int64_t n = c.integer("n");
   const auto a = c.input<T>(n, factors(c.random_bits()));
   const auto b = c.input<T>(n, factors(c.random_bits()));
-  const auto sum = answer<T>(c);
+  const auto sum = scalar_output<T>(c);
   c.work({.read = a.bytes() + b.bytes(), .items = n});
   expect(c, holds("sums", sum, reference::sum_of_products(c.place(), a, b)));
   measure(
@@ -55,7 +55,7 @@ template <class T>
 void transform_reduce(Case& c) {
   const std::int64_t n = c.integer("n");
   const auto in = c.input<T>(n, factors(c.random_bits()));
-  const auto sum = answer<T>(c);
+  const auto sum = scalar_output<T>(c);
   c.work({.read = in.bytes(), .items = n});
   expect(c, holds("sums", sum, reference::sum_of_products(c.place(), in, in, in)));
   measure(
@@ -74,23 +74,23 @@ constexpr std::int64_t outlier = -100;
 
 // One number says little, so a search must also find a lone outlier wherever it is, and none at n.
 template <class T>
-void also_check_lone_outliers(Case& c, Buffer<T> in, Between items) {
+void also_check_lone_outliers(Case& c, Buffer<T> in, UniformInts items) {
   const RandomBits bits = c.random_bits();
   const std::int64_t n = in.size();
   const auto anywhere = [&](int turn) { return static_cast<std::int64_t>(bits(turn) % n); };
   for (const std::int64_t at : {std::int64_t{0}, anywhere(0), anywhere(1), n - 1, n}) {
     c.also_check_with(at < n ? "a lone outlier at " + std::to_string(at) : "no outlier", in,
-                      Marked{items, at, outlier, at});
+                      WithMarker{items, at, outlier, at});
   }
 }
 
 template <class T>
 void min_element(Case& c) {
   const std::int64_t n = c.integer("n");
-  const Between items = terms(c.random_bits());
-  const auto in = c.input<T>(n, Marked{items, n - n / 4 - 1, outlier});
+  const UniformInts items = terms(c.random_bits());
+  const auto in = c.input<T>(n, WithMarker{items, n - n / 4 - 1, outlier});
   also_check_lone_outliers(c, in, items);
-  const auto index = answer(c);
+  const auto index = scalar_output(c);
   c.work({.read = in.bytes(), .items = n});
   expect(c, holds_first_smallest(index, in));
   measure<is_tuned<T>>(
@@ -98,7 +98,7 @@ void min_element(Case& c) {
       GPUBENCH_WITH_THRUST([&](auto policy) {
         index[0] = thrust::min_element(policy, begin(in), end(in)) - begin(in);
       }),
-      [&](auto& direct) { direct.min_element(in.data(), n, index.data()); },
+      [&](auto& calls) { calls.min_element(in.data(), n, index.data()); },
       [&](auto scratch, Stream s) {
         primitives::min_element(in.data(), n, index.data(), scratch, s);
       });
@@ -113,10 +113,10 @@ const Parameter prefix_axis{"prefix", {1.0}, {1.0, 0.5, 0.0}, {.least = 0, .most
 
 // Outliers follow the prefix.
 template <class T>
-Buffer<T> with_outliers(Case& c, Between items) {
+Buffer<T> with_outliers(Case& c, UniformInts items) {
   const std::int64_t n = c.integer("n");
   const auto prefix = static_cast<std::int64_t>(c.real("prefix") * static_cast<double>(n));
-  const auto in = c.input<T>(n, Marked{items, prefix, outlier});
+  const auto in = c.input<T>(n, WithMarker{items, prefix, outlier});
   also_check_lone_outliers(c, in, items);
   return in;
 }
@@ -125,7 +125,7 @@ template <class T>
 void find(Case& c) {
   const std::int64_t n = c.integer("n");
   const auto in = with_outliers<T>(c, terms(c.random_bits()));
-  const auto index = answer(c);
+  const auto index = scalar_output(c);
   const T wanted = outlier;
   const std::int64_t needed = std::min(reference::first_equal(c.place(), in, outlier) + 1, n);
   c.work({.read = bytes_of<T>(needed), .items = needed});
@@ -136,7 +136,7 @@ void find(Case& c) {
       GPUBENCH_WITH_THRUST([&](auto policy) {
         index[0] = thrust::find(policy, begin(in), end(in), wanted) - begin(in);
       }),
-      [&](auto& direct) { direct.find(in.data(), n, wanted, index.data()); },
+      [&](auto& calls) { calls.find(in.data(), n, wanted, index.data()); },
       [&](auto scratch, Stream s) {
         primitives::find(in.data(), n, wanted, index.data(), scratch, s);
       });
@@ -151,10 +151,10 @@ GPUBENCH_PRIMITIVE(find, dtypes(integers + floats, compared_types))
 template <class T>
 void equal(Case& c) {
   const std::int64_t n = c.integer("n");
-  const Between items = terms(c.random_bits());
+  const UniformInts items = terms(c.random_bits());
   const auto a = c.input<T>(n, items);
   const auto b = with_outliers<T>(c, items);
-  const auto are_equal = answer(c);
+  const auto are_equal = scalar_output(c);
   const std::int64_t needed = std::min(reference::first_difference(c.place(), a, b) + 1, n);
   c.work({.read = bytes_of<T, T>(needed), .items = needed});
   expect(c, holds_equality(are_equal, a, b));
@@ -162,7 +162,7 @@ void equal(Case& c) {
       c, [&] { are_equal[0] = std::equal(begin(a), end(a), begin(b)); },
       GPUBENCH_WITH_THRUST(
           [&](auto policy) { are_equal[0] = thrust::equal(policy, begin(a), end(a), begin(b)); }),
-      [&](auto& direct) { direct.equal(a.data(), b.data(), n, are_equal.data()); },
+      [&](auto& calls) { calls.equal(a.data(), b.data(), n, are_equal.data()); },
       [&](auto scratch, Stream s) {
         primitives::equal(a.data(), b.data(), n, are_equal.data(), scratch, s);
       });

@@ -18,27 +18,27 @@ struct Smallest {
   }
 };
 
-std::int64_t first_with_code(Place place, Column items, Code code) {
+std::int64_t first_with_ordinal(Place place, Column items, Ordinal ordinal) {
   const auto position = [=]
-      GPUBENCH_HOST_DEVICE(std::int64_t i) { return items[i] == code ? i : items.size(); };
+      GPUBENCH_HOST_DEVICE(std::int64_t i) { return items[i] == ordinal ? i : items.size(); };
   return fold(place, items.size(), items.size(), position, Smallest{});
 }
 
-// Those of pick(0), ..., pick(n - 1) that are not `none`. One thread counts each stretch, the host
-// adds up the counts, and the thread goes over its stretch again.
+// Those of pick(0), ..., pick(n - 1) that are not `none`. One thread counts each chunk, the host
+// adds up the counts, and the thread goes over its chunk again.
 template <class Pick>
 Picks listed(Place place, std::int64_t n, Pick pick) {
-  constexpr std::int64_t stretch = 1024;
-  const Temporary<std::int64_t> counts(place, divide_up(n, stretch));
+  constexpr std::int64_t chunk = 1024;
+  const Temporary<std::int64_t> counts(place, divide_up(n, chunk));
   const Buffer<std::int64_t> starts = counts.buffer();
-  const auto count_stretch = [=] GPUBENCH_HOST_DEVICE(std::int64_t s) {
+  const auto count_chunk = [=] GPUBENCH_HOST_DEVICE(std::int64_t s) {
     std::int64_t count = 0;
-    for (std::int64_t i = s * stretch; i < n && i < (s + 1) * stretch; ++i) {
+    for (std::int64_t i = s * chunk; i < n && i < (s + 1) * chunk; ++i) {
       count += pick(i) == none ? 0 : 1;
     }
     starts[s] = count;
   };
-  for_each(place, starts.size(), count_stretch, stretch);
+  for_each(place, starts.size(), count_chunk, chunk);
 
   std::vector<std::int64_t> sums(starts.size() + 1);
   copy_and_wait(place, sums.data() + 1, starts.data(), starts.bytes());
@@ -47,15 +47,15 @@ Picks listed(Place place, std::int64_t n, Pick pick) {
 
   Picks picks(place, sums.back());
   const Buffer<std::int64_t> list = picks.buffer();
-  const auto list_stretch = [=] GPUBENCH_HOST_DEVICE(std::int64_t s) {
+  const auto list_chunk = [=] GPUBENCH_HOST_DEVICE(std::int64_t s) {
     std::int64_t next = starts[s];
-    for (std::int64_t i = s * stretch; i < n && i < (s + 1) * stretch; ++i) {
+    for (std::int64_t i = s * chunk; i < n && i < (s + 1) * chunk; ++i) {
       if (const std::int64_t position = pick(i); position != none) {
         list[next++] = position;
       }
     }
   };
-  for_each(place, starts.size(), list_stretch, stretch);
+  for_each(place, starts.size(), list_chunk, chunk);
   return picks;
 }
 
@@ -66,11 +66,11 @@ Picks on_one_side(Place place, Column items, std::int64_t threshold, bool wants_
 }
 
 // The r-th of several equal keys in one range is matched by the r-th such key in the other.
-GPUBENCH_HOST_DEVICE bool is_matched(const Column& own, std::int64_t i, const Column& other) {
-  const Code key = own[i];
-  const std::int64_t rank = i - bound_of(own, key, Bound::lower);
-  const std::int64_t partner = bound_of(other, key, Bound::lower) + rank;
-  return partner < other.size() && other[partner] == key;
+GPUBENCH_HOST_DEVICE bool is_matched(const Column& range, std::int64_t i, const Column& other) {
+  const Ordinal ordinal = range[i];
+  const std::int64_t rank = i - bound_of(range, ordinal, Bound::lower);
+  const std::int64_t partner = bound_of(other, ordinal, Bound::lower) + rank;
+  return partner < other.size() && other[partner] == ordinal;
 }
 
 GPUBENCH_HOST_DEVICE bool is_kept(Combination combination, bool is_of_first, bool has_match) {
@@ -98,13 +98,13 @@ std::int64_t sum_of_products(Place place, Column a, Column b, Column c) {
 }
 
 std::int64_t first_smallest(Place place, Column items) {
-  constexpr auto largest = static_cast<Code>(~__uint128_t{0} >> 1);
-  const auto code = [=] GPUBENCH_HOST_DEVICE(std::int64_t i) { return items[i]; };
-  return first_with_code(place, items, fold(place, items.size(), largest, code, Smallest{}));
+  constexpr auto largest = static_cast<Ordinal>(~__uint128_t{0} >> 1);
+  const auto ordinal = [=] GPUBENCH_HOST_DEVICE(std::int64_t i) { return items[i]; };
+  return first_with_ordinal(place, items, fold(place, items.size(), largest, ordinal, Smallest{}));
 }
 
 std::int64_t first_equal(Place place, Column items, std::int64_t number) {
-  return first_with_code(place, items, items.code_of(number));
+  return first_with_ordinal(place, items, items.ordinal_of(number));
 }
 
 std::int64_t first_difference(Place place, Column a, Column b) {
@@ -137,11 +137,11 @@ Picks combined(Place place, Column keys, std::int64_t split, Combination combina
   set_bytes(place, merged.data(), 0xff, merged.bytes());
   for_each(place, keys.size(), [=] GPUBENCH_HOST_DEVICE(std::int64_t position) {
     const bool is_of_first = position < split;
-    const Column own = is_of_first ? first : second;
+    const Column range = is_of_first ? first : second;
     const Column other = is_of_first ? second : first;
     const std::int64_t i = is_of_first ? position : position - split;
-    if (is_kept(combination, is_of_first, is_matched(own, i, other))) {
-      merged[i + bound_of(other, own[i], is_of_first ? Bound::lower : Bound::upper)] = position;
+    if (is_kept(combination, is_of_first, is_matched(range, i, other))) {
+      merged[i + bound_of(other, range[i], is_of_first ? Bound::lower : Bound::upper)] = position;
     }
   });
   return listed(place, keys.size(), [=] GPUBENCH_HOST_DEVICE(std::int64_t i) { return merged[i]; });

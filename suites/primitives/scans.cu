@@ -26,7 +26,7 @@ Scanned<T> checked_scan(Case& c, const Scan& scan, std::int64_t key_bytes = 0) {
                       ? c.input<T>(n, terms_of<T>(c.random_bits()))
                       : c.input<T>(n, Rising{c.random_bits(), ascending<T>(n)});
   if (scan.op != Operator::sum) {
-    c.also_check_with("the largest item first", in, Marked{terms(c.random_bits()), 0, 100, 0});
+    c.also_check_with("the largest item first", in, WithMarker{terms(c.random_bits()), 0, 100, 0});
   }
   const auto out = c.output<T>(n);
   c.work({.read = in.bytes() + key_bytes, .written = out.bytes(), .items = n});
@@ -41,9 +41,10 @@ void measure_inclusive(Case& c) {
   measure<is_tuned<T>>(
       c, [&] { std::inclusive_scan(begin(s.in), end(s.in), begin(s.out), HostOperator<op>{}); },
       GPUBENCH_WITH_THRUST([&](auto policy) {
-        thrust::inclusive_scan(policy, begin(s.in), end(s.in), begin(s.out), Native<T, op>{});
+        thrust::inclusive_scan(policy, begin(s.in), end(s.in), begin(s.out),
+                               LibraryOperator<T, op>{});
       }),
-      [&](auto& direct) { direct.template inclusive_scan<op>(s.in.data(), s.out.data(), n); },
+      [&](auto& calls) { calls.template inclusive_scan<op>(s.in.data(), s.out.data(), n); },
       [&](auto scratch, Stream stream) {
         primitives::inclusive_scan(s.in.data(), s.out.data(), n, op, scratch, stream);
       });
@@ -62,10 +63,10 @@ void measure_exclusive(Case& c) {
       },
       GPUBENCH_WITH_THRUST([&](auto policy) {
         thrust::exclusive_scan(policy, begin(s.in), end(s.in), begin(s.out), initial,
-                               Native<T, op>{});
+                               LibraryOperator<T, op>{});
       }),
-      [&](auto& direct) {
-        direct.template exclusive_scan<op>(s.in.data(), s.out.data(), n, initial);
+      [&](auto& calls) {
+        calls.template exclusive_scan<op>(s.in.data(), s.out.data(), n, initial);
       },
       [&](auto scratch, Stream stream) {
         primitives::exclusive_scan(s.in.data(), s.out.data(), n, initial, op, scratch, stream);

@@ -1,4 +1,4 @@
-// The allocator that Thrust gets. It keeps what is given back, so only a case's first call, which
+// The allocator that Thrust gets. It caches freed blocks, so only a case's first call, which
 // is not timed, allocates.
 #pragma once
 
@@ -9,7 +9,7 @@
 
 namespace gpubench::primitives::suite {
 
-// For work on one stream, where a block can be lent again before its last user has run.
+// For work on one stream, where a block can be reused before its last user has run.
 class ScratchPool {
  public:
   using value_type = char;
@@ -18,17 +18,17 @@ class ScratchPool {
 
   char* allocate(std::ptrdiff_t bytes) {
     auto block = std::ranges::find_if(
-        blocks_, [&](const Block& one) { return !one.is_lent && one.bytes == bytes; });
+        blocks_, [&](const Block& one) { return !one.in_use && one.bytes == bytes; });
     if (block == blocks_.end()) {
       block = blocks_.insert(block, {gpubench::allocate(place_, bytes, 1), bytes});
     }
-    block->is_lent = true;
+    block->in_use = true;
     return static_cast<char*>(block->memory.get());
   }
 
   void deallocate(const char* data, std::size_t /*bytes*/) {
     for (Block& block : blocks_) {
-      block.is_lent = block.is_lent && block.memory.get() != data;
+      block.in_use = block.in_use && block.memory.get() != data;
     }
   }
 
@@ -36,7 +36,7 @@ class ScratchPool {
   struct Block {
     Allocation memory;
     std::ptrdiff_t bytes;
-    bool is_lent = false;
+    bool in_use = false;
   };
 
   Place place_;

@@ -16,17 +16,17 @@ struct Below {
 };
 
 template <class T>
-struct Sieved {
+struct SelectionInput {
   Buffer<T> in;
   std::int64_t threshold;  // which the share `selected` of the items is below
 };
 
 template <class T>
-Sieved<T> items_to_sieve(Case& c) {
+SelectionInput<T> selection_input(Case& c) {
   // One more than the largest item must fit in T too.
   constexpr std::int64_t levels = sizeof(T) == 1 ? 125 : 32'000;
   constexpr std::int64_t lowest = -levels / 2;
-  return {c.input<T>(c.integer("n"), Between{c.random_bits(), lowest, lowest + levels - 1}),
+  return {c.input<T>(c.integer("n"), UniformInts{c.random_bits(), lowest, lowest + levels - 1}),
           lowest + std::llround(c.real("selected") * levels)};
 }
 
@@ -35,10 +35,10 @@ const Parameter selected_axis{"selected", {0.544}, {1.0, 0.544, 0.0}, {.least = 
 template <class T>
 void copy_if(Case& c) {
   const std::int64_t n = c.integer("n");
-  const Sieved<T> sieved = items_to_sieve<T>(c);
-  const auto in = sieved.in;
-  const Below<T> keep{static_cast<T>(sieved.threshold)};
-  const Picks kept = reference::below(c.place(), in, sieved.threshold);
+  const SelectionInput<T> input = selection_input<T>(c);
+  const auto in = input.in;
+  const Below<T> keep{static_cast<T>(input.threshold)};
+  const Picks kept = reference::below(c.place(), in, input.threshold);
   const auto out = picked_output(c, "items", in, kept);
   const auto count = count_of(c, kept);
   c.work({.read = in.bytes(), .written = bytes_of<T>(size_of(kept)), .items = n});
@@ -48,7 +48,7 @@ void copy_if(Case& c) {
       GPUBENCH_WITH_THRUST([&](auto policy) {
         count[0] = thrust::copy_if(policy, begin(in), end(in), begin(out), keep) - begin(out);
       }),
-      [&](auto& direct) { direct.copy_if(in.data(), out.data(), n, keep, count.data()); },
+      [&](auto& calls) { calls.copy_if(in.data(), out.data(), n, keep, count.data()); },
       [&](auto scratch, Stream s) {
         primitives::copy_if(in.data(), out.data(), n, keep.threshold, count.data(), scratch, s);
       });
@@ -63,11 +63,11 @@ GPUBENCH_PRIMITIVE(copy_if, dtypes(integers + floats + Types<Record>{}, compared
 template <class T>
 void partition(Case& c) {
   const std::int64_t n = c.integer("n");
-  const Sieved<T> sieved = items_to_sieve<T>(c);
-  const auto in = sieved.in;
-  const Below<T> keep{static_cast<T>(sieved.threshold)};
-  const Picks kept = reference::below(c.place(), in, sieved.threshold);
-  const Picks others = reference::not_below(c.place(), in, sieved.threshold);
+  const SelectionInput<T> input = selection_input<T>(c);
+  const auto in = input.in;
+  const Below<T> keep{static_cast<T>(input.threshold)};
+  const Picks kept = reference::below(c.place(), in, input.threshold);
+  const Picks others = reference::not_below(c.place(), in, input.threshold);
   const auto out = c.output<T>(n);
   const auto count = count_of(c, kept);
   const Buffer<T> rest(out.data() + size_of(kept), size_of(others));
@@ -84,7 +84,7 @@ void partition(Case& c) {
         note_count(
             thrust::partition_copy(policy, begin(in), end(in), begin(out), begin(rest), keep));
       }),
-      [&](auto& direct) { direct.partition(in.data(), out.data(), n, keep, count.data()); },
+      [&](auto& calls) { calls.partition(in.data(), out.data(), n, keep, count.data()); },
       [&](auto scratch, Stream s) {
         primitives::partition(in.data(), out.data(), rest.data(), n, keep.threshold, count.data(),
                               scratch, s);
@@ -112,7 +112,7 @@ void unique(Case& c) {
       GPUBENCH_WITH_THRUST([&](auto policy) {
         count[0] = thrust::unique_copy(policy, begin(in), end(in), begin(out)) - begin(out);
       }),
-      [&](auto& direct) { direct.unique(in.data(), out.data(), n, count.data()); },
+      [&](auto& calls) { calls.unique(in.data(), out.data(), n, count.data()); },
       [&](auto scratch, Stream s) {
         primitives::unique(in.data(), out.data(), n, count.data(), scratch, s);
       });
@@ -184,9 +184,9 @@ void reduce_by_key(Case& c) {
                                                 begin(run_keys), begin(sums));
         count[0] = ends.first - begin(run_keys);
       }),
-      [&](auto& direct) {
-        direct.reduce_by_key(keys.data(), values.data(), run_keys.data(), sums.data(), n,
-                             count.data());
+      [&](auto& calls) {
+        calls.reduce_by_key(keys.data(), values.data(), run_keys.data(), sums.data(), n,
+                            count.data());
       },
       [&](auto scratch, Stream s) {
         primitives::reduce_by_key(keys.data(), values.data(), run_keys.data(), sums.data(), n,

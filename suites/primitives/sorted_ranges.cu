@@ -176,7 +176,7 @@ GPUBENCH_PRIMITIVE(merge, dtypes(integers + floats))
               .operands = two_ranges,
               .parameters = two_range_axes});
 
-// Every other one is among the first n keys, since random wide keys would hardly ever be found.
+// Every other needle is among the first n keys, since random wide keys would hardly ever be found.
 template <class T>
 struct Needles {
   Keys<T> keys;

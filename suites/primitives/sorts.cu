@@ -8,7 +8,7 @@ namespace gpubench::primitives::suite {
 namespace {
 
 // The usual order, but the library cannot know that, and must sort by comparing.
-struct OwnLess {
+struct CustomLess {
   template <class T>
   GPUBENCH_HOST_DEVICE bool operator()(const T& a, const T& b) const {
     return a < b;
@@ -41,7 +41,7 @@ void sort(Case& c) {
   measure<decltype(narrow_keys)::has<T>>(
       c, [&] { std::sort(begin(s.out), end(s.out)); },
       GPUBENCH_WITH_THRUST([&](auto policy) { thrust::sort(policy, begin(s.out), end(s.out)); }),
-      [&](auto& direct) { direct.sort(s.in.data(), s.out.data(), s.in.size()); },
+      [&](auto& calls) { calls.sort(s.in.data(), s.out.data(), s.in.size()); },
       [&](auto scratch, Stream stream) {
         primitives::sort(s.in.data(), s.out.data(), s.in.size(), scratch, stream);
       });
@@ -51,9 +51,9 @@ template <class T>
 void sort_custom(Case& c) {
   const Buffer<T> keys = checked_sort<T>(c).out;
   measure(
-      c, [&] { std::sort(begin(keys), end(keys), OwnLess{}); },
+      c, [&] { std::sort(begin(keys), end(keys), CustomLess{}); },
       GPUBENCH_WITH_THRUST(
-          [&](auto policy) { thrust::sort(policy, begin(keys), end(keys), OwnLess{}); }));
+          [&](auto policy) { thrust::sort(policy, begin(keys), end(keys), CustomLess{}); }));
 }
 
 // With no comparison, the library's own.
@@ -86,7 +86,7 @@ void sort_by_key(Case& c) {
 
 template <class Key, class Chosen>
 void sort_by_key_custom(Case& c) {
-  measure_pair_sort<Key, ValueFor<Key, Chosen>>(c, OwnLess{});
+  measure_pair_sort<Key, ValueFor<Key, Chosen>>(c, CustomLess{});
 }
 
 const Parameter sort_entropy = entropy_axis({1.0, 0.544, 0.0});
@@ -120,7 +120,7 @@ void shuffle(Case& c) {
   const auto items = working_copy(c, in);
   c.work({.read = in.bytes(), .written = in.bytes(), .items = n});
   expect(c, is_permutation({items}, {in}));
-  expect(c, is_mixed(items));
+  expect(c, is_shuffled(items));
   c.operands(items);
   const auto with_engine = [&](auto use, auto minstd, auto ranlux24, auto ranlux48) {
     engine == "minstd" ? use(minstd) : (engine == "ranlux24" ? use(ranlux24) : use(ranlux48));

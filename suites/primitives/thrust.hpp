@@ -77,7 +77,7 @@ auto by_value(auto function) {
 
 // A sum's is the one that Thrust uses when it is given none. Plus<T> measures no faster.
 template <class T, Operator op>
-using Native = std::conditional_t<op == Operator::sum, Plus<void>, Maximum<T>>;
+using LibraryOperator = std::conditional_t<op == Operator::sum, Plus<void>, Maximum<T>>;
 
 #if defined(GPUBENCH_HIP)
 namespace thrust_system = thrust::hip;

@@ -22,7 +22,7 @@ struct Fibonacci {
 template <class T>
 void measure_fibonacci(Case& c) {
   const std::int64_t n = c.integer("n");
-  const Between index{c.random_bits(), 0, 42};
+  const UniformInts index{c.random_bits(), 0, 42};
   const auto in = c.input<T>(n, index);
   const auto out = c.output<std::uint32_t>(n);
   c.work({.read = in.bytes(), .written = out.bytes(), .items = n});
@@ -55,9 +55,9 @@ struct Streams {
 template <class T>
 Streams<T> checked_streams(Case& c, Weights weights) {
   const std::int64_t n = c.integer("n");
-  const Between x = terms(c.random_bits());
-  const Between y = terms(c.random_bits());
-  const Between earlier = terms(c.random_bits());
+  const UniformInts x = terms(c.random_bits());
+  const UniformInts y = terms(c.random_bits());
+  const UniformInts earlier = terms(c.random_bits());
   const Streams<T> streams{
       c.input<T>(n, x), c.input<T>(weights.y == 0 ? 0 : n, y),
       weights.earlier == 0 ? c.output<T>(n) : working_copy(c, c.input<T>(n, earlier))};

@@ -13,7 +13,7 @@
 #include "suites/primitives/thrust.hpp"
 
 #if defined(GPUBENCH_COMPILES_KERNELS)
-#include "suites/primitives/direct.hpp"
+#include "suites/primitives/cub_variant.hpp"
 #endif
 
 namespace gpubench::primitives::suite {
@@ -37,7 +37,7 @@ constexpr std::int64_t bytes_of(std::int64_t count) {
 
 // For a result that Thrust returns, and that every other variant leaves where its data lives.
 template <class T = std::int64_t>
-Buffer<T> answer(Case& c) {
+Buffer<T> scalar_output(Case& c) {
   if (c.text("variant") != "thrust") {
     return c.output<T>(1);
   }
@@ -52,7 +52,7 @@ Buffer<T> answer(Case& c) {
 
 // Checked to be the number of picks.
 inline Buffer<std::int64_t> count_of(Case& c, const Picks& picks) {
-  const auto count = answer(c);
+  const auto count = scalar_output(c);
   expect(c, holds("counts", count, size_of(picks)));
   return count;
 }
@@ -94,28 +94,28 @@ void measure(Case& c, const auto& standard, [[maybe_unused]] const auto& with_th
 }
 
 #if defined(GPUBENCH_COMPILES_KERNELS)
-void measure_direct(Case& c, const auto& call) {
+void measure_cub(Case& c, const auto& call) {
   if (c.integer("n") > std::numeric_limits<Count>::max()) {
     c.skip("the variant cub takes fewer than 2^31 items");
   }
   record_thrust_version(thrust_version);
-  Direct direct;
-  direct.stream = c.place().stream;
-  call(direct);
-  direct.scratch = c.scratch(static_cast<std::int64_t>(direct.bytes)).data();
-  c.measure([&](Stream) { call(direct); });
+  CubVariant calls;
+  calls.stream = c.place().stream;
+  call(calls);
+  calls.scratch = c.scratch(static_cast<std::int64_t>(calls.bytes)).data();
+  c.measure([&](Stream) { call(calls); });
 }
 #endif
 
-// The same, or direct(calls) or tuned(scratch, stream). Those two are generic lambdas, so that they
-// are compiled only if `has_tuned`.
+// The same, or with_cub(calls) or tuned(scratch, stream). Those two are generic lambdas, so that
+// they are compiled only if `has_tuned`.
 template <bool has_tuned>
 void measure(Case& c, const auto& standard, const auto& with_thrust,
-             [[maybe_unused]] const auto& direct, [[maybe_unused]] const auto& tuned) {
+             [[maybe_unused]] const auto& with_cub, [[maybe_unused]] const auto& tuned) {
 #if defined(GPUBENCH_COMPILES_KERNELS)
   if constexpr (has_tuned) {
     if (c.text("variant") == "cub") {
-      measure_direct(c, direct);
+      measure_cub(c, with_cub);
       return;
     }
     if (c.text("variant") == "tuned") {

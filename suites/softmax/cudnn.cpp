@@ -1,24 +1,31 @@
-// The constants are cudnn.h's, spelled out so that building needs no cuDNN.
 #include "suites/softmax/cudnn.hpp"
 
 #include <algorithm>
 #include <limits>
 #include <vector>
 
+#include "suites/softmax/cudnn_api.hpp"
+
 namespace gpubench::softmax {
 namespace {
 
-constexpr int data_float = 0;
-constexpr int data_half = 2;
-constexpr int data_bfloat16 = 9;
-constexpr int tensor_nchw = 0;
-constexpr int softmax_accurate = 1;
-constexpr int softmax_mode_instance = 0;
+using namespace cudnn_api;
 
-std::shared_ptr<void> create(const char* creator, const char* destroyer) {
-  void* object = nullptr;
-  cudnn_library().call(creator, &object);
-  return {object, cudnn_library().get<int(void*)>(destroyer)};
+template <class Signature>
+Signature* load(Function<Signature> function) {
+  return cudnn_library().get<Signature>(function.name);
+}
+
+// Throws DeviceError unless the status is 0.
+template <class... Parameters>
+void call(Function<int(Parameters...)> function, std::type_identity_t<Parameters>... arguments) {
+  cudnn_library().call(function.name, arguments...);
+}
+
+std::shared_ptr<void> make_handle(Function<int(void**)> creator, Function<int(void*)> destroyer) {
+  void* handle = nullptr;
+  call(creator, &handle);
+  return {handle, load(destroyer)};
 }
 
 struct Part {
@@ -30,13 +37,13 @@ struct Part {
 std::vector<Part> parts_of(std::string_view type, Shape shape) {
   const int data_type = type == "f32" ? data_float : (type == "f16" ? data_half : data_bfloat16);
   const std::int64_t element_bytes = type == "f32" ? 4 : 2;
-  const std::int64_t most_rows = std::numeric_limits<int>::max() / shape.length;
+  const std::int64_t max_rows = std::numeric_limits<int>::max() / shape.length;
   std::vector<Part> parts;
-  for (std::int64_t first = 0; first < shape.rows; first += most_rows) {
-    const auto descriptor = create("cudnnCreateTensorDescriptor", "cudnnDestroyTensorDescriptor");
-    cudnn_library().call("cudnnSetTensor4dDescriptor", descriptor.get(), tensor_nchw, data_type,
-                         static_cast<int>(std::min(most_rows, shape.rows - first)),
-                         static_cast<int>(shape.length), 1, 1);
+  for (std::int64_t first = 0; first < shape.rows; first += max_rows) {
+    const auto descriptor = make_handle(create_tensor, destroy_tensor);
+    call(set_tensor_4d, descriptor.get(), tensor_nchw, data_type,
+         static_cast<int>(std::min(max_rows, shape.rows - first)), static_cast<int>(shape.length),
+         1, 1);
     parts.push_back({descriptor, first * shape.length * element_bytes});
   }
   return parts;
@@ -49,9 +56,8 @@ Library& cudnn_library() {
   return library;
 }
 
-Cudnn::Cudnn() : handle_(create("cudnnCreate", "cudnnDestroy")) {
-  cudnn_library().record_version(
-      std::to_string(cudnn_library().get<std::size_t()>("cudnnGetVersion")()));
+Cudnn::Cudnn() : handle_(make_handle(create, destroy)) {
+  cudnn_library().record_version(std::to_string(load(get_version)()));
 }
 
 std::function<void(Stream)> Cudnn::softmax(std::string_view type, const void* x, void* y,
@@ -59,12 +65,11 @@ std::function<void(Stream)> Cudnn::softmax(std::string_view type, const void* x,
   return [handle = handle_, parts = parts_of(type, shape), x, y](Stream stream) {
     const float alpha = 1;
     const float beta = 0;
-    cudnn_library().call("cudnnSetStream", handle.get(), stream);
+    call(set_stream, handle.get(), stream);
     for (const auto& [descriptor, offset] : parts) {
-      cudnn_library().call("cudnnSoftmaxForward", handle.get(), softmax_accurate,
-                           softmax_mode_instance, &alpha, descriptor.get(),
-                           static_cast<const char*>(x) + offset, &beta, descriptor.get(),
-                           static_cast<char*>(y) + offset);
+      call(softmax_forward, handle.get(), softmax_accurate, softmax_mode_instance, &alpha,
+           descriptor.get(), static_cast<const char*>(x) + offset, &beta, descriptor.get(),
+           static_cast<char*>(y) + offset);
     }
   };
 }

@@ -1,3 +1,4 @@
+// The benchmark softmax/forward.
 #include <map>
 
 #include <gpubench/yardsticks.hpp>
@@ -68,14 +69,14 @@ void forward(Case& c) {
 }
 
 Sweep batches(const Machine& machine) {
-  return over("batch", {1, 64, machine.multiprocessors, 1024, usual_batch});
+  return over("batch", {1, 64, machine.multiprocessors, 1024, default_batch});
 }
 
 GPUBENCH_TEMPLATE("softmax", "forward", forward, types<float, bf16, f16>("dtype"))
     .describe("Softmax over each of `batch` rows of V values")
     .defaults("dtype", {"f32"})
-    .axis("batch", {usual_batch}, batch_domain)
-    .axis("V", {usual_length}, length_domain)
+    .axis("batch", {default_batch}, batch_domain)
+    .axis("V", {default_length}, length_domain)
     .axis("variant", {"naive", "safe", "online", "tuned", "portable", "copy", "cudnn"})
     .sweep("batch", batches)
     .sweep("V", over("V", {32000, 50257, 128256, 151936, 256000}))

@@ -56,22 +56,22 @@ struct Probability {
   }
 };
 
-// judge(first row, rows, their probabilities) for one part of the batch after another, so that the
-// reference's own memory stays small whatever the batch.
+// Calls check_part(first row, rows, their probabilities) on one part of the batch after another, so
+// that the reference's own memory stays small whatever the batch.
 template <class T>
-Findings in_parts(Place place, const T* x, Shape shape, const auto& judge) {
-  const std::int64_t most_rows = std::min<std::int64_t>(shape.rows, 1 << 18);
-  const Temporary<double> maxima(place, most_rows);
-  const Temporary<double> sums(place, most_rows);
+Findings in_parts(Place place, const T* x, Shape shape, const auto& check_part) {
+  const std::int64_t max_rows = std::min<std::int64_t>(shape.rows, 1 << 18);
+  const Temporary<double> maxima(place, max_rows);
+  const Temporary<double> sums(place, max_rows);
   Findings findings;
-  for (std::int64_t first = 0; first < shape.rows; first += most_rows) {
-    const std::int64_t rows = std::min(most_rows, shape.rows - first);
+  for (std::int64_t first = 0; first < shape.rows; first += max_rows) {
+    const std::int64_t rows = std::min(max_rows, shape.rows - first);
     const Logit<T> logit{x + first * shape.length, shape.length};
     const Weight<T> weight{logit, {maxima.buffer().data(), rows}};
     const Probability<T> probability{weight, {sums.buffer().data(), rows}};
     fold_rows(place, weight.maxima, shape.length, -HUGE_VAL, logit, Largest{});
     fold_rows(place, probability.sums, shape.length, 0.0, weight, Sum{});
-    findings.append(judge(first, rows, probability));
+    findings.append(check_part(first, rows, probability));
   }
   return findings;
 }
@@ -94,7 +94,7 @@ struct Ranked {
   }
 };
 
-inline constexpr Ranked after_all{-HUGE_VAL, max_row_length};
+inline constexpr Ranked last_of_all{-HUGE_VAL, max_row_length};
 
 struct Earlier {
   GPUBENCH_HOST_DEVICE Ranked operator()(const Ranked& a, const Ranked& b) const {
@@ -102,16 +102,16 @@ struct Earlier {
   }
 };
 
-// An element contends for a rank if the holder of the rank before precedes it.
+// An element is a candidate for a rank if it comes after the one that has the rank before.
 template <class T>
-struct Contender {
+struct NextCandidate {
   Logit<T> logit;
   const Ranked* last_rank;
 
   GPUBENCH_HOST_DEVICE Ranked operator()(std::int64_t row, std::int64_t column) const {
     const Ranked element{logit(row, column), column};
-    const bool is_open = last_rank == nullptr || last_rank[row].precedes(element);
-    return is_open ? element : Ranked{-HUGE_VAL, max_row_length};
+    const bool is_candidate = last_rank == nullptr || last_rank[row].precedes(element);
+    return is_candidate ? element : Ranked{-HUGE_VAL, max_row_length};
   }
 };
 
@@ -143,10 +143,10 @@ Findings check_top_positions(Place place, const T* x, TopK top, Shape shape) {
         const Temporary<Ranked> memory(place, rows * top.k);
         Ranked* by_rank = memory.buffer().data();
         for (int rank = 0; rank < top.k; ++rank) {
-          const Contender<T> contender{probability.weight.logit,
-                                       rank == 0 ? nullptr : by_rank + (rank - 1) * rows};
-          fold_rows(place, Buffer<Ranked>(by_rank + rank * rows, rows), shape.length, after_all,
-                    contender, Earlier{});
+          const NextCandidate<T> candidate{probability.weight.logit,
+                                           rank == 0 ? nullptr : by_rank + (rank - 1) * rows};
+          fold_rows(place, Buffer<Ranked>(by_rank + rank * rows, rows), shape.length, last_of_all,
+                    candidate, Earlier{});
         }
         return verify(place, Buffer<std::int32_t>(top.positions + first * top.k, rows * top.k),
                       TopPosition{by_rank, rows, top.k});

@@ -1,4 +1,4 @@
-// What both benchmarks share: their axes, their input, and the host's way through the rows.
+// What both benchmarks share: their axes, their input, and how the host's threads split the rows.
 #pragma once
 
 #include <cmath>
@@ -11,8 +11,8 @@ namespace gpubench::softmax {
 
 inline const Domain batch_domain{.most = 0x1p34, .host_limit = 16};
 inline const Domain length_domain{.most = static_cast<double>(max_row_length)};
-inline constexpr std::int64_t usual_batch = 4096;
-inline constexpr std::int64_t usual_length = 128256;
+inline constexpr std::int64_t default_batch = 4096;
+inline constexpr std::int64_t default_length = 128256;
 
 inline Shape shape_of(const Case& c) {
   return {c.integer("batch"), c.integer("V")};
@@ -29,8 +29,8 @@ struct OffsetRows {
   }
 };
 
-// Scattered, and the first half of every other row, so that whole threads and blocks see nothing
-// else. The last of a row stays finite.
+// -inf at random places, and in the first half of every other row, so that whole threads and blocks
+// see nothing else. A row's last element stays finite.
 struct MaskedRows {
   Normal logits;
   std::int64_t length;

@@ -1,3 +1,4 @@
+// The benchmark softmax/topk.
 #include <gpubench/yardsticks.hpp>
 
 #include "kernels/softmax/host.hpp"
@@ -12,11 +13,11 @@ template <class T>
 void run_on_host(const T* x, T* y, TopK top, Shape shape) {
   over_host_threads(shape, [&](std::int64_t first, Shape part) {
     const std::int64_t offset = first * shape.length;
-    const TopK own{top.probabilities + first * top.k, top.positions + first * top.k, top.k};
+    const TopK of_part{top.probabilities + first * top.k, top.positions + first * top.k, top.k};
     if (y == nullptr) {
-      host::top_k_fused(x + offset, own, part);
+      host::top_k_fused(x + offset, of_part, part);
     } else {
-      host::top_k_unfused(x + offset, y + offset, own, part);
+      host::top_k_unfused(x + offset, y + offset, of_part, part);
     }
   });
 }
@@ -71,8 +72,8 @@ void top_k(Case& c) {
 GPUBENCH_TEMPLATE("softmax", "topk", top_k, types<float, bf16, f16>("dtype"))
     .describe("The k largest probabilities of each row, and their positions; k is at most V")
     .defaults("dtype", {"f32"})
-    .axis("batch", {usual_batch}, batch_domain)
-    .axis("V", {usual_length}, length_domain)
+    .axis("batch", {default_batch}, batch_domain)
+    .axis("V", {default_length}, length_domain)
     .axis("k", {5}, {.most = max_k})
     .axis("variant", {"unfused", "tuned", "read"})
     .only_if([](const Point& point) { return point["k"].integer() <= point["V"].integer(); })

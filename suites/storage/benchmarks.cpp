@@ -18,8 +18,8 @@
 namespace gpubench::storage {
 namespace {
 
-void measure(Case& c, Config& config, const Dataset& dataset, Ticker& ticker,
-             std::optional<double> most_epoch_s) {
+void measure(Case& c, Config& config, const Dataset& dataset, Progress& progress,
+             std::optional<double> max_epoch_s) {
   const bool is_direct = c.text("io") == "direct";
   measure_training(c, config, dataset.warnings, [&](std::optional<std::int64_t> epochs) {
     config.epochs = epochs.value_or(config.epochs);
@@ -27,11 +27,11 @@ void measure(Case& c, Config& config, const Dataset& dataset, Ticker& ticker,
     return train({.config = config,
                   .dataset = dataset,
                   .ranks = Ranks::alone(),
-                  .ticker = ticker,
+                  .progress = progress,
                   .accelerators = c.integer("accelerators"),
                   .is_direct = is_direct,
                   .evicts = !is_direct && c.text("cache") == "cold",
-                  .most_epoch_s = most_epoch_s});
+                  .max_epoch_s = max_epoch_s});
   });
 }
 
@@ -47,12 +47,12 @@ Point overrides_of(const Value& category, const Value& settings, const Value& fo
 }
 
 void run_case(Case& c, const std::string& model) {
-  Ticker ticker([&](const std::string& text) { c.progress(text); });
+  Progress progress([&](const std::string& text) { c.progress(text); });
   if (c.text("category") == "quick") {
     Config config =
         quick_config(model, c.text("accelerator"), c.integer("accelerators"), c.text("folder"));
-    const NamelessDataset nameless(config, ticker);
-    measure(c, config, nameless.dataset(), ticker, quick_epoch_s);
+    const TemporaryDataset temporary(config, progress);
+    measure(c, config, temporary.dataset(), progress, quick_epoch_s);
     return;
   }
   if (c.integer("hosts") > 1) {
@@ -60,7 +60,7 @@ void run_case(Case& c, const std::string& model) {
   }
   Config config(model, c.text("accelerator"), c.text("category"),
                 overrides_of(c.value("category"), c.value("settings"), c.value("folder")));
-  measure(c, config, find_dataset(config, ticker), ticker, std::nullopt);
+  measure(c, config, find_dataset(config, progress), progress, std::nullopt);
 }
 
 bool uses_a_dataset(const Point& point) {
@@ -84,7 +84,7 @@ Benchmark declare(const std::string& model, const std::string& files) {
   return Benchmark("storage", model, [model](Case& c) { run_case(c, model); })
       .describe("Can the folder feed these accelerators? " + files)
       .axis("accelerator", {"h100"}, {.choices = accelerator_types})
-      .axis("accelerators", {1}, {.most = most_accelerators})
+      .axis("accelerators", {1}, {.most = max_accelerators})
       .axis("folder", {"."}, {.any_text = true})
       .axis("io", {"direct"}, {.choices = {"direct", "buffered"}})
       .axis("category", {"quick"}, {.choices = all_categories})

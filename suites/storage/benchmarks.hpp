@@ -5,7 +5,7 @@
 
 namespace gpubench::storage {
 
-// Of the case that would repeat this run.
+// The parameters of the case that would repeat this run.
 Point params_of(const Training& training);
 
 }  // namespace gpubench::storage

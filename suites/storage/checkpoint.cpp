@@ -10,7 +10,7 @@
 namespace gpubench::storage {
 namespace {
 
-constexpr std::string_view mark = "gpubench checkpoint\n";
+constexpr std::string_view checkpoint_magic = "gpubench checkpoint\n";
 
 // unet3d's, in proportion where the model is scaled.
 std::int64_t layer_bytes(const Checkpointing& checkpointing) {
@@ -19,28 +19,28 @@ std::int64_t layer_bytes(const Checkpointing& checkpointing) {
 }
 
 // Whether there is nothing of that name, or only an earlier run's checkpoint.
-bool is_free(const fs::path& path) {
-  std::string start(mark.size(), '\0');
+bool may_overwrite(const fs::path& path) {
+  std::string start(checkpoint_magic.size(), '\0');
   if (fs::is_regular_file(path)) {
     std::ifstream(path).read(start.data(), std::ssize(start));
   }
-  return start == mark || !fs::exists(fs::symlink_status(path));
+  return start == checkpoint_magic || !fs::exists(fs::symlink_status(path));
 }
 
-void write_state(const fs::path& stem, std::int64_t bytes, Ticker& ticker) {
+void write_state(const fs::path& stem, std::int64_t bytes, Progress& progress) {
   fs::path path = stem.string() + ".pt";
-  for (int copy = 1; !is_free(path); ++copy) {
+  for (int copy = 1; !may_overwrite(path); ++copy) {
     path = fmt::format("{}.{}.pt", stem.string(), copy);
   }
-  NewFile file(path);
+  AtomicFile file(path);
   const auto now = static_cast<std::uint64_t>(Clock::now().time_since_epoch().count());
   FileWriter writer(file.descriptor(), path, now, [&](std::int64_t /*bytes*/) {
-    ticker.tick([&] { return "writing " + path.string(); });
+    progress.update([&] { return "writing " + path.string(); });
   });
-  writer.append(mark);
-  writer.append_random(bytes - std::ssize(mark));
+  writer.append(checkpoint_magic);
+  writer.append_random(bytes - std::ssize(checkpoint_magic));
   writer.sync();
-  file.keep();
+  file.commit();
 }
 
 }  // namespace
@@ -57,19 +57,20 @@ void prepare_checkpoint(const Config& config) {
   }
 }
 
-std::optional<Period> checkpoint_if_due(const Config& config, std::int64_t epoch,
-                                        std::int64_t steps, Ticker& ticker) {
+std::optional<TimeSpan> checkpoint_if_due(const Config& config, std::int64_t epoch,
+                                          std::int64_t steps, Progress& progress) {
   const auto& plan = config.checkpointing;
   if (!plan || epoch < plan->first_epoch ||
       (epoch - plan->first_epoch) % plan->epochs_between != 0) {
     return std::nullopt;
   }
-  Period period;
-  write_state(plan->folder / fmt::format("model-{}-{}-0", epoch, steps), plan->model_bytes, ticker);
+  TimeSpan time;
+  write_state(plan->folder / fmt::format("model-{}-{}-0", epoch, steps), plan->model_bytes,
+              progress);
   write_state(plan->folder / fmt::format("layer-0-{}-{}-0", epoch, steps), layer_bytes(*plan),
-              ticker);
-  period.close();
-  return period;
+              progress);
+  time.close();
+  return time;
 }
 
 }  // namespace gpubench::storage

@@ -18,7 +18,7 @@ const Functions& functions() {
   return loaded;
 }
 
-// ISA-L writes to none of them.
+// ISA-L takes a pointer to non-const, but only reads.
 unsigned char* start_of(std::string_view bytes) {
   return reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data()));
 }
@@ -34,7 +34,7 @@ std::uint32_t crc32(std::uint32_t before, std::string_view bytes) {
   return functions().ieee(before, start_of(bytes), bytes.size());
 }
 
-// This one leaves the inversions to its caller.
+// ISA-L's CRC-32C leaves the initial and final inversions to its caller.
 std::uint32_t crc32c(std::uint32_t before, std::string_view bytes) {
   return ~functions().castagnoli(start_of(bytes), static_cast<int>(bytes.size()), ~before);
 }

@@ -47,7 +47,7 @@ Flag accelerator_flag() {
 }
 
 Flag accelerators_flag() {
-  return {"-n,--num-accelerators", "Over all hosts", required, integer, {1, most_accelerators}};
+  return {"-n,--num-accelerators", "Over all hosts", required, integer, {1, max_accelerators}};
 }
 
 Flag param_flag() {
@@ -75,14 +75,14 @@ fs::path results_folder_of(const Arguments& arguments) {
   return home_expanded(arguments["--results-dir"].text());
 }
 
-std::vector<std::string> hosts_of(const Arguments& arguments, std::int64_t shared_out) {
+std::vector<std::string> hosts_of(const Arguments& arguments, std::int64_t work_items) {
   const std::string typed = arguments.value_or("--hosts", "localhost").text();
   std::vector<std::string> hosts = split_unescaped(typed, ',');
   for (std::int64_t number = 0; std::string& host : hosts) {
-    const std::int64_t share = (shared_out - number++ + std::ssize(hosts) - 1) / std::ssize(hosts);
+    const std::int64_t share = (work_items - number++ + std::ssize(hosts) - 1) / std::ssize(hosts);
     const std::size_t colon = host.find(':');
     if (colon != std::string::npos && read_value("a host's count of slots", host.substr(colon + 1),
-                                                 integer, {1, most_accelerators})
+                                                 integer, {1, max_accelerators})
                                               .integer() < share) {
       throw UsageError(
           fmt::format("--hosts: the work is shared evenly, so '{}' would get {}", host, share));
@@ -108,8 +108,8 @@ ExitCode on_hosts(const std::vector<std::string>& hosts, const Arguments& argume
   return work(*join_ranks());
 }
 
-std::function<void(const std::string&)> progress_of_first(const Ranks& ranks) {
-  return [&ranks](const std::string& progress) { show_progress(ranks.is_first() ? progress : ""); };
+std::function<void(const std::string&)> progress_on_root(const Ranks& ranks) {
+  return [&ranks](const std::string& line) { show_progress(ranks.is_first() ? line : ""); };
 }
 
 }  // namespace gpubench::storage

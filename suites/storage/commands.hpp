@@ -1,4 +1,4 @@
-// The five commands of the original's launcher, and the flags that they share.
+// The five commands of MLPerf Storage's benchmark.sh, and the flags that they share.
 #pragma once
 
 #include <gpubench/command.hpp>
@@ -26,13 +26,13 @@ Config config_of(const Arguments& arguments);
 fs::path results_folder_of(const Arguments& arguments);
 
 // One entry for each process. Throws UsageError if a host's slots are fewer than its share.
-std::vector<std::string> hosts_of(const Arguments& arguments, std::int64_t shared_out);
+std::vector<std::string> hosts_of(const Arguments& arguments, std::int64_t work_items);
 
 // Calls `work` here if this is the only host, or one of mpirun's ranks, and else starts mpirun.
 ExitCode on_hosts(const std::vector<std::string>& hosts, const Arguments& arguments,
                   const std::function<ExitCode(const Ranks&)>& work);
 
-// Others only listen for an interruption.
-std::function<void(const std::string&)> progress_of_first(const Ranks& ranks);
+// Shows progress on rank 0. On the other ranks it only checks for an interruption.
+std::function<void(const std::string&)> progress_on_root(const Ranks& ranks);
 
 }  // namespace gpubench::storage

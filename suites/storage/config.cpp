@@ -85,10 +85,11 @@ std::int64_t Config::transfer_bytes(bool is_direct) const {
   if (const Value* given = settings.find("reader.transfer_size"); given != nullptr && *given != 0) {
     return (given->integer() + block_bytes - 1) / block_bytes * block_bytes;
   }
-  constexpr std::int64_t originals = 256 << 10;
+  constexpr std::int64_t dlio_default = 256 << 10;
   // Direct reads have no read-ahead to make larger requests of them.
-  return is_direct && record_bytes * static_cast<double>(samples_per_file) > originals ? 1 << 20
-                                                                                       : originals;
+  return is_direct && record_bytes * static_cast<double>(samples_per_file) > dlio_default
+             ? 1 << 20
+             : dlio_default;
 }
 
 }  // namespace gpubench::storage

@@ -57,15 +57,15 @@ class Jobs {
   const Ranks& ranks_;
 };
 
-std::int64_t total_of(const Ranks& ranks, std::int64_t own) {
+std::int64_t total_of(const Ranks& ranks, std::int64_t local) {
   std::int64_t total = 0;
-  for (const std::string& part : ranks.gather(std::to_string(own))) {
+  for (const std::string& part : ranks.gather(std::to_string(local))) {
     total += std::stoll(part);
   }
   return total;
 }
 
-Generated find_missing(const Config& config, const Ranks& ranks, Ticker& ticker) {
+Generated find_missing(const Config& config, const Ranks& ranks, Progress& progress) {
   // Each file takes whole blocks, and so may its index.
   const double overhead = double{block_bytes} * (config.is_npz() ? 1 : 2);
   const double nominal =
@@ -74,18 +74,18 @@ Generated find_missing(const Config& config, const Ranks& ranks, Ticker& ticker)
   if (nominal > 2 * static_cast<double>(space_in(config.root).capacity)) {
     require_space(config.root, nominal);  // no need to look at each of so many
   }
-  Generated own;
+  Generated local;
   Jobs jobs(config, ranks);
   while (const auto job = jobs.next()) {
-    ticker.tick(
+    progress.update(
         [&] { return fmt::format("looking for file {} of {}", job->number + 1, config.files); });
     if (const auto bytes = file_bytes(config, job->shape);
         is_missing(data_file(config, job->number), bytes)) {
-      ++own.files;
-      own.bytes += bytes;
+      ++local.files;
+      local.bytes += bytes;
     }
   }
-  const Generated all{total_of(ranks, own.files), total_of(ranks, own.bytes)};
+  const Generated all{total_of(ranks, local.files), total_of(ranks, local.bytes)};
   require_space(config.root,
                 static_cast<double>(all.bytes) + static_cast<double>(all.files) * overhead);
   return all;
@@ -122,7 +122,7 @@ class Writers {
 
   void finish(const std::function<void(std::int64_t bytes)>& while_waiting) {
     for (std::future<void>& thread : threads_) {
-      while (thread.wait_for(Ticker::period) != std::future_status::ready) {
+      while (thread.wait_for(Progress::period) != std::future_status::ready) {
         while_waiting(written_);
       }
       thread.get();
@@ -142,9 +142,9 @@ class Writers {
       }
     }
     if (is_missing(path, file_bytes(config_, job.shape))) {
-      NewFile file(path);
+      AtomicFile file(path);
       // Datasets of two counts may share a folder, and must not share their bytes.
-      const std::uint64_t seed = config_.files * most_files + job.number;
+      const std::uint64_t seed = config_.files * max_files + job.number;
       FileWriter writer(file.descriptor(), path, seed, [this](std::int64_t bytes) {
         written_ += bytes;
         if (is_stopped_) {
@@ -153,7 +153,7 @@ class Writers {
       });
       write_data(config_, writer, job.shape);
       writer.flush();
-      file.keep();
+      file.commit();
     }
   }
 
@@ -166,8 +166,8 @@ class Writers {
 
 }  // namespace
 
-Generated generate(const Config& config, const Ranks& ranks, int threads, Ticker& ticker) {
-  Generated generated = find_missing(config, ranks, ticker);
+Generated generate(const Config& config, const Ranks& ranks, int threads, Progress& progress) {
+  Generated generated = find_missing(config, ranks, progress);
   ranks.barrier();
   make_folders(config);
   const Clock::time_point start = Clock::now();
@@ -175,9 +175,9 @@ Generated generate(const Config& config, const Ranks& ranks, int threads, Ticker
   for (int thread = 0; thread < threads; ++thread) {
     writers.start();
   }
-  writers.finish([&](std::int64_t own_bytes) {
-    ticker.tick([&] {
-      const auto bytes = static_cast<double>(own_bytes * ranks.count());
+  writers.finish([&](std::int64_t local_bytes) {
+    progress.update([&] {
+      const auto bytes = static_cast<double>(local_bytes * ranks.count());
       return fmt::format("written {} of {}, {}/s", bytes_text(bytes),
                          bytes_text(static_cast<double>(generated.bytes)),
                          bytes_text(bytes / seconds_since(start)));

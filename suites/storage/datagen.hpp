@@ -4,17 +4,17 @@
 #include <gpubench/ranks.hpp>
 
 #include "suites/storage/config.hpp"
-#include "suites/storage/ticker.hpp"
+#include "suites/storage/progress.hpp"
 
 namespace gpubench::storage {
 
 struct Generated {
   std::int64_t files = 0;  // data files written now, by all ranks
   std::int64_t bytes = 0;
-  double seconds = 0;  // until the device had them
+  double seconds = 0;  // until they were synced
 };
 
 // Each rank writes its share on this many threads.
-Generated generate(const Config& config, const Ranks& ranks, int threads, Ticker& ticker);
+Generated generate(const Config& config, const Ranks& ranks, int threads, Progress& progress);
 
 }  // namespace gpubench::storage

@@ -32,11 +32,11 @@ ExitCode datagen(const Arguments& arguments) {
       make_folder(folder);
       write_file(folder / "datagen_config.yaml", nested_yaml("workload", config.settings));
     }
-    Ticker ticker(progress_of_first(ranks));
-    const Generated made = generate(config, ranks, threads_of(arguments, ranks), ticker);
+    Progress progress(progress_on_root(ranks));
+    const Generated made = generate(config, ranks, threads_of(arguments, ranks), progress);
     if (ranks.is_first()) {
       // What else lies in the folder would otherwise show only at the first run.
-      for (const std::string& warning : find_dataset(config, ticker).warnings) {
+      for (const std::string& warning : find_dataset(config, progress).warnings) {
         print_note("warning: " + warning);
       }
       const auto bytes = static_cast<double>(made.bytes);

@@ -15,14 +15,14 @@ namespace {
 
 // Returns how many subfolders it passed over.
 std::int64_t list_folder(const Config& config, const fs::path& folder, FileList& files,
-                         Ticker& ticker) {
+                         Progress& progress) {
   const std::string suffix = "." + config.format;
   const std::string prefix = folder == train_folder(config) ? "" : folder.filename().string() + "/";
   std::int64_t subfolders = 0;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
-    ticker.tick([&] { return fmt::format("listing the dataset, {} files", files.size()); });
+    progress.update([&] { return fmt::format("listing the dataset, {} files", files.size()); });
     const std::string name = entry->path().filename().string();
     if (name.starts_with('.')) {
       continue;
@@ -54,15 +54,15 @@ void FileList::sort_by_base_name() {
   });
 }
 
-Dataset find_dataset(const Config& config, Ticker& ticker) {
+Dataset find_dataset(const Config& config, Progress& progress) {
   const fs::path train = train_folder(config);
   Dataset dataset{FileList(train), train};
-  const std::int64_t found = list_folder(config, train, dataset.files, ticker);
+  const std::int64_t found = list_folder(config, train, dataset.files, progress);
   const std::int64_t expected = config.subfolders > 1 ? config.subfolders : 0;
   if (expected > 0 && found > 0) {
     dataset.files = FileList(train);
     for (std::int64_t number = 0; number < expected; ++number) {
-      list_folder(config, subfolder(config, number), dataset.files, ticker);
+      list_folder(config, subfolder(config, number), dataset.files, progress);
     }
   }
   if (found != expected) {
@@ -83,10 +83,10 @@ Dataset find_dataset(const Config& config, Ticker& ticker) {
   return dataset;
 }
 
-void evict(const Dataset& dataset, Ticker& ticker) {
+void evict(const Dataset& dataset, Progress& progress) {
   sync_file_system(dataset.folder);
   for (std::int64_t number = 0; number < dataset.files.size(); ++number) {
-    ticker.tick(
+    progress.update(
         [&] { return fmt::format("evicting file {} of {}", number + 1, dataset.files.size()); });
     evict_file(dataset.files.path(number));
   }

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "suites/storage/config.hpp"
-#include "suites/storage/ticker.hpp"
+#include "suites/storage/progress.hpp"
 
 namespace gpubench::storage {
 
-// Names lie end to end, since there may be many millions.
+// The names share one string, since there may be many millions.
 class FileList {
  public:
   explicit FileList(const fs::path& folder) : folder_((folder / "").string()) {}
@@ -34,8 +34,8 @@ struct Dataset {
 };
 
 // Throws UsageError if the folder does not hold what the configuration says.
-Dataset find_dataset(const Config& config, Ticker& ticker);
+Dataset find_dataset(const Config& config, Progress& progress);
 
-void evict(const Dataset& dataset, Ticker& ticker);
+void evict(const Dataset& dataset, Progress& progress);
 
 }  // namespace gpubench::storage

@@ -1,4 +1,5 @@
-// The launcher computes in decimals and rounds down at each step, which integers do exactly.
+// MLPerf's benchmark.sh computes in decimals and rounds down at each step, which integers do
+// exactly.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -10,25 +11,27 @@
 namespace gpubench::storage {
 namespace {
 
-constexpr int least_steps = 500;
+constexpr int min_steps = 500;
 constexpr int times_memory = 5;
 
-__int128 in_parts(double value, double parts) {
+__int128 scaled_integer(double value, double parts) {
   return std::llround(value * parts);
 }
 
 ExitCode datasize(const Arguments& arguments) {
   const Config config = config_of(arguments);
   const __int128 accelerators = arguments["--num-accelerators"].integer();
-  const __int128 record_hundredths = in_parts(config.record_bytes, 100);
-  const __int128 memory_billionths = in_parts(arguments["--client-host-memory-in-gb"].real(), 1e9) *
-                                         arguments["--num-client-hosts"].integer()
-                                     << 30;
+  const __int128 record_hundredths = scaled_integer(config.record_bytes, 100);
+  const __int128 memory_billionths =
+      scaled_integer(arguments["--client-host-memory-in-gb"].real(), 1e9) *
+          arguments["--num-client-hosts"].integer()
+      << 30;
   const __int128 samples =
-      std::max(accelerators * least_steps * config.batch,
+      std::max(accelerators * min_steps * config.batch,
                times_memory * memory_billionths / (record_hundredths * 10'000'000));
   const __int128 steps = samples / config.batch / accelerators;
-  const __int128 minutes = steps * config.epochs * in_parts(config.compute_s, 1e5) / 6'000'000;
+  const __int128 minutes =
+      steps * config.epochs * scaled_integer(config.compute_s, 1e5) / 6'000'000;
   print_output(fmt::format(
       "The benchmark will run for approx {0} minutes(best case)\n"
       "Minimum {1} files are required which will consume {2} GB of storage\n"

@@ -11,8 +11,8 @@
 
 namespace gpubench::storage {
 
-// Direct reads go round a larger buffer. A device that writes to lines which a core has just read
-// must first take them from its cache, which can halve its rate.
+// Direct reads rotate through a larger buffer. A device that writes to lines which a core has just
+// read must first take them from its cache, which can halve its rate.
 FileReader::FileReader(std::int64_t transfer_bytes, bool is_direct)
     : transfer_bytes_(transfer_bytes),
       is_direct_(is_direct),
@@ -24,7 +24,7 @@ FileReader::FileReader(std::int64_t transfer_bytes, bool is_direct)
 
 void FileReader::open(std::string path) {
   path_ = std::move(path);
-  held_begin_ = held_end_ = 0;
+  buffered_begin_ = buffered_end_ = 0;
   file_ = Descriptor();
   // A pipe by a data file's name must not be waited for.
   const int number =
@@ -48,7 +48,7 @@ void FileReader::open(std::string path) {
 
 std::string FileReader::text(std::int64_t offset, std::int64_t length) {
   std::string bytes;
-  scan(offset, length, [&](std::string_view piece) { bytes += piece; });
+  scan(offset, length, [&](std::string_view chunk) { bytes += chunk; });
   return bytes;
 }
 
@@ -63,25 +63,27 @@ void FileReader::require_range(std::int64_t offset, std::int64_t length) const {
 }
 
 std::string_view FileReader::from(std::int64_t offset) {
-  if (offset < held_begin_ || offset >= held_end_) {
-    place_ += transfer_bytes_;
-    place_ = place_ + transfer_bytes_ > buffer_bytes_ ? 0 : place_;
-    held_begin_ = held_end_ = size_ <= transfer_bytes_ ? 0 : offset / block_bytes * block_bytes;
-    const std::int64_t left = (size_ - held_begin_ + block_bytes - 1) / block_bytes * block_bytes;
-    const ssize_t got =
-        pread(file_.number(), buffer_.get() + place_, std::min(transfer_bytes_, left), held_begin_);
+  if (offset < buffered_begin_ || offset >= buffered_end_) {
+    buffer_offset_ += transfer_bytes_;
+    buffer_offset_ = buffer_offset_ + transfer_bytes_ > buffer_bytes_ ? 0 : buffer_offset_;
+    buffered_begin_ = buffered_end_ =
+        size_ <= transfer_bytes_ ? 0 : offset / block_bytes * block_bytes;
+    const std::int64_t left =
+        (size_ - buffered_begin_ + block_bytes - 1) / block_bytes * block_bytes;
+    const ssize_t got = pread(file_.number(), buffer_.get() + buffer_offset_,
+                              std::min(transfer_bytes_, left), buffered_begin_);
     if (got < 0) {
-      throw MachineError(fmt::format("{}: cannot be read at byte {}: {}", path_, held_begin_,
+      throw MachineError(fmt::format("{}: cannot be read at byte {}: {}", path_, buffered_begin_,
                                      std::strerror(errno)));
     }
-    held_end_ += got;
+    buffered_end_ += got;
     bytes_read_ += got;
-    if (offset >= held_end_) {
+    if (offset >= buffered_end_) {
       reject("it was cut off while it was being read");
     }
   }
-  return {buffer_.get() + place_ + (offset - held_begin_),
-          static_cast<std::size_t>(held_end_ - offset)};
+  return {buffer_.get() + buffer_offset_ + (offset - buffered_begin_),
+          static_cast<std::size_t>(buffered_end_ - offset)};
 }
 
 }  // namespace gpubench::storage

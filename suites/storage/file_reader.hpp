@@ -1,4 +1,4 @@
-// Reads one file after another through one buffer, in aligned pieces.
+// Reads one file after another through one buffer, in aligned chunks.
 #pragma once
 
 #include <algorithm>
@@ -23,13 +23,13 @@ class FileReader {
   std::int64_t size() const { return size_; }
   std::int64_t bytes_read() const { return bytes_read_; }  // of all files
 
-  // Calls use(piece) until the range is covered.
+  // Calls use(chunk) until the range is covered.
   void scan(std::int64_t offset, std::int64_t length, const auto& use) {
     require_range(offset, length);
     for (const std::int64_t end = offset + length; offset < end;) {
-      const std::string_view piece = from(offset).substr(0, end - offset);
-      use(piece);
-      offset += std::ssize(piece);
+      const std::string_view chunk = from(offset).substr(0, end - offset);
+      use(chunk);
+      offset += std::ssize(chunk);
     }
   }
 
@@ -52,12 +52,12 @@ class FileReader {
   bool is_direct_;
   std::int64_t buffer_bytes_;
   IoBuffer buffer_;
-  std::int64_t place_ = 0;  // in the buffer, of what is held
+  std::int64_t buffer_offset_ = 0;  // where the buffered bytes begin
   std::string path_;
   Descriptor file_;
   std::int64_t size_ = 0;
-  std::int64_t held_begin_ = 0;
-  std::int64_t held_end_ = 0;
+  std::int64_t buffered_begin_ = 0;
+  std::int64_t buffered_end_ = 0;
   std::int64_t bytes_read_ = 0;
 };
 

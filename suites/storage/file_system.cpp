@@ -24,7 +24,7 @@ void make_folder(const fs::path& folder) {
 
 void make_writable_folder(const fs::path& folder) {
   make_folder(folder);
-  const NewFile trial(folder / fmt::format("gpubench-{}", getpid()));
+  const AtomicFile probe(folder / fmt::format("gpubench-{}", getpid()));
 }
 
 fs::space_info space_in(const fs::path& folder) {

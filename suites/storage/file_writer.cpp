@@ -36,10 +36,10 @@ FileWriter::~FileWriter() {
 
 void FileWriter::append(std::string_view bytes) {
   while (!bytes.empty()) {
-    const std::size_t taken = bytes.copy(buffer_.get() + held_, capacity - held_);
+    const std::size_t taken = bytes.copy(buffer_.get() + buffered_, capacity - buffered_);
     bytes.remove_prefix(taken);
-    held_ += static_cast<std::int64_t>(taken);
-    if (held_ == capacity) {
+    buffered_ += static_cast<std::int64_t>(taken);
+    if (buffered_ == capacity) {
       flush();
     }
   }
@@ -49,20 +49,20 @@ std::uint32_t FileWriter::append_random(std::int64_t count, Checksum checksum,
                                         std::uint32_t before) {
   const RandomBits bits = bits_;  // the last word may overhang, for which the buffer has room
   while (count > 0) {
-    char* const piece = buffer_.get() + held_;
-    const std::int64_t length = std::min(count, capacity - held_);
+    char* const chunk = buffer_.get() + buffered_;
+    const std::int64_t length = std::min(count, capacity - buffered_);
     std::int64_t drawn = words_drawn_;
     for (std::int64_t i = 0; i < length; i += word_bytes) {
       const std::uint64_t word = bits(drawn++);
-      std::memcpy(piece + i, &word, word_bytes);
+      std::memcpy(chunk + i, &word, word_bytes);
     }
     words_drawn_ = drawn;
     if (checksum != nullptr) {
-      before = checksum(before, {piece, static_cast<std::size_t>(length)});
+      before = checksum(before, {chunk, static_cast<std::size_t>(length)});
     }
     count -= length;
-    held_ += length;
-    if (held_ == capacity) {
+    buffered_ += length;
+    if (buffered_ == capacity) {
       flush();
     }
   }
@@ -86,14 +86,15 @@ void FileWriter::write(std::int64_t begin, std::int64_t end, bool is_direct) {
 }
 
 void FileWriter::flush() {
-  const bool is_aligned_and_large = written_ % block_bytes == 0 && written_ + held_ >= capacity;
-  const std::int64_t whole_blocks = is_aligned_and_large ? held_ / block_bytes * block_bytes : 0;
+  const bool is_aligned_and_large = written_ % block_bytes == 0 && written_ + buffered_ >= capacity;
+  const std::int64_t whole_blocks =
+      is_aligned_and_large ? buffered_ / block_bytes * block_bytes : 0;
   write(0, whole_blocks, whole_blocks > 0);
-  write(whole_blocks, held_, held_ == capacity && is_aligned_and_large);
-  written_ += held_;
-  const std::int64_t piece = std::exchange(held_, 0);
+  write(whole_blocks, buffered_, buffered_ == capacity && is_aligned_and_large);
+  written_ += buffered_;
+  const std::int64_t chunk = std::exchange(buffered_, 0);
   if (on_written_) {
-    on_written_(piece);
+    on_written_(chunk);
   }
 }
 
@@ -104,10 +105,10 @@ void FileWriter::sync() {
   }
 }
 
-NewFile::NewFile(fs::path path)
+AtomicFile::AtomicFile(fs::path path)
     : path_(std::move(path)),
-      hidden_(path_.parent_path() / ("." + path_.filename().string() + ".part")),
-      file_(claim_temporary(hidden_.c_str(), IfClaimed::give_up)) {
+      temporary_(path_.parent_path() / ("." + path_.filename().string() + ".part")),
+      file_(claim_temporary(temporary_.c_str(), IfClaimed::give_up)) {
   if (!file_.is_open() && errno == EWOULDBLOCK) {
     throw UsageError(path_.string() + ": another gpubench is writing it; let that one finish");
   }
@@ -116,26 +117,26 @@ NewFile::NewFile(fs::path path)
   }
 }
 
-NewFile::~NewFile() {
-  if (!hidden_.empty()) {
-    unlink(hidden_.c_str());
+AtomicFile::~AtomicFile() {
+  if (!temporary_.empty()) {
+    unlink(temporary_.c_str());
   }
 }
 
-void NewFile::keep() {
+void AtomicFile::commit() {
   // A network file system may report a full disk only when a descriptor is closed.
-  if (close(dup(file_.number())) != 0 || rename(hidden_.c_str(), path_.c_str()) != 0) {
+  if (close(dup(file_.number())) != 0 || rename(temporary_.c_str(), path_.c_str()) != 0) {
     cannot_write(path_);
   }
-  hidden_.clear();
+  temporary_.clear();
 }
 
 void write_file(const fs::path& path, const std::function<void(FileWriter&)>& write) {
-  NewFile file(path);
+  AtomicFile file(path);
   FileWriter writer(file.descriptor(), path);
   write(writer);
   writer.flush();
-  file.keep();
+  file.commit();
 }
 
 void write_file(const fs::path& path, std::string_view text) {

@@ -11,12 +11,12 @@
 
 namespace gpubench::storage {
 
-// Writes past the page cache, where a file is large and its file system can.
+// Bypasses the page cache, where a file is large and its file system can.
 class FileWriter {
  public:
   using Checksum = std::uint32_t (*)(std::uint32_t, std::string_view);
 
-  // `on_written` hears of each piece's size, and may throw to give up. `seed` picks the random
+  // `on_written` is called with each chunk's size, and may throw to stop. `seed` picks the random
   // bytes.
   FileWriter(const Descriptor& file, std::string name, std::uint64_t seed = 0,
              std::function<void(std::int64_t)> on_written = {});
@@ -32,7 +32,7 @@ class FileWriter {
 
   void overwrite(std::int64_t offset, std::string_view bytes);
   void flush();
-  void sync();  // returns when the device has it
+  void sync();  // flushes, and waits for the device
 
  private:
   void write(std::int64_t begin, std::int64_t end, bool is_direct);
@@ -43,24 +43,24 @@ class FileWriter {
   std::int64_t words_drawn_ = 0;
   std::function<void(std::int64_t)> on_written_;
   IoBuffer buffer_;
-  std::int64_t held_ = 0;
+  std::int64_t buffered_ = 0;
   std::int64_t written_ = 0;
   bool is_direct_ = false;
 };
 
-// Has a hidden name until keep() is called, and is removed if that never happens.
-class NewFile {
+// Has a temporary name until commit() renames it, and is removed if that never happens.
+class AtomicFile {
  public:
-  explicit NewFile(fs::path path);
-  NewFile(const NewFile&) = delete;
-  ~NewFile();
+  explicit AtomicFile(fs::path path);
+  AtomicFile(const AtomicFile&) = delete;
+  ~AtomicFile();
 
   const Descriptor& descriptor() const { return file_; }
-  void keep();
+  void commit();
 
  private:
   fs::path path_;
-  fs::path hidden_;
+  fs::path temporary_;
   Descriptor file_;
 };
 

@@ -1,4 +1,4 @@
-// What the original records of each host.
+// What DLIO records of each host.
 #pragma once
 
 #include <string>

@@ -13,7 +13,7 @@
 
 namespace gpubench::storage {
 
-// A transfer within one reaches the device as a single piece, and pins a single page.
+// A transfer within one huge page reaches the device as a single request, and pins a single page.
 inline constexpr std::int64_t huge_page_bytes = 2 << 20;
 
 struct Free {

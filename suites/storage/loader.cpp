@@ -9,8 +9,8 @@ namespace {
 
 // For consecutive numbers, since a tfrecord file stays open between its records.
 void read_sample(const Samples& samples, std::int64_t number, bool is_first, FileReader& file) {
-  const auto open = [&](std::int64_t place) {
-    file.open(samples.files.path(samples.order[place]));
+  const auto open = [&](std::int64_t index) {
+    file.open(samples.files.path(samples.order[index]));
   };
   if (samples.config.is_npz()) {
     open(number % std::ssize(samples.order));
@@ -26,18 +26,19 @@ void read_sample(const Samples& samples, std::int64_t number, bool is_first, Fil
 
 }  // namespace
 
-Loader::Loader(const Samples& samples, const Schedule& schedule, std::int64_t first_sample)
+Loader::Loader(const Samples& samples, const ReadSchedule& schedule, std::int64_t first_sample)
     : samples_(samples),
       schedule_(schedule),
       first_sample_(first_sample),
-      lanes_(schedule.lanes()) {
-  for (std::int64_t lane = 0; lane < schedule.lanes(); ++lane) {
-    lanes_[lane].position = schedule.position(lane, 0);
-    lanes_[lane].file.emplace(samples.config.transfer_bytes(samples.is_direct), samples.is_direct);
+      readers_(schedule.readers()) {
+  for (std::int64_t reader = 0; reader < schedule.readers(); ++reader) {
+    readers_[reader].position = schedule.position(reader, 0);
+    readers_[reader].file.emplace(samples.config.transfer_bytes(samples.is_direct),
+                                  samples.is_direct);
   }
   try {
-    for (std::int64_t lane = 0; lane < schedule.lanes(); ++lane) {
-      lanes_[lane].thread = std::thread(&Loader::read_share, this, lane);
+    for (std::int64_t reader = 0; reader < schedule.readers(); ++reader) {
+      readers_[reader].thread = std::thread(&Loader::read_samples, this, reader);
     }
   } catch (const std::system_error& error) {
     stop();
@@ -46,25 +47,26 @@ Loader::Loader(const Samples& samples, const Schedule& schedule, std::int64_t fi
   }
 }
 
-void Loader::ask(std::int64_t step) {
-  std::vector<Lane*> freed;
+void Loader::request_batch(std::int64_t step) {
+  std::vector<Reader*> freed;
   {
     const std::scoped_lock lock(mutex_);
     const std::int64_t before = std::exchange(allowed_, schedule_.allowed_at(step));
-    for (Lane& lane : lanes_) {
-      if (lane.position >= before && lane.position < allowed_) {
-        freed.push_back(&lane);
+    for (Reader& reader : readers_) {
+      if (reader.position >= before && reader.position < allowed_) {
+        freed.push_back(&reader);
       }
     }
   }
-  for (Lane* lane : freed) {
-    lane->may_go_on.notify_one();
+  for (Reader* reader : freed) {
+    reader->may_read.notify_one();
   }
 }
 
-std::optional<Clock::time_point> Loader::take() {
+std::optional<Clock::time_point> Loader::wait_for_batch() {
   std::unique_lock lock(mutex_);
-  if (!has_news_.wait_for(lock, Ticker::period, [&] { return failure_ || !arrivals_.empty(); })) {
+  if (!batch_ready_.wait_for(lock, Progress::period,
+                             [&] { return failure_ || !arrivals_.empty(); })) {
     return std::nullopt;
   }
   if (failure_) {
@@ -75,58 +77,59 @@ std::optional<Clock::time_point> Loader::take() {
   return arrival;
 }
 
-Traffic Loader::stop() {
+ReadTotals Loader::stop() {
   {
     const std::scoped_lock lock(mutex_);
     is_stopped_ = true;
   }
-  for (Lane& lane : lanes_) {
-    lane.may_go_on.notify_one();
-    if (lane.thread.joinable()) {
-      lane.thread.join();
+  for (Reader& reader : readers_) {
+    reader.may_read.notify_one();
+    if (reader.thread.joinable()) {
+      reader.thread.join();
     }
   }
-  return traffic_;
+  return totals_;
 }
 
-void Loader::read_share(std::int64_t lane_number) {
-  Lane& lane = lanes_[lane_number];
-  const std::int64_t first = first_sample_ + schedule_.first_of(lane_number);
+void Loader::read_samples(std::int64_t reader_number) {
+  Reader& reader = readers_[reader_number];
+  const std::int64_t first = first_sample_ + schedule_.first_of(reader_number);
   try {
-    FileReader& file = *lane.file;
-    for (std::int64_t done = 0; wait_for_room(lane); ++done) {
+    FileReader& file = *reader.file;
+    for (std::int64_t done = 0; wait_until_allowed(reader); ++done) {
       const std::int64_t bytes_before = file.bytes_read();
       read_sample(samples_, first + done, done == 0, file);
-      deliver(lane, schedule_.position(lane_number, done + 1), file.bytes_read() - bytes_before);
+      finish_sample(reader, schedule_.position(reader_number, done + 1),
+                    file.bytes_read() - bytes_before);
     }
   } catch (...) {
     const std::scoped_lock lock(mutex_);
     failure_ = failure_ ? failure_ : std::current_exception();
-    has_news_.notify_one();
+    batch_ready_.notify_one();
   }
 }
 
-bool Loader::wait_for_room(Lane& lane) {
+bool Loader::wait_until_allowed(Reader& reader) {
   std::unique_lock lock(mutex_);
-  if (lane.position >= schedule_.samples()) {
+  if (reader.position >= schedule_.samples()) {
     return false;
   }
-  lane.may_go_on.wait(lock, [&] { return is_stopped_ || lane.position < allowed_; });
+  reader.may_read.wait(lock, [&] { return is_stopped_ || reader.position < allowed_; });
   return !is_stopped_;
 }
 
-void Loader::deliver(Lane& lane, std::int64_t next_position, std::int64_t bytes) {
+void Loader::finish_sample(Reader& reader, std::int64_t next_position, std::int64_t bytes) {
   const std::scoped_lock lock(mutex_);
-  lane.position = next_position;
-  ++traffic_.samples;
-  traffic_.bytes += bytes;
+  reader.position = next_position;
+  ++totals_.samples;
+  totals_.bytes += bytes;
   const std::int64_t all_read_below =
-      std::ranges::min_element(lanes_, {}, &Lane::position)->position;
+      std::ranges::min_element(readers_, {}, &Reader::position)->position;
   while (batches_read_ * samples_.config.batch < schedule_.samples() &&
          schedule_.needed_for(batches_read_) <= all_read_below) {
     ++batches_read_;
     arrivals_.push_back(Clock::now());
-    has_news_.notify_one();
+    batch_ready_.notify_one();
   }
 }
 

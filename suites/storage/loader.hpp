@@ -9,7 +9,7 @@
 
 #include "suites/storage/dataset.hpp"
 #include "suites/storage/file_reader.hpp"
-#include "suites/storage/schedule.hpp"
+#include "suites/storage/read_schedule.hpp"
 
 namespace gpubench::storage {
 
@@ -21,51 +21,51 @@ struct Samples {
   bool is_direct;
 };
 
-struct Traffic {
+struct ReadTotals {
   std::int64_t samples = 0;  // whose checksums held
   std::int64_t bytes = 0;
 };
 
 class Loader {
  public:
-  // Nothing is read before the first ask().
-  Loader(const Samples& samples, const Schedule& schedule, std::int64_t first_sample);
+  // Nothing is read before the first request_batch().
+  Loader(const Samples& samples, const ReadSchedule& schedule, std::int64_t first_sample);
   Loader(const Loader&) = delete;
   ~Loader() { stop(); }
 
-  void ask(std::int64_t step);
+  void request_batch(std::int64_t step);
 
-  // When the batch that was asked for had all been read, or nothing after Ticker::period.
-  // Throws what a thread met with.
-  std::optional<Clock::time_point> take();
+  // The time at which the requested batch was complete, or nothing after Progress::period. Rethrows
+  // a reading thread's exception.
+  std::optional<Clock::time_point> wait_for_batch();
 
-  Traffic stop();
+  ReadTotals stop();
 
  private:
-  struct Lane {
+  struct Reader {
     std::int64_t position = 0;  // of its next sample
-    std::condition_variable may_go_on;
+    std::condition_variable may_read;
     std::optional<FileReader> file;
     std::thread thread;
   };
 
-  void read_share(std::int64_t lane_number);
-  bool wait_for_room(Lane& lane);
-  void deliver(Lane& lane, std::int64_t next_position, std::int64_t bytes);
+  void read_samples(std::int64_t reader_number);
+  bool wait_until_allowed(Reader& reader);
+  void finish_sample(Reader& reader, std::int64_t next_position, std::int64_t bytes);
 
   const Samples& samples_;
-  Schedule schedule_;
+  ReadSchedule schedule_;
   std::int64_t first_sample_;
 
   std::mutex mutex_;
-  std::vector<Lane> lanes_;
+  std::vector<Reader> readers_;
   std::int64_t allowed_ = 0;
   std::int64_t batches_read_ = 0;
   std::deque<Clock::time_point> arrivals_;  // of those not yet taken
-  std::condition_variable has_news_;
+  std::condition_variable batch_ready_;
   std::exception_ptr failure_;
   bool is_stopped_ = false;
-  Traffic traffic_;
+  ReadTotals totals_;
 };
 
 }  // namespace gpubench::storage

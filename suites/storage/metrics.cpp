@@ -13,19 +13,19 @@
 namespace gpubench::storage {
 namespace {
 
-// The nearest rank. Reorders the waits.
-double percentile_us(std::vector<float>& waits_s, double share) {
+// By the nearest-rank method. Reorders the waits.
+double percentile_us(std::vector<float>& waits_s, double quantile) {
   if (waits_s.empty()) {
     return 0;
   }
-  const auto place =
-      waits_s.begin() + (std::llround(std::ceil(share * static_cast<double>(waits_s.size()))) - 1);
-  std::ranges::nth_element(waits_s, place);
-  return 1e6 * *place;
+  const auto nth = waits_s.begin() +
+                   (std::llround(std::ceil(quantile * static_cast<double>(waits_s.size()))) - 1);
+  std::ranges::nth_element(waits_s, nth);
+  return 1e6 * *nth;
 }
 
-std::vector<std::string> doubts(const Config& config, const Record& record,
-                                const Metrics& metrics) {
+std::vector<std::string> warnings_for(const Config& config, const RunRecord& record,
+                                      const Metrics& metrics) {
   std::vector<std::string> warnings;
   if (metrics.device_percent() < 90) {
     warnings.push_back(fmt::format(
@@ -65,36 +65,35 @@ double Series::deviation() const {
 }
 
 Utilization utilization(const Config& config, const Epoch& epoch, std::size_t accelerator) {
-  const double seconds = epoch.efforts[epoch.host_of(accelerator)].seconds;
+  const double seconds = epoch.hosts[epoch.host_of(accelerator)].seconds;
   const double first_step_s = epoch.waits_s[accelerator].front() + config.compute_s;
   const double computing_s = static_cast<double>(epoch.steps - 1) * config.compute_s;
   return {computing_s > 0 ? 100 * computing_s / (seconds - first_step_s) : 0,
           static_cast<double>(epoch.steps * config.batch) / seconds};
 }
 
-Metrics::Metrics(const Config& config, const Record& record) {
+Metrics::Metrics(const Config& config, const RunRecord& record) {
   std::vector<float> waits_s;
   Series checkpoint_s;
   for (const Epoch& epoch : record.epochs) {
     Utilization sum{};
     for (std::size_t accelerator = 0; accelerator < epoch.waits_s.size(); ++accelerator) {
-      const Utilization own = utilization(config, epoch, accelerator);
-      sum.au_percent += own.au_percent;
-      sum.samples_per_s += own.samples_per_s;
+      const Utilization one = utilization(config, epoch, accelerator);
+      sum.au_percent += one.au_percent;
+      sum.samples_per_s += one.samples_per_s;
       waits_s.insert(waits_s.end(), epoch.waits_s[accelerator].begin() + 1,
                      epoch.waits_s[accelerator].end());
     }
     au_percent.values.push_back(sum.au_percent / static_cast<double>(record.accelerators));
     samples_per_s.values.push_back(sum.samples_per_s);
     nominal_mib_per_s.values.push_back(sum.samples_per_s * config.record_bytes / 0x1p20);
-    step_us.values.push_back(1e6 * epoch.efforts.front().seconds /
-                             static_cast<double>(epoch.steps));
-    total.seconds += epoch.efforts.front().seconds;
-    for (const Effort& effort : epoch.efforts) {
-      total.samples += effort.samples;
-      total.bytes += effort.bytes;
-      total.device_bytes += effort.device_bytes;
-      total.cpu_s += effort.cpu_s;
+    step_us.values.push_back(1e6 * epoch.hosts.front().seconds / static_cast<double>(epoch.steps));
+    total.seconds += epoch.hosts.front().seconds;
+    for (const HostUsage& usage : epoch.hosts) {
+      total.samples += usage.samples;
+      total.bytes += usage.bytes;
+      total.device_bytes += usage.device_bytes;
+      total.cpu_s += usage.cpu_s;
     }
     if (epoch.checkpoint) {
       checkpoint_s.values.push_back(epoch.checkpoint->seconds());
@@ -109,7 +108,7 @@ Metrics::Metrics(const Config& config, const Record& record) {
     checkpoint_mib_per_s =
         static_cast<double>(checkpoint_bytes(*config.checkpointing)) / 0x1p20 / checkpoint_s.mean();
   }
-  warnings = doubts(config, record, *this);
+  warnings = warnings_for(config, record, *this);
 }
 
 // The device also gives whole blocks, metadata and what is read ahead.

@@ -1,4 +1,4 @@
-// A run's figures: the original's, by its formulas, and our own.
+// A run's figures: MLPerf Storage's, by its formulas, and gpubench's own.
 #pragma once
 
 #include "suites/storage/config.hpp"
@@ -22,7 +22,7 @@ struct Utilization {
 Utilization utilization(const Config& config, const Epoch& epoch, std::size_t accelerator);
 
 struct Metrics {
-  Metrics(const Config& config, const Record& record);
+  Metrics(const Config& config, const RunRecord& record);
 
   // By epoch
   Series au_percent;
@@ -31,7 +31,7 @@ struct Metrics {
   Series step_us;
 
   bool passes;
-  Effort total;  // over hosts and epochs; its seconds are the first host's
+  HostUsage total;  // over hosts and epochs; its seconds are the first host's
 
   // Over every accelerator's steps but the first of each epoch
   double wait_p50_us = 0;

@@ -21,7 +21,7 @@ const std::vector<Parameter>& parameters() {
   using enum Value::Kind;
   const Domain frameworks{.choices = {"pytorch", "tensorflow"}};
   static const std::vector<Parameter> all{
-      {"dataset.num_files_train", "closed", integer, {1, most_files}},
+      {"dataset.num_files_train", "closed", integer, {1, max_files}},
       {"dataset.num_subfolders_train", "closed", integer, {0, 100'000}},
       {"dataset.data_folder", "closed", text},
       {"reader.read_threads", "closed", integer, {0, 1024}},

@@ -12,7 +12,7 @@ namespace gpubench::storage {
 // Each allows what those before it do.
 inline const Values categories{"closed", "open", "scaled"};
 
-inline constexpr std::int64_t most_files = 1'000'000'000;
+inline constexpr std::int64_t max_files = 1'000'000'000;
 
 // All throw UsageError.
 std::pair<std::string, std::string> split_override(const std::string& text);

@@ -18,10 +18,10 @@
 namespace gpubench::storage {
 namespace {
 
-constexpr std::int64_t most_bytes = 1 << 30;
-constexpr double most_writing_s = 5;
+constexpr std::int64_t max_dataset_bytes = 1 << 30;
+constexpr double max_writing_s = 5;
 
-Descriptor nameless_file(const fs::path& folder) {
+Descriptor unlinked_file(const fs::path& folder) {
   std::string path = folder / ".gpubench-XXXXXX";
   Descriptor file(mkostemp(path.data(), O_CLOEXEC));
   if (!file.is_open() || unlink(path.c_str()) != 0) {
@@ -35,7 +35,7 @@ Descriptor nameless_file(const fs::path& folder) {
 
 Config quick_config(const std::string& model, const std::string& accelerator,
                     std::int64_t accelerators, const std::string& folder) {
-  // A long step is cut, with its bytes, so that an epoch has many.
+  // Long steps are shortened, and their bytes in proportion, so that an epoch has many steps.
   const Point stock = stock_settings(model, accelerator);
   const double compute_s = stock["train.computation_time"].real();
   Point overrides{{"dataset.data_folder", folder}};
@@ -55,22 +55,22 @@ Config quick_config(const std::string& model, const std::string& accelerator,
   return config;
 }
 
-NamelessDataset::NamelessDataset(const Config& config, Ticker& ticker)
+TemporaryDataset::TemporaryDataset(const Config& config, Progress& progress)
     : dataset_{FileList("/proc/self/fd"), config.root} {
   raise_open_file_limit();
   const auto room = std::min<std::int64_t>(
-      most_bytes, static_cast<std::int64_t>(space_in(config.root).available / 2));
+      max_dataset_bytes, static_cast<std::int64_t>(space_in(config.root).available / 2));
   const Clock::time_point start = Clock::now();
   FileShapes shapes(config);
   for (std::int64_t written = 0; std::ssize(files_) < config.files;) {
     const FileShape shape = shapes.next();
     written += file_bytes(config, shape);
-    if (!files_.empty() && (written > room || seconds_since(start) > most_writing_s)) {
+    if (!files_.empty() && (written > room || seconds_since(start) > max_writing_s)) {
       return;
     }
-    files_.push_back(nameless_file(config.root));
+    files_.push_back(unlinked_file(config.root));
     FileWriter writer(files_.back(), config.root, files_.size(), [&](std::int64_t /*bytes*/) {
-      ticker.tick([&] { return "writing " + bytes_text(static_cast<double>(written)); });
+      progress.update([&] { return "writing " + bytes_text(static_cast<double>(written)); });
     });
     write_data(config, writer, shape);
     writer.sync();

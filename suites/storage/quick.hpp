@@ -12,10 +12,10 @@ inline constexpr double quick_epoch_s = 1.5;
 Config quick_config(const std::string& model, const std::string& accelerator,
                     std::int64_t accelerators, const std::string& folder);
 
-// Its files have no names, so the system removes them however this process ends.
-class NamelessDataset {
+// Its files are unlinked at once, so the system removes them however this process ends.
+class TemporaryDataset {
  public:
-  NamelessDataset(const Config& config, Ticker& ticker);
+  TemporaryDataset(const Config& config, Progress& progress);
   const Dataset& dataset() const { return dataset_; }
 
  private:

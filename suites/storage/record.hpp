@@ -8,7 +8,7 @@
 
 namespace gpubench::storage {
 
-struct Period {
+struct TimeSpan {
   std::chrono::system_clock::time_point start = std::chrono::system_clock::now();
   std::chrono::system_clock::time_point end = start;
 
@@ -17,7 +17,7 @@ struct Period {
 };
 
 // One host's part in an epoch.
-struct Effort {
+struct HostUsage {
   double seconds = 0;  // from the first request to the end of the last barrier
   std::int64_t samples = 0;
   std::int64_t bytes = 0;
@@ -25,21 +25,21 @@ struct Effort {
   double cpu_s = 0;
 };
 
-// Accelerators are dealt to the hosts in turn.
+// Accelerators are assigned to the hosts round-robin.
 struct Epoch {
-  Period whole;
-  Period steps_taken;
-  std::optional<Period> checkpoint;
+  TimeSpan whole;
+  TimeSpan steps_taken;
+  std::optional<TimeSpan> checkpoint;
   std::int64_t steps = 0;
-  std::vector<Effort> efforts;              // by host
+  std::vector<HostUsage> hosts;             // by host
   std::vector<std::string> meminfo;         // by host
   std::vector<std::vector<float>> waits_s;  // by accelerator and step
 
-  std::size_t host_of(std::size_t accelerator) const { return accelerator % efforts.size(); }
+  std::size_t host_of(std::size_t accelerator) const { return accelerator % hosts.size(); }
 };
 
-struct Record {
-  Period whole;
+struct RunRecord {
+  TimeSpan whole;
   std::int64_t accelerators = 0;
   std::vector<Epoch> epochs;
 };

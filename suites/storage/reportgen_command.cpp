@@ -16,13 +16,13 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::size_t required_runs = 5;
-constexpr std::int64_t largest_file_bytes = 4 << 20;
+constexpr std::int64_t max_file_bytes = 4 << 20;
 constexpr const char* report_name = "mlperf_storage_report.json";
 
 std::string read_text(const fs::path& path) {
-  FileReader file(largest_file_bytes, false);
+  FileReader file(max_file_bytes, false);
   file.open(path);
-  if (file.size() > largest_file_bytes) {
+  if (file.size() > max_file_bytes) {
     file.reject("it is larger than 4 MiB, the limit");
   }
   return file.text(0, file.size());
@@ -33,21 +33,22 @@ struct Run {
   bool passes;
   double samples_per_s;
   double mib_per_s;
-  Json setup;                       // what all runs must share, and the report shows
-  Json own_setup = Json::object();  // what gpubench's runs must share as well
+  Json setup;                            // what all runs must share, and the report shows
+  Json gpubench_setup = Json::object();  // what gpubench's runs must share as well
   Json warnings = Json::array();
 };
 
 // The library's own messages do not name the key.
 template <class T>
-T value_at(const Json& summary, const std::string& place, const fs::path& path) {
-  const Json::json_pointer pointer(place);
+T value_at(const Json& summary, const std::string& key_path, const fs::path& path) {
+  const Json::json_pointer pointer(key_path);
   const bool is_there = summary.contains(pointer);
   const Json& value = is_there ? summary.at(pointer) : summary;
   if (!is_there || !(std::is_integral_v<T>       ? value.is_number_unsigned()
                      : std::is_same_v<T, double> ? value.is_number()
                                                  : value.is_string())) {
-    throw UsageError(fmt::format("{}: {} is absent, or of the wrong type", path.string(), place));
+    throw UsageError(
+        fmt::format("{}: {} is absent, or of the wrong type", path.string(), key_path));
   }
   return value.get<T>();
 }
@@ -66,8 +67,8 @@ Run read_run(const fs::path& path) {
     throw UsageError(
         fmt::format("{}: '{}' is not MODEL_ACCELERATOR", overrides.string(), workload));
   }
-  const auto count = [&](const char* place) {
-    return value_at<std::uint64_t>(summary, place, path);
+  const auto count = [&](const char* key_path) {
+    return value_at<std::uint64_t>(summary, key_path, path);
   };
   Run run{
       path.parent_path().filename(),
@@ -84,7 +85,7 @@ Run read_run(const fs::path& path) {
     if (value_at<std::string>(summary, "/gpubench/category", path) == "scaled") {
       run.setup["category"] = "scaled";
     }
-    run.own_setup = summary["gpubench"]["setup"];
+    run.gpubench_setup = summary["gpubench"]["setup"];
     run.warnings = summary["gpubench"]["warnings"];
   }
   return run;
@@ -129,18 +130,19 @@ std::vector<Run> read_runs(const fs::path& folder) {
 }
 
 void require_same_setup(const Run& first, const Run& other) {
-  for (const auto part : {&Run::setup, &Run::own_setup}) {
+  for (const auto part : {&Run::setup, &Run::gpubench_setup}) {
     if (const Json changes = Json::diff(first.*part, other.*part); !changes.empty()) {
-      const std::string place = changes.front()["path"];
+      const std::string key_path = changes.front()["path"];
       throw UsageError(fmt::format("{} and {} differ in {}", first.name, other.name,
-                                   place.empty() ? "their setup" : place.substr(1)));
+                                   key_path.empty() ? "their setup" : key_path.substr(1)));
     }
   }
 }
 
-// The report is the file that gets passed on, so it carries what the runs were told.
-Json own_notes(const std::vector<Run>& runs) {
-  Json notes{{"note", disclaimer}, {"setup", runs.front().own_setup}, {"warnings", Json::array()}};
+// The report is the file that gets passed on, so it repeats the runs' warnings.
+Json gpubench_notes(const std::vector<Run>& runs) {
+  Json notes{
+      {"note", disclaimer}, {"setup", runs.front().gpubench_setup}, {"warnings", Json::array()}};
   for (const Run& run : runs) {
     for (const Json& warning : run.warnings) {
       const std::string text =
@@ -174,8 +176,8 @@ ExitCode reportgen(const Arguments& arguments) {
                   {"train_throughput_stdev_samples_per_second", samples_per_s.deviation()},
                   {"train_throughput_mean_MB_per_second", mib_per_s.mean()},
                   {"train_throughput_stdev_MB_per_second", mib_per_s.deviation()}});
-  if (!runs.front().own_setup.empty()) {
-    report["gpubench"] = own_notes(runs);
+  if (!runs.front().gpubench_setup.empty()) {
+    report["gpubench"] = gpubench_notes(runs);
   }
   write_file(report_name, report.dump(4, ' ', false, Json::error_handler_t::replace) + "\n");
   const auto text = [&](const char* key) { return printable(overall[key].get<std::string>()); };

@@ -14,13 +14,13 @@ std::string spread_text(const Series& series) {
 }
 
 // Readers that were stopped early may have read more.
-Findings check_deliveries(const Config& config, const Record& record) {
+Findings check_samples_read(const Config& config, const RunRecord& record) {
   Findings findings{.worst_error = 0};
   std::int64_t verified = 0;
   for (const Epoch& epoch : record.epochs) {
     findings.checked += epoch.steps * config.batch * record.accelerators;
-    for (const Effort& effort : epoch.efforts) {
-      verified += effort.samples;
+    for (const HostUsage& usage : epoch.hosts) {
+      verified += usage.samples;
     }
   }
   findings.wrong = std::max<std::int64_t>(findings.checked - verified, 0);
@@ -44,7 +44,7 @@ void add_counters(Case& c, const Metrics& metrics) {
 
 }  // namespace
 
-std::string closing_lines(const FinishedRun& run) {
+std::string summary_text(const FinishedRun& run) {
   const Metrics& metrics = run.metrics;
   std::string text = fmt::format(
       "Read {} at {:.1f} MiB/s, {} ({:.0f}%) from the device, for {:.3f} s of CPU per GiB\n"
@@ -73,11 +73,11 @@ std::string closing_lines(const FinishedRun& run) {
 }
 
 void measure_training(Case& c, const Config& config, const std::vector<std::string>& warnings,
-                      const std::function<Record(std::optional<std::int64_t> epochs)>& train) {
-  Record record;
+                      const std::function<RunRecord(std::optional<std::int64_t> epochs)>& train) {
+  RunRecord record;
   std::optional<Metrics> metrics;
   c.check("samples, each to be read with good checksums,",
-          [&] { return check_deliveries(config, record); });
+          [&] { return check_samples_read(config, record); });
   c.measure_itself([&](std::optional<std::int64_t> epochs) {
     record = train(epochs);
     return metrics.emplace(config, record).step_us.values;

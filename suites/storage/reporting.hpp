@@ -14,17 +14,17 @@ inline constexpr const char* disclaimer =
 struct FinishedRun {
   const Config& config;
   const std::vector<HostFacts>& hosts;
-  const Record& record;
+  const RunRecord& record;
   const Metrics& metrics;
   Point params;  // of its case
   std::vector<std::string> warnings;
 };
 
-// Ours, and then the original's [METRIC] lines.
-std::string closing_lines(const FinishedRun& run);
+// gpubench's own figures, and then DLIO's [METRIC] lines.
+std::string summary_text(const FinishedRun& run);
 
 // A call is a step of all the accelerators, and a sample is an epoch's mean.
 void measure_training(Case& c, const Config& config, const std::vector<std::string>& warnings,
-                      const std::function<Record(std::optional<std::int64_t> epochs)>& train);
+                      const std::function<RunRecord(std::optional<std::int64_t> epochs)>& train);
 
 }  // namespace gpubench::storage

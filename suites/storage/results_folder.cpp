@@ -26,10 +26,10 @@ std::string local_time(std::chrono::system_clock::time_point time) {
   return fmt::format("{:%FT%T}.{:06}", local, fraction / std::chrono::microseconds(1));
 }
 
-OrderedJson json_of(const Period& period) {
-  return {{"start", local_time(period.start)},
-          {"end", local_time(period.end)},
-          {"duration", fmt::format("{:.2f}", period.seconds())}};
+OrderedJson json_of(const TimeSpan& span) {
+  return {{"start", local_time(span.start)},
+          {"end", local_time(span.end)},
+          {"duration", fmt::format("{:.2f}", span.seconds())}};
 }
 
 OrderedJson json_of(const Point& table) {
@@ -93,7 +93,7 @@ OrderedJson summary_of(const FinishedRun& run) {
   return summary;
 }
 
-OrderedJson epoch_stats_of(const Record& record) {
+OrderedJson epoch_stats_of(const RunRecord& record) {
   OrderedJson stats;
   for (const Epoch& epoch : record.epochs) {
     OrderedJson& entry = stats[std::to_string(stats.size() + 1)] = json_of(epoch.whole);
@@ -135,9 +135,9 @@ void write_rank_output(FileWriter& file, const FinishedRun& run, std::size_t acc
     write_steps(file, "load", waits_s, [](double wait_s) { return wait_s; });
     write_steps(file, "proc", waits_s, [&](double wait_s) { return wait_s + compute_s; });
     write_steps(file, "compute", waits_s, [&](double /*wait_s*/) { return compute_s; });
-    const Utilization own = utilization(run.config, epoch, accelerator);
-    file.append(text_of({{"throughput", {{"block1", own.samples_per_s}}},
-                         {"au", {{"block1", own.au_percent}}},
+    const Utilization one = utilization(run.config, epoch, accelerator);
+    file.append(text_of({{"throughput", {{"block1", one.samples_per_s}}},
+                         {"au", {{"block1", one.au_percent}}},
                          {"host_meminfo", json_of(kernel_table(epoch.meminfo[host_number]))}},
                         -1)
                     .substr(1));
@@ -160,7 +160,7 @@ void write_log(FileWriter& file, const FinishedRun& run) {
   for (const std::string& warning : run.warnings) {
     file.append(fmt::format("Warning: {}\n", warning));
   }
-  file.append(closing_lines(run));
+  file.append(summary_text(run));
 }
 
 void refuse_any(const fs::path& folder, std::initializer_list<const char*> names) {

@@ -1,4 +1,4 @@
-// The original's results folder.
+// The folder of results, as MLPerf Storage writes it.
 #pragma once
 
 #include "suites/storage/reporting.hpp"

@@ -12,12 +12,12 @@
 namespace gpubench::storage {
 namespace {
 
-constexpr std::int64_t steps_of_a_trial = 500;
+constexpr std::int64_t trial_steps = 500;
 
 class RunCommand {
  public:
   RunCommand(const Arguments& arguments, const Config& config, const Ranks& ranks)
-      : arguments_(arguments), config_(config), ranks_(ranks), ticker_(progress_of_first(ranks)) {}
+      : arguments_(arguments), config_(config), ranks_(ranks), progress_(progress_on_root(ranks)) {}
 
   ExitCode execute() {
     prepare();
@@ -27,11 +27,11 @@ class RunCommand {
     }
     bool all_pass = true;
     for (std::int64_t run = 1; run <= runs_; ++run) {
-      Record record = train_afresh();
+      RunRecord record = run_once();
       // A trial is short, and may have been lucky.
-      while (is_searching && accelerators_ > 1 && !tell("run", config_, record)) {
+      while (is_searching && accelerators_ > 1 && !print_verdict("run", config_, record)) {
         --accelerators_;
-        record = train_afresh();
+        record = run_once();
       }
       const Metrics metrics(config_, record);
       all_pass = all_pass && metrics.passes;
@@ -48,7 +48,7 @@ class RunCommand {
   }
 
  private:
-  // The first rank goes first, so that a mistake which all would meet is told once.
+  // The first rank goes first, so that an error which all would have is reported once.
   void prepare() {
     if (ranks_.is_first()) {
       steps_per_epoch(config_, arguments_.has("--search") ? 1 : accelerators_, ranks_.count());
@@ -56,7 +56,7 @@ class RunCommand {
       for (std::int64_t run = 1; run <= runs_; ++run) {
         refuse_earlier_run(folder_of_run(run));
       }
-      dataset_ = find_dataset(config_, ticker_);
+      dataset_ = find_dataset(config_, progress_);
       make_writable_folder(results_);
       prepare_checkpoint(config_);
       print_note(describe_folder(config_.root));
@@ -66,7 +66,7 @@ class RunCommand {
     }
     ranks_.barrier();
     if (!ranks_.is_first()) {
-      dataset_ = find_dataset(config_, ticker_);
+      dataset_ = find_dataset(config_, progress_);
     }
     hosts_ = gather_host_facts(ranks_);
   }
@@ -79,21 +79,21 @@ class RunCommand {
     return {config,
             *dataset_,
             ranks_,
-            ticker_,
+            progress_,
             accelerators,
             arguments_.has("--direct"),
             arguments_.has("--evict")};
   }
 
-  Record train_afresh() {
+  RunRecord run_once() {
     if (arguments_.has("--runs") || arguments_.has("--search")) {
-      evict(*dataset_, ticker_);
+      evict(*dataset_, progress_);
     }
     return train(training(config_, accelerators_));
   }
 
   // Returns whether it passed.
-  bool tell(const char* kind, const Config& config, const Record& record) const {
+  bool print_verdict(const char* kind, const Config& config, const RunRecord& record) const {
     const Metrics metrics(config, record);
     if (ranks_.is_first()) {
       print_note(fmt::format("{} with {} accelerators: AU {:.2f}%, {}", kind, record.accelerators,
@@ -117,23 +117,23 @@ class RunCommand {
     }
     Config one_epoch = config_;
     one_epoch.epochs = 1;
-    return most_that_pass(search_limit(), [&](std::int64_t accelerators) {
+    return max_passing(search_limit(), [&](std::int64_t accelerators) {
       Training trial = training(one_epoch, accelerators);
       trial.evicts = true;
-      trial.most_steps = steps_of_a_trial;
-      return tell("trial", one_epoch, train(trial));
+      trial.max_steps = trial_steps;
+      return print_verdict("trial", one_epoch, train(trial));
     });
   }
 
   // The console comes first, so that a full disk does not cost the figures.
-  void report(const fs::path& folder, const Record& record, const Metrics& metrics) {
+  void report(const fs::path& folder, const RunRecord& record, const Metrics& metrics) {
     FinishedRun run{
         config_,           hosts_, record, metrics, params_of(training(config_, accelerators_)),
         dataset_->warnings};
     for (const std::string& warning : metrics.warnings) {
       print_note("warning: " + run.warnings.emplace_back(warning));
     }
-    print_output(closing_lines(run));
+    print_output(summary_text(run));
     write_results_folder(folder, run);
     save_result(folder / result_among_others, arguments_, "storage/" + config_.model, run.params,
                 [&](Case& c) {
@@ -145,7 +145,7 @@ class RunCommand {
   const Arguments& arguments_;
   const Config& config_;
   const Ranks& ranks_;
-  Ticker ticker_;
+  Progress progress_;
   fs::path results_ = results_folder_of(arguments_);
   std::int64_t runs_ = arguments_.value_or("--runs", 1).integer();
   std::int64_t accelerators_ = arguments_["--num-accelerators"].integer();

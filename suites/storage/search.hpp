@@ -7,7 +7,7 @@
 namespace gpubench::storage {
 
 // From below, since a trial far beyond the answer takes long. 0 if even 1 fails.
-std::int64_t most_that_pass(std::int64_t limit, const auto& passes) {
+std::int64_t max_passing(std::int64_t limit, const auto& passes) {
   std::int64_t passing = 0;
   for (std::int64_t failing = limit + 1; failing - passing > 1;) {
     const std::int64_t trial =

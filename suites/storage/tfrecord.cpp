@@ -103,7 +103,7 @@ void read(FileReader& file, std::int64_t number, std::int64_t count) {
   }
   std::uint32_t crc = 0;
   file.scan(start + header_bytes, length,
-            [&](std::string_view piece) { crc = crc32c(crc, piece); });
+            [&](std::string_view chunk) { crc = crc32c(crc, chunk); });
   if (masked(crc) != file.number<std::uint32_t>(start + header_bytes + length)) {
     file.reject(fmt::format("it is corrupt: record {} fails its checksum", number));
   }

@@ -11,24 +11,24 @@
 
 namespace gpubench::storage {
 
-inline constexpr std::int64_t most_accelerators = 1 << 20;
+inline constexpr std::int64_t max_accelerators = 1 << 20;
 
 struct Training {
   const Config& config;
   const Dataset& dataset;  // read over again if it has fewer files than the configuration
   const Ranks& ranks;
-  Ticker& ticker;
+  Progress& progress;
   std::int64_t accelerators;
   bool is_direct = false;
   bool evicts = false;  // before each epoch
-  std::int64_t most_steps = std::numeric_limits<std::int64_t>::max();
-  std::optional<double> most_epoch_s{};  // for a single rank
+  std::int64_t max_steps = std::numeric_limits<std::int64_t>::max();
+  std::optional<double> max_epoch_s{};  // for a single rank
 };
 
-// Throws UsageError if that is none, or a host would need too many threads.
+// Throws UsageError if there would be no step, or a host would need too many threads.
 std::int64_t steps_per_epoch(const Config& config, std::int64_t accelerators, int hosts);
 
 // Every rank calls it, and gets the whole record.
-Record train(const Training& training);
+RunRecord train(const Training& training);
 
 }  // namespace gpubench::storage

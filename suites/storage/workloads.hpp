@@ -10,7 +10,7 @@ namespace gpubench::storage {
 inline const Values models{"unet3d", "cosmoflow", "resnet50"};
 inline const Values accelerator_types{"h100", "a100"};
 
-// What the original's YAML file holds, in its order.
+// What MLPerf Storage's YAML file holds, in its order.
 Point stock_settings(const std::string& model, const std::string& accelerator);
 
 // What DLIO assumes where the file is silent.

@@ -9,7 +9,7 @@
 namespace gpubench::storage {
 namespace {
 
-constexpr std::size_t deepest_key = 8;
+constexpr std::size_t max_key_depth = 8;
 
 std::string text_of(const YAML::Node& document) {
   return YAML::Dump(document) + "\n";
@@ -31,17 +31,17 @@ std::string nested_yaml(const std::string& top, const Point& settings) {
   YAML::Node document;
   for (const auto& [key, value] : settings) {
     const std::vector<std::string> parts = split_unescaped(key, '.');
-    YAML::Node place = document[top];
+    YAML::Node node = document[top];
     for (const std::string& part : parts) {
-      if (place.IsScalar() || part.empty() || parts.size() > deepest_key) {
+      if (node.IsScalar() || part.empty() || parts.size() > max_key_depth) {
         throw UsageError(fmt::format("--param '{}': no setting can have this key", key));
       }
-      place.reset(place[part]);
+      node.reset(node[part]);
     }
-    if (place.IsMap()) {
+    if (node.IsMap()) {
       throw UsageError(fmt::format("--param '{}' names a group of settings", key));
     }
-    place = scalar_of(value);
+    node = scalar_of(value);
   }
   return text_of(document);
 }

@@ -1,4 +1,4 @@
-// The original's YAML files.
+// MLPerf Storage's YAML files.
 #pragma once
 
 #include <string>

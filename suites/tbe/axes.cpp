@@ -10,8 +10,8 @@
 namespace gpubench::tbe {
 namespace {
 
-constexpr std::int64_t usual_rows = 10'000'000;
-constexpr std::int64_t usual_batch = 13107;
+constexpr std::int64_t default_rows = 10'000'000;
+constexpr std::int64_t default_batch = 13107;
 
 PointRule is(const char* axis, const char* value) {
   return [=](const Point& point) {
@@ -23,7 +23,7 @@ PointRule is(const char* axis, const char* value) {
 void add_table_axes(Benchmark& benchmark) {
   const Values types{"f16", "bf16", "f32"};
   benchmark.axis("tables", {1}, {.most = 1 << 16})
-      .axis("rows", {usual_rows}, {.most = 0x1p31 - 1, .host_limit = 1 << 14})
+      .axis("rows", {default_rows}, {.most = 0x1p31 - 1, .host_limit = 1 << 14})
       .axis("dim", {256}, {.most = max_dim})
       .axis("mixed", {"no"}, {.choices = {"no", "dims", "rows", "both"}})
       .axis("weights", {"f16"}, {.choices = types})
@@ -46,7 +46,7 @@ void add_request_axes(Benchmark& benchmark) {
     return generated(point) && point["lengths"] != "fixed";
   };
   benchmark.axis("trace", {"none"}, {.aliases = {{"none", "none"}}, .any_text = true})
-      .axis("batch", {usual_batch}, {.most = max_ids, .host_limit = 256, .exists_if = generated})
+      .axis("batch", {default_batch}, {.most = max_ids, .host_limit = 256, .exists_if = generated})
       .axis("bag", {55}, {.least = 0, .most = 1 << 24, .exists_if = generated})
       .axis("lengths", {"fixed"},
             {.choices = {"fixed", "normal", "uniform"}, .exists_if = generated})
@@ -66,13 +66,14 @@ void add_request_axes(Benchmark& benchmark) {
       .axis("timing", {"settled"}, {.choices = {"settled", "fbgemm"}});
 }
 
-// The reference shape's size, shared out; and the default shape of FBGEMM's benchmarks.
+// The reference shape's size, divided among the tables; and the default shape of FBGEMM's
+// benchmarks.
 Sweep table_counts() {
   Sweep sweep;
   for (const std::int64_t tables : {1, 4, 32, 256}) {
     sweep.points.push_back({{"tables", tables},
-                            {"rows", usual_rows / tables},
-                            {"batch", (usual_batch + tables / 2) / tables}});
+                            {"rows", default_rows / tables},
+                            {"batch", (default_batch + tables / 2) / tables}});
   }
   sweep.points.push_back({{"tables", 32},
                           {"rows", 100'000},
@@ -92,18 +93,19 @@ Sweep fbgemm_commands() {
 }
 
 // Throws UsageError for a bad trace or an impossible workload, so that they stop the plan.
-bool can_exist(const Point& point) {
+bool is_valid(const Point& point) {
   const Workload workload =
       workload_of([&](std::string_view axis) -> const Value& { return point[axis]; });
-  if (!workload.traffic.trace.empty()) {
+  if (!workload.request_config.trace.empty()) {
     if (workload.mixed_rows) {
       throw UsageError("tbe: a trace needs tables of a known size, so mixed must be no or dims");
     }
-    static std::set<std::tuple<std::string, std::int64_t, std::int64_t>> looked_at;
-    if (looked_at
-            .emplace(workload.traffic.trace, point["tables"].integer(), point["rows"].integer())
+    static std::set<std::tuple<std::string, std::int64_t, std::int64_t>> validated;
+    if (validated
+            .emplace(workload.request_config.trace, point["tables"].integer(),
+                     point["rows"].integer())
             .second) {
-      read_trace(workload.traffic.trace, layout_of(workload, {}).each);
+      read_trace(workload.request_config.trace, layout_of(workload, {}).each);
     }
   }
   const bool has_no_ids = is("lengths", "fixed")(point) && point["bag"] == 0;
@@ -114,17 +116,17 @@ bool can_exist(const Point& point) {
 }  // namespace
 
 Benchmark declare_pass(const char* name, Benchmark::Body body,
-                       const std::function<void(Benchmark&)>& add_own) {
+                       const std::function<void(Benchmark&)>& add_pass_axes) {
   Benchmark benchmark("tbe", name, std::move(body));
   add_table_axes(benchmark);
   add_request_axes(benchmark);
-  if (add_own) {
-    add_own(benchmark);
+  if (add_pass_axes) {
+    add_pass_axes(benchmark);
   }
   return benchmark.axis("variant", {"plain", "tuned"})
-      .only_if(can_exist)
+      .only_if(is_valid)
       .sweep("fbgemm", fbgemm_commands())
-      .sweep("batch", over("batch", {128, 1024, 4096, usual_batch, 65536}))
+      .sweep("batch", over("batch", {128, 1024, 4096, default_batch, 65536}))
       .sweep("dim", over("dim", powers_of_two(4, 10)))
       .sweep("bag", over("bag", {1, 5, 20, 55, 200}))
       .sweep("alpha", over("alpha", {1.0, 1.05, 1.09, 1.15, 1.3, 1.6}))

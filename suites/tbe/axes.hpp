@@ -5,8 +5,8 @@
 
 namespace gpubench::tbe {
 
-// `add_own` declares the pass's own axes, which come just before the variant.
+// `add_pass_axes` declares the pass's own axes, which come just before the variant.
 Benchmark declare_pass(const char* name, Benchmark::Body body,
-                       const std::function<void(Benchmark&)>& add_own = {});
+                       const std::function<void(Benchmark&)>& add_pass_axes = {});
 
 }  // namespace gpubench::tbe

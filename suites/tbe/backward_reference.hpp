@@ -34,70 +34,73 @@ struct Step {
   const Estimate* squares;  // of each run's gradient, summed
   AnyElement gradient;
   InitialWeight weight;
-  Uniform first_state;
+  Uniform initial_state;
   Optimizer optimizer;
 
-  struct Spot {
+  struct Location {
     int run;
     std::int64_t column;
   };
 
   // Padding belongs to no run.
-  GPUBENCH_HOST_DEVICE Spot spot_of(std::int64_t element) const {
+  GPUBENCH_HOST_DEVICE Location location_of(std::int64_t element) const {
     const Table& table = *table_at(tables, table_count, element, &Table::first_element);
     const std::int64_t row = (element - table.first_element) / table.stride;
     const std::int64_t column = element - table.first_element - row * table.stride;
     return {column < table.dim ? run_of_key[table.first_key + row] : untouched, column};
   }
 
-  GPUBENCH_HOST_DEVICE Estimate slope(Spot spot) const {
-    const Run& run = runs[spot.run];
-    return spot.column < run.dim ? sum_of(terms + run.begin, terms + run.end, spot.column, gradient)
-                                 : Estimate{};
+  GPUBENCH_HOST_DEVICE Estimate summed_gradient(Location location) const {
+    const Run& run = runs[location.run];
+    return location.column < run.dim
+               ? sum_of(terms + run.begin, terms + run.end, location.column, gradient)
+               : Estimate{};
   }
 
   GPUBENCH_HOST_DEVICE static Estimate squared(Estimate x) {
-    return {x.value * x.value, (2 * fabs(x.value) + x.slack) * x.slack};
+    return {x.value * x.value, (2 * fabs(x.value) + x.error_bound) * x.error_bound};
   }
 
-  GPUBENCH_HOST_DEVICE Estimate grown(std::int64_t index, Estimate growth, int share) const {
-    const double state = first_state(index) + growth.value / share;
-    return {state, growth.slack / share + 0x1p-20 * state};
+  GPUBENCH_HOST_DEVICE Estimate updated_state(std::int64_t index, Estimate growth,
+                                              int divisor) const {
+    const double state = initial_state(index) + growth.value / divisor;
+    return {state, growth.error_bound / divisor + 0x1p-20 * state};
   }
 
   GPUBENCH_HOST_DEVICE Estimate row_state(int run) const {
-    return grown(runs[run].key, squares[run], runs[run].dim);
+    return updated_state(runs[run].key, squares[run], runs[run].dim);
   }
 
-  GPUBENCH_HOST_DEVICE Estimate updated(std::int64_t element, Spot spot) const {
-    const Estimate g = slope(spot);
+  GPUBENCH_HOST_DEVICE Estimate updated(std::int64_t element, Location location) const {
+    const Estimate g = summed_gradient(location);
     double rate = optimizer.rate;
     double rate_error = 0x1p-21;
     if (optimizer.method != Method::sgd) {
-      const Estimate state =
-          optimizer.method == Method::adagrad ? grown(element, squared(g), 1) : row_state(spot.run);
+      const Estimate state = optimizer.method == Method::adagrad
+                                 ? updated_state(element, squared(g), 1)
+                                 : row_state(location.run);
       rate /= sqrt(state.value) + optimizer.epsilon;
-      rate_error += state.slack / state.value;
+      rate_error += state.error_bound / state.value;
     }
-    return {weight(element) - rate * g.value, rate * (g.slack + fabs(g.value) * rate_error)};
+    return {weight(element) - rate * g.value, rate * (g.error_bound + fabs(g.value) * rate_error)};
   }
 };
 
-struct SquaredSlope {
+struct SquaredGradient {
   Step step;
 
   GPUBENCH_HOST_DEVICE Estimate operator()(std::int64_t run, std::int64_t column) const {
-    return Step::squared(step.slope({static_cast<int>(run), column}));
+    return Step::squared(step.summed_gradient({static_cast<int>(run), column}));
   }
 };
 
 struct AddEstimates {
   GPUBENCH_HOST_DEVICE Estimate operator()(Estimate a, Estimate b) const {
-    return {a.value + b.value, a.slack + b.slack};
+    return {a.value + b.value, a.error_bound + b.error_bound};
   }
 };
 
-// Touched elements have a tolerance and the others none, so each check passes over the other kind.
+// Touched elements have a tolerance and the others none, so each check skips the other kind.
 template <class T>
 struct ExpectedWeight {
   Step step;
@@ -105,12 +108,12 @@ struct ExpectedWeight {
   bool of_touched;
 
   GPUBENCH_HOST_DEVICE double operator()(std::int64_t i) const {
-    const Step::Spot spot = step.spot_of(i);
+    const Step::Location location = step.location_of(i);
     const auto got = convert<double>(weights[i]);
-    if (of_touched != (spot.run != untouched)) {
+    if (of_touched != (location.run != untouched)) {
       return got;
     }
-    return of_touched ? step.updated(i, spot).nearest_to(got) : step.weight(i);
+    return of_touched ? step.updated(i, location).nearest_to(got) : step.weight(i);
   }
 };
 
@@ -119,17 +122,19 @@ struct ExpectedState {
 
   GPUBENCH_HOST_DEVICE double operator()(std::int64_t i) const {
     const bool is_rowwise = step.optimizer.method == Method::rowwise_adagrad;
-    const Step::Spot spot = is_rowwise ? Step::Spot{step.run_of_key[i], 0} : step.spot_of(i);
-    if (spot.run == untouched) {
-      return step.first_state(i);
+    const Step::Location location =
+        is_rowwise ? Step::Location{step.run_of_key[i], 0} : step.location_of(i);
+    if (location.run == untouched) {
+      return step.initial_state(i);
     }
     const Estimate state =
-        is_rowwise ? step.row_state(spot.run) : step.grown(i, Step::squared(step.slope(spot)), 1);
+        is_rowwise ? step.row_state(location.run)
+                   : step.updated_state(i, Step::squared(step.summed_gradient(location)), 1);
     return state.nearest_to(step.optimizer.state[i]);
   }
 };
 
-struct NumberRun {
+struct IndexRun {
   const Run* runs;
   int* run_of_key;
 
@@ -142,7 +147,7 @@ struct NumberRun {
 class BackwardReference {
  public:
   BackwardReference(Place place, const Embeddings& embeddings, std::int64_t turn, Elements gradient,
-                    const Optimizer& optimizer, Uniform first_state)
+                    const Optimizer& optimizer, Uniform initial_state)
       : run_of_key_(place, embeddings.tables.total_rows) {
     const std::int64_t run_count = group_terms(place, embeddings, turn);
     const Buffer<int> run_of_key = run_of_key_.buffer();
@@ -155,11 +160,11 @@ class BackwardReference {
              squares.data(),
              {gradient},
              embeddings.initial,
-             first_state,
+             initial_state,
              optimizer};
     set_bytes(place, run_of_key.data(), 0xff, run_of_key.bytes());
-    for_each(place, run_count, NumberRun{step_.runs, run_of_key.data()});
-    fold_rows(place, squares, embeddings.tables.largest_stride, Estimate{}, SquaredSlope{step_},
+    for_each(place, run_count, IndexRun{step_.runs, run_of_key.data()});
+    fold_rows(place, squares, embeddings.tables.largest_stride, Estimate{}, SquaredGradient{step_},
               AddEstimates{});
   }
 
@@ -172,7 +177,7 @@ class BackwardReference {
       int dim;
       Term term;
     };
-    const Numbers ids = embeddings.pool.ids_on_host(turn);
+    const Int64s ids = embeddings.pool.ids_on_host(turn);
     const std::vector<double> scales = scales_of(embeddings, place);
     const std::int64_t batch = embeddings.request(turn).batch;
     const bool pools = embeddings.workload.pooling != Pooling::none;

@@ -31,8 +31,8 @@ struct InitialWeight {
 
 inline void split_rows(std::int64_t count,
                        const std::function<void(std::int64_t, std::int64_t)>& work) {
-  constexpr std::int64_t usual_row = 256;
-  split_over_threads(count, usual_row, work);
+  constexpr std::int64_t typical_row_cost = 256;
+  split_over_threads(count, typical_row_cost, work);
 }
 
 class Embeddings {
@@ -47,7 +47,7 @@ class Embeddings {
         pool(c.memo<RequestPool>("")),
         case_(c) {
     make_tables(is_updated);
-    pool.hold(c.place(), workload, layout, c.random_bits());
+    pool.prepare(c.place(), workload, layout, c.random_bits());
     c.rotate_through(pool.size());
     if (workload.weighted) {
       id_weights_ = c.input<float>(id_count(), id_weight).data();
@@ -66,8 +66,8 @@ class Embeddings {
 
   bool is_cached() const { return workload.cache_type.has_value(); }
 
-  // allocate(the kind of memory that the tables are in)
-  auto beside_tables(const auto& allocate) const {
+  // Calls allocate(the kind of memory that the tables are in).
+  auto allocate_like_tables(const auto& allocate) const {
     const bool is_local = workload.placement == Placement::device;
     try {
       return allocate(is_local ? Memory::local : Memory::pinned);
@@ -165,7 +165,7 @@ class Embeddings {
   void make_tables(bool is_updated) {
     descriptions_ = uploaded(case_.place(), layout.each);
     tables.each = static_cast<const Table*>(descriptions_.get());
-    tables.weights.data = beside_tables([&](Memory memory) {
+    tables.weights.data = allocate_like_tables([&](Memory memory) {
       return with_type(tables.weights, [&]<class T>(T* /*type*/) -> void* {
         return is_updated ? case_.output<T>(layout.elements, memory).data()
                           : case_.input<T>(layout.elements, initial, memory).data();

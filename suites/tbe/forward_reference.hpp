@@ -34,7 +34,7 @@ struct Lookup {
 template <class T>
 Findings check_forward(Place place, const Embeddings& embeddings, std::int64_t turn,
                        Buffer<T> output) {
-  const Numbers ids = embeddings.pool.ids_on_host(turn);
+  const Int64s ids = embeddings.pool.ids_on_host(turn);
   const std::vector<double> scales = scales_of(embeddings, place);
   std::vector<Term> terms(ids.size());
   for_each_id(embeddings.layout.each, embeddings.pool.offsets(),
@@ -42,11 +42,11 @@ Findings check_forward(Place place, const Embeddings& embeddings, std::int64_t t
                 terms[position] = {table.first_element + ids[position] * table.stride,
                                    scales[position]};
               });
-  const Numbers& bounds = embeddings.pool.offsets();
+  const Int64s& bounds = embeddings.pool.offsets();
   for (std::size_t bag = 0; bag + 1 < bounds.size(); ++bag) {
     mark_repeats({terms.data() + bounds[bag], terms.data() + bounds[bag + 1]});
   }
-  const Allocation held_terms = uploaded(place, terms);
+  const Allocation uploaded_terms = uploaded(place, terms);
   const Allocation offsets = uploaded(place, bounds);
   const bool pools = embeddings.workload.pooling != Pooling::none;
   const Lookup<T> lookup{
@@ -56,7 +56,7 @@ Findings check_forward(Place place, const Embeddings& embeddings, std::int64_t t
       .width = pools ? embeddings.tables.total_dim : embeddings.workload.dim,
       .batch = embeddings.request(turn).batch,
       .offsets = pools ? static_cast<const std::int64_t*>(offsets.get()) : nullptr,
-      .terms = static_cast<const Term*>(held_terms.get()),
+      .terms = static_cast<const Term*>(uploaded_terms.get()),
       .weight = embeddings.initial};
   return verify(place, output, lookup, rounding_error({embeddings.workload.output}));
 }

@@ -67,7 +67,7 @@ std::string entry_of(std::string header, const std::string& opening, char closin
 
 }  // namespace
 
-std::vector<std::int64_t> read_npy_integers(const std::string& path, std::int64_t most) {
+std::vector<std::int64_t> read_npy_integers(const std::string& path, std::int64_t max_count) {
   NpyFile file(path);
   const std::string magic = "\x93NUMPY";
   file.require(
@@ -91,8 +91,8 @@ std::vector<std::int64_t> read_npy_integers(const std::string& path, std::int64_
   const char* const rest = std::from_chars(shape.data(), shape.data() + shape.size(), count).ptr;
   file.require(count >= 0 && std::string_view(rest) == ",",
                "its shape is (" + shape + "), and one dimension is needed");
-  file.require(count <= most, "it holds " + std::to_string(count) + " numbers, and the limit is " +
-                                  std::to_string(most));
+  file.require(count <= max_count, "it holds " + std::to_string(count) +
+                                       " numbers, and the limit is " + std::to_string(max_count));
 
   const std::size_t width = type[2] - '0';
   const std::string data = file.take(count * width, "data");

@@ -8,6 +8,6 @@
 namespace gpubench::tbe {
 
 // Throws UsageError, which names the file and the cause.
-std::vector<std::int64_t> read_npy_integers(const std::string& path, std::int64_t most);
+std::vector<std::int64_t> read_npy_integers(const std::string& path, std::int64_t max_count);
 
 }  // namespace gpubench::tbe

@@ -5,7 +5,7 @@
 namespace gpubench::tbe {
 namespace {
 
-// For added variants: the one that this call is for.
+// For added variants: returns the request of the current call.
 std::function<Request()> current_request(const Case& c, const Embeddings& embeddings) {
   return [&] { return embeddings.request(c.turn()); };
 }
@@ -44,7 +44,7 @@ void forward(Case& c) {
 
 class Backward {
  public:
-  explicit Backward(Case& c) : case_(c), embeddings_(c, true), first_state_(c.uniform(0.01F, 1)) {
+  explicit Backward(Case& c) : case_(c), embeddings_(c, true), initial_state_(c.uniform(0.01F, 1)) {
     gradient_.data = with_type(gradient_, [&]<class T>(T* /*type*/) -> void* {
       return c.input<T>(embeddings_.dense_size(), c.normal(0, 1)).data();
     });
@@ -52,14 +52,14 @@ class Backward {
     optimizer_.rounding = {c.text("rounding") == "stochastic", c.random_bits().key};
     if (method == "adagrad") {
       optimizer_.method = Method::adagrad;
-      state_ = embeddings_.beside_tables(
+      state_ = embeddings_.allocate_like_tables(
           [&](Memory memory) { return c.output<float>(embeddings_.layout.elements, memory); });
     } else if (method == "rowwise_adagrad") {
       optimizer_.method = Method::rowwise_adagrad;
       state_ = c.output<float>(embeddings_.tables.total_rows);
     }
     optimizer_.state = state_.data();
-    fill(c.place(), state_, first_state_);
+    fill(c.place(), state_, initial_state_);
   }
 
   void run() {
@@ -119,7 +119,7 @@ class Backward {
     case_.before_check([this] {
       reference_.reset();
       embeddings_.reset();
-      fill(case_.place(), state_, first_state_);
+      fill(case_.place(), state_, initial_state_);
     });
     const Workload& workload = embeddings_.workload;
     const Tolerance rounding =
@@ -144,7 +144,7 @@ class Backward {
     });
   }
 
-  // Made on the first check after each call, which also brings the cached rows home.
+  // Made on the first check after each call, which also writes the cached rows back.
   const reference::Step& step() {
     if (!reference_) {
       if constexpr (built_for_gpu) {
@@ -154,14 +154,14 @@ class Backward {
         }
       }
       reference_.emplace(case_.place(), embeddings_, case_.turn(), gradient_, optimizer_,
-                         first_state_);
+                         initial_state_);
     }
     return reference_->step();
   }
 
   Case& case_;
   Embeddings embeddings_;
-  Uniform first_state_;  // not zero, so that a kernel which ignores the state is caught
+  Uniform initial_state_;  // not zero, so that a kernel which ignores the state is caught
   Elements gradient_{.type = embeddings_.workload.output};
   Optimizer optimizer_;
   Buffer<float> state_;

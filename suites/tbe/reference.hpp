@@ -31,16 +31,16 @@ inline void mark_repeats(std::span<Term> terms) {
 // A value, and how far float arithmetic may stray from it.
 struct Estimate {
   double value;
-  double slack;
+  double error_bound;
 
-  // verify() has one tolerance for all elements, so each one's own slack is taken off here.
+  // verify() has one tolerance for all elements, so each one's own bound is taken off here.
   GPUBENCH_HOST_DEVICE double nearest_to(double got) const {
-    return fmin(fmax(got, value - slack), value + slack);
+    return fmin(fmax(got, value - error_bound), value + error_bound);
   }
 };
 
 // Each addition errs by up to half a unit of the sum so far, and the errors add like a random walk.
-// The slack is over ten deviations of that, yet a hundredth of one term in a sum of 10,000.
+// The bound is over ten deviations of that, yet a hundredth of one term in a sum of 10,000.
 // A repeated term may round the same way each time, so those errors are allowed to add up.
 template <class ValueAt>
 GPUBENCH_HOST_DEVICE Estimate sum_of(const Term* begin, const Term* end, std::int64_t column,
@@ -73,7 +73,7 @@ inline Tolerance rounding_error(std::initializer_list<Type> types, bool is_stoch
 
 // What each id's row, or gradient, is multiplied by.
 inline std::vector<double> scales_of(const Embeddings& embeddings, Place place) {
-  const Numbers& offsets = embeddings.pool.offsets();
+  const Int64s& offsets = embeddings.pool.offsets();
   std::vector<float> weights(offsets.back(), 1);
   if (const float* given = embeddings.request(0).weights) {
     copy_and_wait(place, weights.data(), given, weights.size() * sizeof(float));

@@ -4,7 +4,7 @@ namespace gpubench::tbe {
 namespace {
 
 template <class T>
-Numbers downloaded(Place place, const void* data, std::int64_t count) {
+Int64s downloaded(Place place, const void* data, std::int64_t count) {
   std::vector<T> values(count);
   copy_and_wait(place, values.data(), data, values.size() * sizeof(T));
   return {values.begin(), values.end()};
@@ -12,35 +12,35 @@ Numbers downloaded(Place place, const void* data, std::int64_t count) {
 
 }  // namespace
 
-Allocation RequestPool::upload(const Numbers& numbers) const {
+Allocation RequestPool::upload(const Int64s& numbers) const {
   return is_wide_ ? uploaded(place_, numbers)
                   : uploaded(place_, std::vector<std::int32_t>(numbers.begin(), numbers.end()));
 }
 
-void RequestPool::hold(Place place, const Workload& workload, const Layout& layout,
-                       RandomBits bits) {
-  Purpose purpose{workload.traffic, {}, workload.wide_ids, bits.key};
+void RequestPool::prepare(Place place, const Workload& workload, const Layout& layout,
+                          RandomBits bits) {
+  PoolKey key{workload.request_config, {}, workload.wide_ids, bits.key};
   for (const Table& table : layout.each) {
-    purpose.rows_and_dims.insert(purpose.rows_and_dims.end(), {table.rows, table.dim});
+    key.rows_and_dims.insert(key.rows_and_dims.end(), {table.rows, table.dim});
   }
-  if (purpose == purpose_) {
+  if (key == key_) {
     return;
   }
   *this = {};
   place_ = place;
   is_wide_ = workload.wide_ids;
-  RequestSource source(workload.traffic, layout.each, bits);
+  RequestSource source(workload.request_config, layout.each, bits);
   batch_ = source.batch();
   host_offsets_ = source.offsets();
   offsets_ = upload(host_offsets_);
-  while (size() < workload.traffic.requests) {
-    const Numbers& ids = source.next_ids();
+  while (size() < workload.request_config.requests) {
+    const Int64s& ids = source.next_ids();
     ids_.push_back(upload(ids));
     const Distinct distinct = count_distinct(layout.each, host_offsets_, ids);
     distinct_.rows += distinct.rows;
     distinct_.elements += distinct.elements;
   }
-  purpose_ = std::move(purpose);
+  key_ = std::move(key);
 }
 
 Request RequestPool::request(std::int64_t turn) const {
@@ -51,7 +51,7 @@ Request RequestPool::request(std::int64_t turn) const {
           .id_count = static_cast<int>(host_offsets_.back())};
 }
 
-Numbers RequestPool::ids_on_host(std::int64_t turn) const {
+Int64s RequestPool::ids_on_host(std::int64_t turn) const {
   const auto download = is_wide_ ? downloaded<std::int64_t> : downloaded<std::int32_t>;
   return download(place_, ids_[turn].get(), host_offsets_.back());
 }

@@ -14,37 +14,37 @@ Allocation uploaded(Place place, const std::vector<T>& values) {
   return memory;
 }
 
-// They take a while to make, so neighbouring cases share one pool.
+// Requests are slow to generate, so consecutive cases share one pool.
 class RequestPool {
  public:
-  // Replaces what it holds, unless that was made for the same purpose.
-  void hold(Place place, const Workload& workload, const Layout& layout, RandomBits bits);
+  // Replaces what it holds, unless that was made from the same parameters.
+  void prepare(Place place, const Workload& workload, const Layout& layout, RandomBits bits);
 
   std::int64_t size() const { return std::ssize(ids_); }
   Request request(std::int64_t turn) const;  // its ids, offsets and counts alone
-  const Numbers& offsets() const { return host_offsets_; }
-  Numbers ids_on_host(std::int64_t turn) const;
+  const Int64s& offsets() const { return host_offsets_; }
+  Int64s ids_on_host(std::int64_t turn) const;
 
   // Means over the requests.
   Distinct distinct() const { return {distinct_.rows / size(), distinct_.elements / size()}; }
 
  private:
-  struct Purpose {
-    Traffic traffic;
-    Numbers rows_and_dims;
+  struct PoolKey {
+    RequestConfig request_config;
+    Int64s rows_and_dims;
     bool is_wide;
     std::uint64_t seed;
 
-    bool operator==(const Purpose&) const = default;
+    bool operator==(const PoolKey&) const = default;
   };
 
-  Allocation upload(const Numbers& numbers) const;
+  Allocation upload(const Int64s& numbers) const;
 
-  std::optional<Purpose> purpose_;
+  std::optional<PoolKey> key_;
   Place place_;
   bool is_wide_ = true;
   std::int64_t batch_ = 0;
-  Numbers host_offsets_;
+  Int64s host_offsets_;
   Allocation offsets_;
   std::vector<Allocation> ids_;
   Distinct distinct_;

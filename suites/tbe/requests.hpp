@@ -7,28 +7,28 @@
 
 namespace gpubench::tbe {
 
-using Numbers = std::vector<std::int64_t>;
+using Int64s = std::vector<std::int64_t>;
 
 class RequestSource {
  public:
   // Throws UsageError if a trace cannot be read, or does not fit the tables.
-  RequestSource(Traffic traffic, std::vector<Table> tables, RandomBits bits);
+  RequestSource(RequestConfig config, std::vector<Table> tables, RandomBits bits);
 
   // The same for all requests.
-  const Numbers& offsets() const { return offsets_; }
+  const Int64s& offsets() const { return offsets_; }
   std::int64_t batch() const { return (std::ssize(offsets_) - 1) / std::ssize(tables_); }
 
-  const Numbers& next_ids();
+  const Int64s& next_ids();
 
  private:
   void draw_offsets();
   void draw_bags(RandomBits keys);
 
-  Traffic traffic_;
+  RequestConfig config_;
   std::vector<Table> tables_;
   RandomBits bits_;
-  Numbers offsets_;
-  Numbers ids_;
+  Int64s offsets_;
+  Int64s ids_;
   std::int64_t made_ = 0;
 };
 
@@ -37,11 +37,10 @@ struct Distinct {
   std::int64_t elements = 0;
 };
 
-Distinct count_distinct(const std::vector<Table>& tables, const Numbers& offsets,
-                        const Numbers& ids);
+Distinct count_distinct(const std::vector<Table>& tables, const Int64s& offsets, const Int64s& ids);
 
 // action(table, number of the bag, position) for each id of a request.
-void for_each_id(const std::vector<Table>& tables, const Numbers& offsets, const auto& action) {
+void for_each_id(const std::vector<Table>& tables, const Int64s& offsets, const auto& action) {
   const std::size_t batch = (offsets.size() - 1) / tables.size();
   for (std::size_t bag = 0; bag + 1 < offsets.size(); ++bag) {
     for (std::int64_t position = offsets[bag]; position < offsets[bag + 1]; ++position) {

@@ -12,7 +12,7 @@ namespace {
 using std::to_string;
 
 void check_offsets(const std::string& path, const Trace& trace, std::int64_t tables) {
-  const Numbers& offsets = trace.offsets;
+  const Int64s& offsets = trace.offsets;
   const auto refuse = [&](std::int64_t position, const std::string& cause) {
     throw UsageError(path + ": at position " + to_string(position) + ", " + cause);
   };

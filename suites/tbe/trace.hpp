@@ -6,8 +6,8 @@
 namespace gpubench::tbe {
 
 struct Trace {
-  Numbers ids;
-  Numbers offsets;
+  Int64s ids;
+  Int64s offsets;
 };
 
 // Throws UsageError, which names the file and the position.

@@ -41,59 +41,60 @@ std::vector<double> hitters_of(const std::string& text) {
   return shares;
 }
 
-Traffic traffic_of(const AxisValue& axis) {
+RequestConfig request_config_of(const AxisValue& axis) {
   if (axis("trace").text() != "none") {
     return {.trace = axis("trace").text()};
   }
-  Traffic traffic{.requests = axis("requests").integer(),
-                  .batch = axis("batch").integer(),
-                  .bag = axis("bag").integer(),
-                  .lengths = one_of<Lengths>(axis("lengths"), {"fixed", "normal", "uniform"}),
-                  .law = one_of<Law>(axis("ids"), {"zipf", "power"}),
-                  .reuse = axis("reuse").real()};
-  if (traffic.lengths != Lengths::fixed) {
-    traffic.bag_spread = axis("bag_spread").real();
+  RequestConfig config{.requests = axis("requests").integer(),
+                       .batch = axis("batch").integer(),
+                       .bag = axis("bag").integer(),
+                       .lengths = one_of<Lengths>(axis("lengths"), {"fixed", "normal", "uniform"}),
+                       .distribution = one_of<IdDistribution>(axis("ids"), {"zipf", "power"}),
+                       .reuse = axis("reuse").real()};
+  if (config.lengths != Lengths::fixed) {
+    config.bag_spread = axis("bag_spread").real();
   }
-  if (traffic.law == Law::zipf) {
-    traffic.alpha = axis("alpha").real();
+  if (config.distribution == IdDistribution::zipf) {
+    config.alpha = axis("alpha").real();
   } else {
-    traffic.q = axis("q").real();
-    traffic.s = axis("s").real();
-    traffic.hitters = hitters_of(axis("hitters").text());
+    config.q = axis("q").real();
+    config.s = axis("s").real();
+    config.hitters = hitters_of(axis("hitters").text());
   }
-  return traffic;
+  return config;
 }
 
 // A mixed size lies from half the nominal one up to, but not including, one and a half times it.
-std::int64_t least_mixed(std::int64_t size) {
+std::int64_t min_mixed_size(std::int64_t size) {
   return (size + 1) / 2;
 }
 
 std::int64_t mixed(std::int64_t size, std::uint64_t random) {
-  return least_mixed(size) + static_cast<std::int64_t>(random % static_cast<std::uint64_t>(size));
+  return min_mixed_size(size) +
+         static_cast<std::int64_t>(random % static_cast<std::uint64_t>(size));
 }
 
 void require_possible(const Workload& workload) {
-  const Traffic& traffic = workload.traffic;
+  const RequestConfig& config = workload.request_config;
   const auto tables = static_cast<double>(workload.tables);
   const double total_rows =
       tables * static_cast<double>(workload.rows) * (workload.mixed_rows ? 1.5 : 1);
   require(total_rows <= max_total_rows,
           "the tables may hold at most " + std::to_string(max_total_rows) + " rows in all");
-  constexpr double furthest_deviations = 5.8;  // that Normal reaches
+  constexpr double max_deviations = 5.8;  // that Normal reaches
   const double spread =
-      traffic.bag_spread * (traffic.lengths == Lengths::normal ? furthest_deviations : 1);
-  const std::int64_t longest = traffic.bag + static_cast<std::int64_t>(spread);
-  require(tables * static_cast<double>(traffic.batch) *
+      config.bag_spread * (config.lengths == Lengths::normal ? max_deviations : 1);
+  const std::int64_t longest = config.bag + static_cast<std::int64_t>(spread);
+  require(tables * static_cast<double>(config.batch) *
                   static_cast<double>(std::max<std::int64_t>(longest, 1)) <=
               max_ids,
           "a request may hold at most " + std::to_string(max_ids) + " ids, and as many bags");
-  const std::int64_t fewest_rows = workload.mixed_rows ? least_mixed(workload.rows) : workload.rows;
-  require(traffic.law != Law::zipf || traffic.alpha <= 1 || longest <= fewest_rows,
+  const std::int64_t min_rows = workload.mixed_rows ? min_mixed_size(workload.rows) : workload.rows;
+  require(config.distribution != IdDistribution::zipf || config.alpha <= 1 || longest <= min_rows,
           "with alpha above 1 a bag's ids are distinct, but a bag may ask for " +
-              std::to_string(longest) + " of a table's " + std::to_string(fewest_rows) +
+              std::to_string(longest) + " of a table's " + std::to_string(min_rows) +
               " rows; set alpha=1, more rows or a smaller bag");
-  require(std::ssize(traffic.hitters) < fewest_rows, "there must be more rows than hitters");
+  require(std::ssize(config.hitters) < min_rows, "there must be more rows than hitters");
 }
 
 }  // namespace
@@ -108,7 +109,7 @@ Workload workload_of(const AxisValue& axis) {
       .mixed_dims = mix == "dims" || mix == "both",
       .weights = type_of(axis("weights")),
       .output = type_of(axis("output")),
-      .traffic = traffic_of(axis),
+      .request_config = request_config_of(axis),
       .wide_ids = axis("index").text() == "i64",
       .weighted = axis("weighted").text() == "yes",
       .checks_bounds = axis("bounds").text() == "check",
@@ -143,10 +144,10 @@ Layout layout_of(const Workload& workload, RandomBits bits) {
     tables.common_factor = std::gcd(tables.common_factor, dim);
   }
   if (workload.cache_type) {
-    constexpr double most_sets = 0x1p25;  // so that a slot's number fits an int
+    constexpr double max_sets = 0x1p25;  // so that a slot's number fits an int
     const double sets =
         std::ceil(workload.cache_load * static_cast<double>(tables.total_rows) / Cache::ways);
-    tables.cache = {.sets = static_cast<std::uint32_t>(std::min(sets, most_sets)),
+    tables.cache = {.sets = static_cast<std::uint32_t>(std::min(sets, max_sets)),
                     .rows = {.type = *workload.cache_type}};
   }
   return layout;

@@ -14,25 +14,25 @@
 namespace gpubench::tbe {
 
 enum class Lengths { fixed, normal, uniform };
-enum class Law { zipf, power };
+enum class IdDistribution { zipf, power };
 enum class Placement { device, host, cached };
 
 // The requests follow from this and the tables' row counts.
-struct Traffic {
+struct RequestConfig {
   std::string trace;  // a folder; if given, the rest does not apply
   std::int64_t requests = 1;
   std::int64_t batch = 1;
   std::int64_t bag = 1;
   Lengths lengths = Lengths::fixed;
   double bag_spread = 0;  // the deviation, or how far above `bag` a uniform length goes
-  Law law = Law::zipf;
+  IdDistribution distribution = IdDistribution::zipf;
   double alpha = 1;  // at most 1: uniform
   double q = 0.1;
   double s = 0.1;
   std::vector<double> hitters;
   double reuse = 0;
 
-  bool operator==(const Traffic&) const = default;
+  bool operator==(const RequestConfig&) const = default;
 };
 
 struct Workload {
@@ -43,7 +43,7 @@ struct Workload {
   bool mixed_dims = false;
   Type weights = Type::f32;
   Type output = Type::f32;
-  Traffic traffic;
+  RequestConfig request_config;
   bool wide_ids = true;
   bool weighted = false;
   bool checks_bounds = false;

@@ -2,7 +2,7 @@
 #include <limits>
 #include <string>
 
-#include "tests/kernels/primitives/trial.hpp"
+#include "tests/kernels/primitives/checker.hpp"
 
 namespace gpubench::primitives::test {
 namespace {
@@ -41,35 +41,35 @@ class Random {
 template <class T>
 void check_all(const std::vector<T>& items, const ZeroedScratch& scratch, Offsets offsets = {}) {
   SCOPED_TRACE("n = " + std::to_string(items.size()) + ", offset " + std::to_string(offsets.in));
-  const Trial<T> trial(items, scratch, offsets);
+  const Checker<T> checker(items, scratch, offsets);
   const T some_item = items.empty() ? T{1} : items[items.size() * 2 / 3];
-  trial.check_fill(some_item);
-  trial.check_reduce();
-  trial.check_min_element();
-  trial.check_find(some_item);
-  trial.check_equal(items);
-  trial.check_scans(Operator::sum, T{3});
-  trial.check_scans(Operator::max, some_item);
-  trial.check_copy_if_and_partition(some_item);
-  trial.check_unique_and_reduce_by_key({items.rbegin(), items.rend()});
-  trial.check_sort();
+  checker.check_fill(some_item);
+  checker.check_reduce();
+  checker.check_min_element();
+  checker.check_find(some_item);
+  checker.check_equal(items);
+  checker.check_scans(Operator::sum, T{3});
+  checker.check_scans(Operator::max, some_item);
+  checker.check_copy_if_and_partition(some_item);
+  checker.check_unique_and_reduce_by_key({items.rbegin(), items.rend()});
+  checker.check_sort();
 }
 
 // One item stands out, or two, so that no other can give the same answer by chance.
 template <class T>
-void check_searches(std::int64_t n, const std::vector<std::int64_t>& places, Offsets offsets) {
+void check_searches(std::int64_t n, const std::vector<std::int64_t>& positions, Offsets offsets) {
   const ZeroedScratch scratch(n);
   const std::vector<T> plain(n, T{5});
-  for (const std::int64_t place : places) {
-    SCOPED_TRACE("place " + std::to_string(place));
+  for (const std::int64_t position : positions) {
+    SCOPED_TRACE("position " + std::to_string(position));
     std::vector<T> items = plain;
-    items[place] = T{4};
-    Trial<T>(items, scratch, offsets).check_equal(plain);
-    items[place + (n - place) / 2] = T{4};
-    const Trial<T> trial(items, scratch, offsets);
-    trial.check_min_element();
-    trial.check_find(T{4});
-    trial.check_find(T{0});
+    items[position] = T{4};
+    Checker<T>(items, scratch, offsets).check_equal(plain);
+    items[position + (n - position) / 2] = T{4};
+    const Checker<T> checker(items, scratch, offsets);
+    checker.check_min_element();
+    checker.check_find(T{4});
+    checker.check_find(T{0});
   }
 }
 
@@ -81,7 +81,7 @@ class GpuPrimitives : public GpuTest {
 using ItemTypes = testing::Types<std::int8_t, std::int16_t, std::int32_t, std::int64_t, float>;
 TYPED_TEST_SUITE(GpuPrimitives, ItemTypes, );
 
-// Long and short inputs alternate, so that each call finds the posts of a different grid.
+// Long and short inputs alternate, so that each call finds the tile state of a different grid.
 TYPED_TEST(GpuPrimitives, SmallLengthsShareOneScratch) {
   const std::int64_t tile = this->items_in(4096);
   const ZeroedScratch scratch(40 * tile);
@@ -112,7 +112,7 @@ TYPED_TEST(GpuPrimitives, SmallInputsOfExtremeValues) {
   for (const TypeParam value : {lowest, highest}) {
     const std::vector<TypeParam> items(n, value);
     check_all(items, scratch, {.in = 1});
-    Trial<TypeParam>(items, scratch).check_copy_if_and_partition(highest);
+    Checker<TypeParam>(items, scratch).check_copy_if_and_partition(highest);
   }
 }
 
@@ -122,7 +122,7 @@ TYPED_TEST(GpuPrimitives, SmallSearchesReachEveryEdge) {
   check_searches<TypeParam>(n, {0, n / 2 + 1, n - 1}, {.in = 0, .second_in = 1});
 }
 
-TYPED_TEST(GpuPrimitives, SearchesOfManyPieces) {
+TYPED_TEST(GpuPrimitives, SearchesOfManyChunks) {
   const std::int64_t n = this->items_in(40'000'000) + 1;
   check_searches<TypeParam>(n, {7, n / 2, n - 1}, {});
 }
@@ -145,9 +145,9 @@ TYPED_TEST(GpuPrimitives, RunsOfAnyLength) {
   Random random;
   const auto values = random.items<TypeParam>(n);
   for (const std::uint64_t longest_run : {1, 40, 3000, 200'000}) {
-    const Trial<TypeParam> trial(random.items<TypeParam>(n, longest_run), scratch);
-    trial.check_unique_and_reduce_by_key(values);
-    trial.check_copy_if_and_partition(TypeParam{0});
+    const Checker<TypeParam> checker(random.items<TypeParam>(n, longest_run), scratch);
+    checker.check_unique_and_reduce_by_key(values);
+    checker.check_copy_if_and_partition(TypeParam{0});
   }
 }
 
@@ -157,13 +157,13 @@ TEST_F(GpuPrimitivesOfOneType, SmallInputOfZerosAndNans) {
   const float nan = std::numeric_limits<float>::quiet_NaN();
   const std::vector<float> items{1, -0.0F, 0, nan, nan, 0, -0.0F, -1, nan};
   const ZeroedScratch scratch(std::ssize(items));
-  const Trial<float> trial(items, scratch);
-  trial.check_find(0);
-  trial.check_find(nan);
-  trial.check_equal(items);
-  trial.check_copy_if_and_partition(0);
-  trial.check_unique_and_reduce_by_key({1, 2, 3, 4, 5, 6, 7, 8, -0.0F});
-  const Trial<float> zeros({0, -0.0F}, scratch);
+  const Checker<float> checker(items, scratch);
+  checker.check_find(0);
+  checker.check_find(nan);
+  checker.check_equal(items);
+  checker.check_copy_if_and_partition(0);
+  checker.check_unique_and_reduce_by_key({1, 2, 3, 4, 5, 6, 7, 8, -0.0F});
+  const Checker<float> zeros({0, -0.0F}, scratch);
   zeros.check_equal({-0.0F, 0});
   zeros.check_min_element();
 }
@@ -171,10 +171,10 @@ TEST_F(GpuPrimitivesOfOneType, SmallInputOfZerosAndNans) {
 // Narrow items are compared a word at a time, where one item could disturb its neighbour.
 TEST_F(GpuPrimitivesOfOneType, BytesAgainstEveryThreshold) {
   const ZeroedScratch scratch(5000);
-  const Trial<std::int8_t> trial(Random().items<std::int8_t>(5000), scratch);
+  const Checker<std::int8_t> checker(Random().items<std::int8_t>(5000), scratch);
   for (int value = -128; value < 128; ++value) {
-    trial.check_copy_if_and_partition(static_cast<std::int8_t>(value));
-    trial.check_find(static_cast<std::int8_t>(value));
+    checker.check_copy_if_and_partition(static_cast<std::int8_t>(value));
+    checker.check_find(static_cast<std::int8_t>(value));
   }
 }
 
@@ -182,7 +182,7 @@ TEST_F(GpuPrimitivesOfOneType, BytesAgainstEveryThreshold) {
 TEST_F(GpuPrimitivesOfOneType, SortOfManyKeys) {
   constexpr std::int64_t n = (1 << 24) + 1;
   const ZeroedScratch scratch(n);
-  Trial<std::int16_t>(Random().items<std::int16_t>(n, 3), scratch).check_sort();
+  Checker<std::int16_t>(Random().items<std::int16_t>(n, 3), scratch).check_sort();
 }
 
 TEST_F(GpuPrimitivesOfOneType, GraphsReplay) {
@@ -252,50 +252,54 @@ class GpuPrimitivesPast32Bits : public GpuTest {
 };
 
 TEST_F(GpuPrimitivesPast32Bits, FillReduceAndSearch) {
-  const Arrays on;
-  expect_same("fill", last_three(on.in), {1, -2, 1});
-  reduce(on.in.data(), n, on.out.data(), on.scratch.data(), nullptr);
-  expect_same("reduce", download(on.out.data(), 1), {last_sum});
-  min_element(on.in.data(), n, on.result.data(), on.scratch.data(), nullptr);
-  EXPECT_EQ(on.number(), n - 2);
-  on.out.fill_bytes(1);
-  equal(on.in.data(), on.out.data(), n, on.result.data(), on.scratch.data(), nullptr);
-  EXPECT_EQ(on.number(), 0);
-  find<Byte>(on.in.data(), n, -2, on.result.data(), on.scratch.data(), nullptr);
-  EXPECT_EQ(on.number(), n - 2);
+  const Arrays arrays;
+  expect_same("fill", last_three(arrays.in), {1, -2, 1});
+  reduce(arrays.in.data(), n, arrays.out.data(), arrays.scratch.data(), nullptr);
+  expect_same("reduce", download(arrays.out.data(), 1), {last_sum});
+  min_element(arrays.in.data(), n, arrays.result.data(), arrays.scratch.data(), nullptr);
+  EXPECT_EQ(arrays.number(), n - 2);
+  arrays.out.fill_bytes(1);
+  equal(arrays.in.data(), arrays.out.data(), n, arrays.result.data(), arrays.scratch.data(),
+        nullptr);
+  EXPECT_EQ(arrays.number(), 0);
+  find<Byte>(arrays.in.data(), n, -2, arrays.result.data(), arrays.scratch.data(), nullptr);
+  EXPECT_EQ(arrays.number(), n - 2);
 }
 
 TEST_F(GpuPrimitivesPast32Bits, SelectAndSort) {
-  const Arrays on;
-  copy_if<Byte>(on.in.data(), on.out.data(), n, 2, on.result.data(), on.scratch.data(), nullptr);
-  EXPECT_EQ(on.number(), n);
-  expect_same("copy_if", last_three(on.out), {1, -2, 1});
-  partition<Byte>(on.in.data(), on.out.data(), on.second_out.data(), n, 0, on.result.data(),
-                  on.scratch.data(), nullptr);
-  EXPECT_EQ(on.number(), 1);
-  expect_same("partition", last_three(on.second_out, n - 1), {1, 1, 1});
-  fill<Byte>(on.in.data(), 1, 9, nullptr);
-  sort(on.in.data(), on.out.data(), n, on.scratch.data(), nullptr);
-  expect_same("sort, front", last_three(on.out, 3), {-2, 1, 1});
-  expect_same("sort, back", last_three(on.out), {1, 1, 9});
+  const Arrays arrays;
+  copy_if<Byte>(arrays.in.data(), arrays.out.data(), n, 2, arrays.result.data(),
+                arrays.scratch.data(), nullptr);
+  EXPECT_EQ(arrays.number(), n);
+  expect_same("copy_if", last_three(arrays.out), {1, -2, 1});
+  partition<Byte>(arrays.in.data(), arrays.out.data(), arrays.second_out.data(), n, 0,
+                  arrays.result.data(), arrays.scratch.data(), nullptr);
+  EXPECT_EQ(arrays.number(), 1);
+  expect_same("partition", last_three(arrays.second_out, n - 1), {1, 1, 1});
+  fill<Byte>(arrays.in.data(), 1, 9, nullptr);
+  sort(arrays.in.data(), arrays.out.data(), n, arrays.scratch.data(), nullptr);
+  expect_same("sort, front", last_three(arrays.out, 3), {-2, 1, 1});
+  expect_same("sort, back", last_three(arrays.out), {1, 1, 9});
 }
 
 // No two neighbours in the scan are equal, so each is a run.
 TEST_F(GpuPrimitivesPast32Bits, ScanAndRuns) {
-  const Arrays on;
+  const Arrays arrays;
   const Bytes last_sums{last_sum + 1, last_sum - 1, last_sum};
-  inclusive_scan(on.in.data(), on.out.data(), n, Operator::sum, on.scratch.data(), nullptr);
-  expect_same("inclusive_scan", last_three(on.out), last_sums);
-  unique(on.out.data(), on.second_out.data(), n, on.result.data(), on.scratch.data(), nullptr);
-  EXPECT_EQ(on.number(), n);
-  expect_same("unique", last_three(on.second_out), last_sums);
-  on.second_out.fill_bytes();
-  on.result.fill_bytes();
-  reduce_by_key(on.out.data(), on.out.data(), on.in.data(), on.second_out.data(), n,
-                on.result.data(), on.scratch.data(), nullptr);
-  EXPECT_EQ(on.number(), n);
-  expect_same("reduce_by_key, keys", last_three(on.in), last_sums);
-  expect_same("reduce_by_key, sums", last_three(on.second_out), last_sums);
+  inclusive_scan(arrays.in.data(), arrays.out.data(), n, Operator::sum, arrays.scratch.data(),
+                 nullptr);
+  expect_same("inclusive_scan", last_three(arrays.out), last_sums);
+  unique(arrays.out.data(), arrays.second_out.data(), n, arrays.result.data(),
+         arrays.scratch.data(), nullptr);
+  EXPECT_EQ(arrays.number(), n);
+  expect_same("unique", last_three(arrays.second_out), last_sums);
+  arrays.second_out.fill_bytes();
+  arrays.result.fill_bytes();
+  reduce_by_key(arrays.out.data(), arrays.out.data(), arrays.in.data(), arrays.second_out.data(), n,
+                arrays.result.data(), arrays.scratch.data(), nullptr);
+  EXPECT_EQ(arrays.number(), n);
+  expect_same("reduce_by_key, keys", last_three(arrays.in), last_sums);
+  expect_same("reduce_by_key, sums", last_three(arrays.second_out), last_sums);
 }
 
 }  // namespace

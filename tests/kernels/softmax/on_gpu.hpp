@@ -31,11 +31,11 @@ struct Offsets {
   int y = 0;
 };
 
-// One input on the GPU. Every function tried on it shares its scratch memory.
+// One input on the GPU. All functions that are checked on it share one scratch buffer.
 template <class T>
-class Trial {
+class Checker {
  public:
-  explicit Trial(const Rows<T>& rows, Offsets offsets = {}, std::size_t extra_scratch_bytes = 0)
+  explicit Checker(const Rows<T>& rows, Offsets offsets = {}, std::size_t extra_scratch_bytes = 0)
       : shape_(rows.shape()),
         reference_(rows),
         x_(rows.values.size(), offsets.x),

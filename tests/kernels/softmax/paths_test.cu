@@ -15,9 +15,9 @@ constexpr std::size_t extra_scratch_bytes = 1 << 15;
 template <class T>
 void expect_right(const std::vector<Softmax<T>>& plans) {
   constexpr std::int64_t length = 9000 / sizeof(T) + 1;  // odd, and long enough to align to lines
-  const Trial<T> edge_cases(edge_case_rows<T>(length), {}, extra_scratch_bytes);
-  const Trial<T> misaligned(normal_rows<T>({2, length - 1}), {3, 6}, extra_scratch_bytes);
-  const Trial<T> short_rows(normal_rows<T>({2, 19}), {}, extra_scratch_bytes);
+  const Checker<T> edge_cases(edge_case_rows<T>(length), {}, extra_scratch_bytes);
+  const Checker<T> misaligned(normal_rows<T>({2, length - 1}), {3, 6}, extra_scratch_bytes);
+  const Checker<T> short_rows(normal_rows<T>({2, 19}), {}, extra_scratch_bytes);
   for (std::size_t plan = 0; plan < plans.size(); ++plan) {
     EXPECT_TRUE(edge_cases.passes(plans[plan])) << "plan " << plan;
     EXPECT_TRUE(misaligned.passes(plans[plan])) << "plan " << plan;
@@ -26,9 +26,9 @@ void expect_right(const std::vector<Softmax<T>>& plans) {
 }
 
 template <class T>
-Softmax<T> one_team(int packs_per_thread) {
+Softmax<T> one_group(int packs_per_thread) {
   return [=](const T* x, T* y, Shape shape, void*, Stream stream) {
-    in_one_team(x, y, shape, packs_per_thread, stream);
+    in_one_group(x, y, shape, packs_per_thread, stream);
   };
 }
 
@@ -46,9 +46,9 @@ Softmax<T> two_launches(int slices) {
   };
 }
 
-TYPED_TEST(GpuSoftmaxPath, SmallRowsInOneTeam) {
+TYPED_TEST(GpuSoftmaxPath, SmallRowsInOneGroup) {
   using T = TypeParam;
-  expect_right<T>({one_team<T>(1), one_team<T>(2), one_team<T>(4), one_team<T>(8)});
+  expect_right<T>({one_group<T>(1), one_group<T>(2), one_group<T>(4), one_group<T>(8)});
 }
 
 TYPED_TEST(GpuSoftmaxPath, SmallRowsInBlocks) {
@@ -68,9 +68,9 @@ TYPED_TEST(GpuSoftmaxPath, SmallRowsInTwoLaunches) {
 
 TYPED_TEST(GpuSoftmaxPath, RowsInManySlices) {
   using T = TypeParam;
-  const Trial<T> trial(edge_case_rows<T>(400000 / sizeof(T) + 1), {}, 4 * extra_scratch_bytes);
-  EXPECT_TRUE(trial.passes(blocks<T>({2, 64})));
-  EXPECT_TRUE(trial.passes(two_launches<T>(256)));
+  const Checker<T> checker(edge_case_rows<T>(400000 / sizeof(T) + 1), {}, 4 * extra_scratch_bytes);
+  EXPECT_TRUE(checker.passes(blocks<T>({2, 64})));
+  EXPECT_TRUE(checker.passes(two_launches<T>(256)));
 }
 
 #if defined(GPUBENCH_CUDA)

@@ -11,23 +11,23 @@ class GpuSoftmax : public GpuTest {};
 TYPED_TEST_SUITE(GpuSoftmax, ElementTypes, );
 
 template <class T>
-void expect_fast_ones_right(const Trial<T>& trial) {
-  EXPECT_TRUE(trial.passes(tuned<T>));
-  EXPECT_TRUE(trial.passes(portable<T>));
+void expect_fast_ones_right(const Checker<T>& checker) {
+  EXPECT_TRUE(checker.passes(tuned<T>));
+  EXPECT_TRUE(checker.passes(portable<T>));
 }
 
 template <class T>
-void expect_stable_ones_right(const Trial<T>& trial) {
-  EXPECT_TRUE(trial.passes(without_scratch(safe<T>)));
-  EXPECT_TRUE(trial.passes(without_scratch(online<T>)));
-  expect_fast_ones_right(trial);
+void expect_stable_ones_right(const Checker<T>& checker) {
+  EXPECT_TRUE(checker.passes(without_scratch(safe<T>)));
+  EXPECT_TRUE(checker.passes(without_scratch(online<T>)));
+  expect_fast_ones_right(checker);
 }
 
 template <class T>
 void expect_all_right(Shape shape, Offsets offsets = {}) {
-  const Trial trial(normal_rows<T>(shape), offsets);
-  EXPECT_TRUE(trial.passes(without_scratch(naive<T>)));
-  expect_stable_ones_right(trial);
+  const Checker checker(normal_rows<T>(shape), offsets);
+  EXPECT_TRUE(checker.passes(without_scratch(naive<T>)));
+  expect_stable_ones_right(checker);
 }
 
 TYPED_TEST(GpuSoftmax, SmallShapes) {
@@ -38,7 +38,7 @@ TYPED_TEST(GpuSoftmax, SmallShapes) {
 
 TYPED_TEST(GpuSoftmax, SmallEdgeCases) {
   for (const std::int64_t length : {1, 5, 1001}) {
-    expect_stable_ones_right(Trial(edge_case_rows<TypeParam>(length)));
+    expect_stable_ones_right(Checker(edge_case_rows<TypeParam>(length)));
   }
 }
 
@@ -52,14 +52,14 @@ TYPED_TEST(GpuSoftmax, SmallMisalignedBuffers) {
 TYPED_TEST(GpuSoftmax, EveryShortLengthAtEveryOffset) {
   for (int length = 1; length <= 36; ++length) {
     for (const int offset : {0, 1, 2, 4}) {
-      expect_fast_ones_right(Trial(normal_rows<TypeParam>({9, length}), {offset, offset}));
+      expect_fast_ones_right(Checker(normal_rows<TypeParam>({9, length}), {offset, offset}));
     }
   }
 }
 
 TYPED_TEST(GpuSoftmax, EdgeCasesInLongRows) {
   for (const std::int64_t length : {16384, 50257}) {
-    expect_stable_ones_right(Trial(edge_case_rows<TypeParam>(length)));
+    expect_stable_ones_right(Checker(edge_case_rows<TypeParam>(length)));
   }
 }
 
@@ -69,7 +69,7 @@ TYPED_TEST(GpuSoftmax, LengthsAroundPowersOfTwo) {
   constexpr std::int64_t pack = 16 / sizeof(TypeParam);
   for (std::int64_t length = 64; length <= 1 << 18; length *= 2) {
     for (const std::int64_t near : {length - 6 * pack - 1, length, length + 1}) {
-      expect_fast_ones_right(Trial(normal_rows<TypeParam>({2, near})));
+      expect_fast_ones_right(Checker(normal_rows<TypeParam>({2, near})));
     }
   }
 }
@@ -88,11 +88,11 @@ using GpuSoftmaxLimits = GpuTest;
 // Rows that rise slowly or are constant make rounding errors add up instead of cancel.
 TEST_F(GpuSoftmaxLimits, LongestRowKeepsItsAccuracy) {
   auto rows = normal_rows<float>({1, max_row_length});
-  expect_stable_ones_right(Trial(rows));
+  expect_stable_ones_right(Checker(rows));
   for (std::int64_t i = 0; i < max_row_length; ++i) {
     rows.values[i] = static_cast<float>(i) * 1e-7F;
   }
-  const Trial rising(rows);
+  const Checker rising(rows);
   EXPECT_TRUE(rising.passes(without_scratch(naive<float>)));
   EXPECT_TRUE(rising.passes(without_scratch(online<float>)));
   EXPECT_TRUE(rising.passes(tuned<float>));

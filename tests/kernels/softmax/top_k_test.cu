@@ -9,11 +9,11 @@ TYPED_TEST_SUITE(GpuTopK, ElementTypes, );
 
 template <class T>
 void expect_right(const Rows<T>& rows, const std::vector<int>& ks, Offsets offsets = {}) {
-  const Trial trial(rows, offsets);
+  const Checker checker(rows, offsets);
   for (const int k : ks) {
-    EXPECT_TRUE(trial.passes_fused(k));
+    EXPECT_TRUE(checker.passes_fused(k));
   }
-  EXPECT_TRUE(trial.passes_unfused(ks.back()));
+  EXPECT_TRUE(checker.passes_unfused(ks.back()));
 }
 
 TYPED_TEST(GpuTopK, SmallRowsAreSortedWhole) {
@@ -32,9 +32,9 @@ TYPED_TEST(GpuTopK, SmallBatchInSlices) {
 }
 
 TYPED_TEST(GpuTopK, EveryK) {
-  const Trial trial(edge_case_rows<TypeParam>(9001));
+  const Checker checker(edge_case_rows<TypeParam>(9001));
   for (int k = 1; k <= max_k; ++k) {
-    EXPECT_TRUE(trial.passes_fused(k));
+    EXPECT_TRUE(checker.passes_fused(k));
   }
 }
 

@@ -16,25 +16,25 @@ class Jacobi : public testing::TestWithParam<std::tuple<bool, Kernel, int>> {
     }
   }
 
-  const Solver& solve(const Start& start) {
+  const Solver& solve(const InitialField& initial) {
     const auto& [on_host, kernel, ranks] = GetParam();
     solver_.emplace(jacobi::Setup{
-        .problem = start.problem,
+        .problem = initial.problem,
         .kernel = kernel,
         .variant = variant_named(ranks == 1 ? "single_gpu" : "multi_threaded_copy_overlap"),
         .ranks = ranks,
         .placement = {.gpus = on_host ? std::vector<int>{} : std::vector{0}}});
-    solver_->reset(start);
+    solver_->reset(initial);
     solver_->solve();
     return *solver_;
   }
 
   float* cell(int row, int x) const {
-    for (const Subdomain& own : solver_->ring().subdomains) {
-      if (row < own.all().end) {
-        return own.row(solver_->final_grid(), row) + x;
+    for (const Subdomain& local : solver_->ring().subdomains) {
+      if (row < local.all().end) {
+        return local.row(solver_->final_grid(), row) + x;
       }
-      row -= own.all().end;
+      row -= local.all().end;
     }
     return nullptr;
   }
@@ -61,9 +61,9 @@ TEST_P(Jacobi, GivesTheKnownAnswers) {
 }
 
 TEST_P(Jacobi, ItsChecksCatchOneBitOfOneCellANormAndACount) {
-  const Start start{{131, 40, 17, 1, 0}, true, {{1}, -1, 1}};
-  const Solution expected = reference_solution(place, start, [] {});
-  const Solver& solver = solve(start);
+  const InitialField initial{{131, 40, 17, 1, 0}, true, {{1}, -1, 1}};
+  const Solution expected = reference_solution(place, initial, [] {});
+  const Solver& solver = solve(initial);
   const auto flip_last_bit = [&](int row, int x) {
     std::uint32_t bits = 0;
     copy_and_wait(place, &bits, cell(row, x), sizeof bits);
@@ -105,9 +105,9 @@ TEST(JacobiSolver, RunsAtMostTwoPassesBeyondTheLastIteration) {
   static int sweeps = 0;
   Variant counting = variant_named("single_gpu");
   counting.transport = [](const Ring& ring) -> Transport {
-    return [pass = single_gpu(ring)](const Subdomain& own, const Step& step) {
+    return [pass = single_gpu(ring)](const Subdomain& local, const Step& step) {
       sweeps += step.depth;
-      pass(own, step);
+      pass(local, step);
     };
   };
   const Problem problem{67, 60, 5000, 1, 1e-3};
@@ -116,25 +116,25 @@ TEST(JacobiSolver, RunsAtMostTwoPassesBeyondTheLastIteration) {
   solver.solve();
   const auto iterations = std::ssize(solver.norms());
   ASSERT_GT(iterations, 3 * counting.norms.batch);
-  ASSERT_LT(iterations, problem.most_iterations);
+  ASSERT_LT(iterations, problem.max_iterations);
   EXPECT_LE(sweeps, iterations + std::int64_t{2} * deepest_pass);
 }
 
-TEST(JacobiTeam, AMemberThatFailsLeavesNoneWaiting) {
-  Team team(3);
-  const auto fail_one = [&](int member) {
-    team.meet();
-    if (member == 2) {
+TEST(JacobiThreadPool, AThreadThatFailsLeavesNoneWaiting) {
+  ThreadPool pool(3);
+  const auto fail_one = [&](int thread) {
+    pool.barrier();
+    if (thread == 2) {
       throw std::runtime_error("on purpose");
     }
-    team.meet();
+    pool.barrier();
   };
-  EXPECT_THROW(team.run(fail_one), std::runtime_error);
-  std::atomic<int> met = 0;
-  team.run([&](int /*member*/) {
-    ++met;
-    team.meet();
-    EXPECT_EQ(met, 3);
+  EXPECT_THROW(pool.run(fail_one), std::runtime_error);
+  std::atomic<int> arrived = 0;
+  pool.run([&](int /*thread*/) {
+    ++arrived;
+    pool.barrier();
+    EXPECT_EQ(arrived, 3);
   });
 }
 

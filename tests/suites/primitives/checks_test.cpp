@@ -6,7 +6,7 @@
 #include <numeric>
 #include <random>
 
-#include "tests/suites/primitives/placed.hpp"
+#include "tests/suites/primitives/host_and_gpu.hpp"
 
 namespace gpubench::primitives::suite {
 namespace {
@@ -15,18 +15,18 @@ using Items = std::vector<std::int32_t>;
 
 constexpr int poison = -99;
 
-class Checking : public PlacedTest {
+class Checking : public HostAndGpuTest {
  protected:
-  Column of(const Items& items) { return placed(items); }
+  Column of(const Items& items) { return uploaded(items); }
   static bool passes(const Check& check) { return check.evaluate(place()).wrong == 0; }
 };
 
-TEST_P(Checking, TheFirstOfSeveralMistakesIsNamed) {
+TEST_P(Checking, TheFirstOfSeveralMismatchesIsNamed) {
   std::vector<float> items(5000, 42);
-  EXPECT_TRUE(passes(holds("items", placed(items), 42)));
+  EXPECT_TRUE(passes(holds("items", uploaded(items), 42)));
   items[4999] = 0;
   items[1234] = -2.5;
-  const Findings found = holds("items", placed(items), 42).evaluate(place());
+  const Findings found = holds("items", uploaded(items), 42).evaluate(place());
   EXPECT_EQ(found.checked, 5000);
   EXPECT_EQ(found.wrong, 2);
   EXPECT_EQ(found.worst_index, 1234);
@@ -122,13 +122,13 @@ TEST_P(Checking, Sorts) {
 TEST_P(Checking, Shuffles) {
   Items items(1000);
   std::iota(items.begin(), items.end(), 0);
-  EXPECT_FALSE(passes(is_mixed(of(items))));
+  EXPECT_FALSE(passes(is_shuffled(of(items))));
   std::ranges::rotate(items, items.begin() + 300);
-  EXPECT_FALSE(passes(is_mixed(of(items)))) << "only rotated";
+  EXPECT_FALSE(passes(is_shuffled(of(items)))) << "only rotated";
   std::shuffle(items.begin(), items.begin() + 900, std::mt19937(1));
-  EXPECT_FALSE(passes(is_mixed(of(items)))) << "the end left alone";
+  EXPECT_FALSE(passes(is_shuffled(of(items)))) << "the end left alone";
   std::ranges::shuffle(items, std::mt19937(1));
-  EXPECT_TRUE(passes(is_mixed(of(items))));
+  EXPECT_TRUE(passes(is_shuffled(of(items))));
 }
 
 TEST_P(Checking, Bounds) {

@@ -6,20 +6,20 @@
 #include <gpubench/parallel.hpp>
 
 #include "suites/primitives/inputs.hpp"
-#include "tests/suites/primitives/placed.hpp"
+#include "tests/suites/primitives/host_and_gpu.hpp"
 
 namespace gpubench::primitives::suite {
 namespace {
 
 constexpr RandomBits bits{7};
 
-class Inputs : public PlacedTest {
+class Inputs : public HostAndGpuTest {
  protected:
   template <class T>
   static std::vector<T> generated(std::int64_t n, auto generator) {
     const Temporary<T> items(place(), n);
     fill(place(), items.buffer(), generator);
-    return fetched(items.buffer());
+    return downloaded(items.buffer());
   }
 
   // Of whole bytes, so that bits which depend on each other would show.

@@ -5,7 +5,7 @@
 namespace gpubench::primitives::suite {
 namespace {
 
-TEST(PrimitivesScratchPool, LendsABlockAgainOnlyOnceItIsBack) {
+TEST(PrimitivesScratchPool, ReusesABlockOnlyAfterItIsFreed) {
   ScratchPool pool(Place{});
   char* const first = pool.allocate(100);
   char* const second = pool.allocate(100);

@@ -35,7 +35,7 @@ TEST(Layout, ShapesFollowNumpysStream) {
   EXPECT_EQ(total, 25'285'981'919);
 }
 
-TEST(Layout, FilesHaveTheOriginalsSizesAndNames) {
+TEST(Layout, FilesHaveDliosSizesAndNames) {
   EXPECT_EQ(file_bytes(stock("unet3d"), FileShapes(stock("unet3d")).next()), 15865 * 14125 + 498);
   EXPECT_EQ(file_bytes(stock("resnet50"), FileShapes(stock("resnet50")).next()), 142'993'053);
   EXPECT_EQ(data_file(stock("unet3d"), 7), "data/unet3d/train/img_007_of_168.npz");

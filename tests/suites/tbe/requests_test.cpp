@@ -7,7 +7,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "suites/tbe/id_laws.hpp"
+#include "suites/tbe/distributions.hpp"
 
 namespace gpubench::tbe {
 namespace {
@@ -16,8 +16,8 @@ std::vector<Table> one_table(Key rows) {
   return {{.rows = rows, .dim = 4, .stride = 4}};
 }
 
-Numbers first_request(const Traffic& traffic, Key rows, std::uint64_t seed = 1) {
-  return RequestSource(traffic, one_table(rows), {seed}).next_ids();
+Int64s first_request(const RequestConfig& config, Key rows, std::uint64_t seed = 1) {
+  return RequestSource(config, one_table(rows), {seed}).next_ids();
 }
 
 // The figures are those of a simulation of FBGEMM's generator.
@@ -27,11 +27,11 @@ TEST(Requests, TheZipfWorkloadHasItsKnownShape) {
        first_request({.batch = 13107, .bag = 55, .alpha = 1.15}, 10'000'000)) {
     ++counts[id];
   }
-  const auto from = [&](int least) {
+  const auto from = [&](int min_count) {
     std::pair<double, double> rows_and_share;
     for (const auto& [id, count] : counts) {
-      rows_and_share.first += count >= least ? 1 : 0;
-      rows_and_share.second += count >= least ? count / 720885.0 : 0;
+      rows_and_share.first += count >= min_count ? 1 : 0;
+      rows_and_share.second += count >= min_count ? count / 720885.0 : 0;
     }
     return rows_and_share;
   };
@@ -47,39 +47,39 @@ TEST(Requests, TheZipfWorkloadHasItsKnownShape) {
 
 TEST(Requests, UniformIdsRepeatByChanceAndRiseWithinABag) {
   RequestSource source({.batch = 13107, .bag = 55}, one_table(10'000'000), {1});
-  const Numbers ids = source.next_ids();
+  const Int64s ids = source.next_ids();
   EXPECT_NEAR(count_distinct(one_table(10'000'000), source.offsets(), ids).rows, 695'500, 700);
   EXPECT_TRUE(std::is_sorted(ids.begin() + 55, ids.begin() + 110));
 }
 
-TEST(Requests, ASteepLawStillGivesDistinctIdsAndStaysSkewed) {
-  const Numbers ids = first_request({.batch = 20, .bag = 55, .alpha = 8}, 1'000'000);
+TEST(Requests, ASteepZipfStillGivesDistinctIdsAndStaysSkewed) {
+  const Int64s ids = first_request({.batch = 20, .bag = 55, .alpha = 8}, 1'000'000);
   EXPECT_EQ(std::set(ids.begin(), ids.begin() + 55).size(), 55U);
   EXPECT_LT(std::set(ids.begin(), ids.end()).size(), 150U);
-  const Numbers all = first_request({.bag = 40, .alpha = 1.15}, 40);
+  const Int64s all = first_request({.bag = 40, .alpha = 1.15}, 40);
   EXPECT_EQ(std::set(all.begin(), all.end()).size(), 40U);
 }
 
 TEST(Requests, TheSeedAloneDecides) {
-  const Traffic traffic{.batch = 500, .bag = 9, .alpha = 1.15};
-  RequestSource source(traffic, one_table(1000), {1});
-  EXPECT_EQ(source.next_ids(), first_request(traffic, 1000));
-  EXPECT_NE(source.next_ids(), first_request(traffic, 1000));
-  EXPECT_NE(first_request(traffic, 1000, 2), first_request(traffic, 1000));
+  const RequestConfig config{.batch = 500, .bag = 9, .alpha = 1.15};
+  RequestSource source(config, one_table(1000), {1});
+  EXPECT_EQ(source.next_ids(), first_request(config, 1000));
+  EXPECT_NE(source.next_ids(), first_request(config, 1000));
+  EXPECT_NE(first_request(config, 1000, 2), first_request(config, 1000));
 }
 
 TEST(Requests, ReuseKeepsAnExactShareOfPositions) {
   RequestSource source({.batch = 100, .bag = 10, .reuse = 0.25}, one_table(2'000'000'000), {1});
-  const Numbers first = source.next_ids();
-  const Numbers second = source.next_ids();
+  const Int64s first = source.next_ids();
+  const Int64s second = source.next_ids();
   EXPECT_EQ(std::ranges::count_if(first,
                                   [&](const auto& id) { return id == second[&id - first.data()]; }),
             250);
 }
 
 TEST(Requests, LengthsVaryAsAsked) {
-  const auto lengths = [](Lengths law) {
-    const RequestSource source({.batch = 2000, .bag = 3, .lengths = law, .bag_spread = 4},
+  const auto lengths = [](Lengths distribution) {
+    const RequestSource source({.batch = 2000, .bag = 3, .lengths = distribution, .bag_spread = 4},
                                one_table(9), {1});
     std::map<std::int64_t, int> counts;
     for (std::size_t bag = 0; bag < 2000; ++bag) {
@@ -94,8 +94,9 @@ TEST(Requests, LengthsVaryAsAsked) {
 }
 
 TEST(Requests, HittersHaveTheirShareAndRepeatsCluster) {
-  const Numbers ids = first_request(
-      {.batch = 2000, .bag = 10, .law = Law::power, .hitters = {0.02, 0.01}}, 1'000'000'000);
+  const Int64s ids = first_request(
+      {.batch = 2000, .bag = 10, .distribution = IdDistribution::power, .hitters = {0.02, 0.01}},
+      1'000'000'000);
   EXPECT_NEAR(std::ranges::count(ids, 0), 400, 70);
   EXPECT_NEAR(std::ranges::count(ids, 1), 200, 50);
   const auto adjacent = std::ranges::count_if(
@@ -105,11 +106,11 @@ TEST(Requests, HittersHaveTheirShareAndRepeatsCluster) {
 
 TEST(PowerLaw, GivesEachValueItsProbability) {
   for (const double exponent : {0.1, 1.0, 2.5}) {
-    const PowerLaw law(0.5, exponent, 4);
-    Draws draws(1);
+    const PowerLaw distribution(0.5, exponent, 4);
+    RandomStream random(1);
     std::array<double, 4> counts{};
     for (int draw = 0; draw < 40'000; ++draw) {
-      ++counts.at(law(draws));
+      ++counts.at(distribution(random));
     }
     double total = 0;
     for (const double x : {0.5, 1.5, 2.5, 3.5}) {
@@ -121,11 +122,11 @@ TEST(PowerLaw, GivesEachValueItsProbability) {
   }
 }
 
-TEST(Shuffle, IsOneToOne) {
+TEST(RandomPermutation, IsOneToOne) {
   for (const int count : {1, 2, 3, 64, 1000}) {
     std::set<std::int64_t> ids;
     for (int rank = 0; rank < count; ++rank) {
-      ids.insert(Shuffle(count, {1})(rank));
+      ids.insert(RandomPermutation(count, {1})(rank));
     }
     EXPECT_EQ(std::ssize(ids), count);
     EXPECT_EQ(*ids.rbegin(), count - 1);

@@ -1,0 +1,53 @@
+// A thread's position in its warp and block, and the block's dynamic shared memory.
+#pragma once
+
+#include <cstdint>
+
+#include <gpubench/gpu/warp.hpp>
+
+namespace gpubench::kernels {
+
+inline constexpr int max_block_threads = 1024;
+inline constexpr int last_lane = gpu::warp_size - 1;
+inline constexpr int cache_line_bytes = 128;
+
+// These four take the block to be one-dimensional.
+__device__ inline int thread_index() {
+  return static_cast<int>(threadIdx.x);
+}
+
+__device__ inline int warp_index() {
+  return static_cast<int>(threadIdx.x / gpu::warp_size);
+}
+
+__device__ inline bool in_first_warp() {
+  return threadIdx.x < gpu::warp_size;
+}
+
+__device__ inline int block_size() {
+  return static_cast<int>(blockDim.x);
+}
+
+// The thread's index in a two-dimensional block.
+__device__ inline int flat_thread_index() {
+  return static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
+}
+
+// How many lanes are set in a result of gpu::ballot().
+__device__ inline int count_lanes(std::uint64_t ballot) {
+  return static_cast<int>(__popcll(ballot));
+}
+
+// How many of them come before the calling lane.
+__device__ inline int count_lanes_before(std::uint64_t ballot) {
+  return count_lanes(ballot & ((std::uint64_t{1} << gpu::own_lane()) - 1));
+}
+
+// Aligned to a cache line.
+template <class T>
+__device__ T* dynamic_shared_memory() {
+  extern __shared__ __align__(cache_line_bytes) uint4 dynamic_shared_vectors[];
+  return reinterpret_cast<T*>(dynamic_shared_vectors);
+}
+
+}  // namespace gpubench::kernels

@@ -1,0 +1,233 @@
+// A block owns a tile. For each digit of 8 bits it sorts the tile in shared memory, publishes its
+// histogram, waits for those of the other tiles, and scatters its pairs to where they all put them.
+#include "kernels/tbe/cooperative_sort.hpp"
+
+#if defined(GPUBENCH_CUDA)
+#include <cooperative_groups.h>
+
+#include <gpubench/detail/integers.hpp>
+#include <gpubench/gpu/launch.hpp>
+
+#include "kernels/common/scan.hpp"
+
+namespace gpubench::tbe {
+namespace {
+
+constexpr int sort_threads = 1024;
+constexpr int sort_warps = sort_threads / gpu::warp_size;
+constexpr int digit_bits = 8;
+constexpr int digits = 1 << digit_bits;
+constexpr int max_items = 8;  // for each thread
+// So that the counts which one warp adds up fit in 16 bits.
+constexpr int max_tiles = sort_warps * (0xffff / (sort_threads * max_items));
+constexpr int max_passes = 32 / digit_bits;
+constexpr unsigned published = 0x8000;  // set in each count once it is written
+constexpr unsigned both_published = published << 16 | published;
+
+struct SortTile {
+  uint2 pairs[sort_threads * max_items];
+  unsigned short of_warp[sort_warps][digits];
+  unsigned short earlier_of_warp[sort_warps][digits];
+  unsigned in_tile[digits];
+  unsigned in_earlier_tiles[digits];
+  unsigned in_all_tiles[digits];
+};
+
+// In place, by the first warp, between two barriers.
+__device__ void exclusive_scan_digits(unsigned (&counts)[digits]) {
+  constexpr int per_lane = digits / gpu::warp_size;
+  __syncthreads();
+  if (threadIdx.x < gpu::warp_size) {
+    unsigned* const lane_counts = counts + std::size_t{threadIdx.x} * per_lane;
+    unsigned lane_total = 0;
+    for (int i = 0; i < per_lane; ++i) {
+      lane_total += lane_counts[i];
+    }
+    unsigned end = kernels::warp_inclusive_scan<kernels::Sum<unsigned>>(lane_total, threadIdx.x);
+    for (int i = per_lane - 1; i >= 0; --i) {
+      lane_counts[i] = end -= lane_counts[i];
+    }
+  }
+  __syncthreads();
+}
+
+// How many keys with this digit come before this one in the warp: in earlier calls, or in lower
+// lanes.
+__device__ unsigned rank_in_warp(unsigned digit, unsigned short* seen) {
+  unsigned peers = ~0U;
+#pragma unroll
+  for (int bit = 0; bit < digit_bits; ++bit) {
+    const bool is_set = (digit >> bit & 1) != 0;
+    peers &= __ballot_sync(~0U, is_set) ^ (is_set ? 0 : ~0U);
+  }
+  const unsigned lane = threadIdx.x % gpu::warp_size;
+  const unsigned rank = seen[digit] + __popc(peers & ((1U << lane) - 1));
+  __syncwarp();
+  if (peers >> lane == 1) {
+    seen[digit] = rank + 1;
+  }
+  __syncwarp();
+  return rank;
+}
+
+// Past the end there are keys of all ones, which stay behind all others.
+__device__ void sort_tile(SortTile& tile, Pairs from, int count, int items, int shift,
+                          unsigned short* histograms) {
+  const unsigned warp = threadIdx.x / gpu::warp_size;
+  const unsigned lane = threadIdx.x % gpu::warp_size;
+  const auto first =
+      static_cast<int>((blockIdx.x * sort_warps + warp) * items * gpu::warp_size + lane);
+  uint2 pairs[max_items];
+  unsigned ranks[max_items];
+#pragma unroll
+  for (int item = 0; item < max_items; ++item) {
+    const int i = first + item * gpu::warp_size;
+    pairs[item] = item < items && i < count
+                      ? make_uint2(__ldcg(from.keys + i), __ldcg(from.values + i))
+                      : make_uint2(~0U, 0);
+  }
+  for (unsigned digit = lane; digit < digits; digit += gpu::warp_size) {
+    tile.of_warp[warp][digit] = 0;
+  }
+  __syncwarp();
+#pragma unroll
+  for (int item = 0; item < max_items; ++item) {
+    ranks[item] =
+        item < items ? rank_in_warp((pairs[item].x >> shift) % digits, tile.of_warp[warp]) : 0;
+  }
+  __syncthreads();
+  if (const unsigned digit = threadIdx.x; digit < digits) {
+    unsigned total = 0;
+#pragma unroll
+    for (auto& counts : tile.of_warp) {
+      const unsigned of_warp = counts[digit];
+      counts[digit] = total;
+      total += of_warp;
+    }
+    tile.in_tile[digit] = total;
+    static_cast<volatile unsigned short*>(histograms)[blockIdx.x * digits + digit] =
+        total | published;
+  }
+  exclusive_scan_digits(tile.in_tile);
+#pragma unroll
+  for (int item = 0; item < max_items; ++item) {
+    if (const unsigned digit = (pairs[item].x >> shift) % digits; item < items) {
+      tile.pairs[tile.in_tile[digit] + tile.of_warp[warp][digit] + ranks[item]] = pairs[item];
+    }
+  }
+}
+
+__device__ uint4 read_vector_relaxed(const uint4* from) {
+  uint4 words;
+  asm volatile("ld.relaxed.gpu.v4.b32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+               : "l"(from)
+               : "memory");
+  return words;
+}
+
+// A warp adds up every 32nd tile's histogram, two counts to a word, and a thread then takes a
+// digit.
+__device__ void sum_histograms(SortTile& tile, const unsigned short* histograms) {
+  const unsigned warp = threadIdx.x / gpu::warp_size;
+  const unsigned lane = threadIdx.x % gpu::warp_size;
+  const auto add = [](uint4 a, uint4 b) {
+    return make_uint4(a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w);
+  };
+  constexpr uint4 none{both_published, both_published, both_published, both_published};
+  uint4 each[max_tiles / sort_warps];
+  for (unsigned flags = 0; flags != both_published;) {
+#pragma unroll
+    for (unsigned step = 0; step < max_tiles / sort_warps; ++step) {
+      const std::size_t other = step * sort_warps + warp;
+      each[step] = other < gridDim.x
+                       ? read_vector_relaxed(
+                             reinterpret_cast<const uint4*>(histograms + other * digits) + lane)
+                       : none;
+    }
+    flags = both_published;
+#pragma unroll
+    for (const uint4& counts : each) {
+      flags &= counts.x & counts.y & counts.z & counts.w;
+    }
+  }
+  uint4 all{};
+  uint4 earlier{};
+#pragma unroll
+  for (unsigned step = 0; step < max_tiles / sort_warps; ++step) {
+    const uint4 flagged = each[step];
+    const uint4 counts{flagged.x ^ both_published, flagged.y ^ both_published,
+                       flagged.z ^ both_published, flagged.w ^ both_published};
+    all = add(all, counts);
+    earlier = add(earlier, step * sort_warps + warp < blockIdx.x ? counts : uint4{});
+  }
+  __syncthreads();  // sort_tile() has finished with of_warp
+  reinterpret_cast<uint4*>(tile.of_warp[warp])[lane] = all;
+  reinterpret_cast<uint4*>(tile.earlier_of_warp[warp])[lane] = earlier;
+  __syncthreads();
+  if (threadIdx.x < 2 * digits) {
+    const bool is_earlier = threadIdx.x >= digits;
+    unsigned total = 0;
+    for (const auto& counts : is_earlier ? tile.earlier_of_warp : tile.of_warp) {
+      total += counts[threadIdx.x % digits];
+    }
+    (is_earlier ? tile.in_earlier_tiles : tile.in_all_tiles)[threadIdx.x % digits] = total;
+  }
+  exclusive_scan_digits(tile.in_all_tiles);
+}
+
+__global__ void __launch_bounds__(sort_threads, 1)
+    sort_tiles(Pairs from, Pairs to, int count, int items, int bits, unsigned short* histograms) {
+  extern __shared__ uint4 tile_memory[];
+  SortTile& tile = *reinterpret_cast<SortTile*>(tile_memory);
+  const int tile_pairs =
+      min(items * sort_threads, count - static_cast<int>(blockIdx.x) * items * sort_threads);
+  const std::size_t counts_per_pass = std::size_t{gridDim.x} * digits;
+  static_assert(max_passes * digits == sort_threads);
+  unsigned short* const block_histograms = histograms + std::size_t{blockIdx.x} * digits;
+  block_histograms[threadIdx.x / digits * counts_per_pass + threadIdx.x % digits] = 0;
+  for (int shift = 0; shift < bits; shift += digit_bits, histograms += counts_per_pass) {
+    cooperative_groups::this_grid().sync();  // the first is for the cleared histograms
+    gpu::wait_for_previous_kernel();
+    gpu::let_next_kernel_begin();
+    sort_tile(tile, from, count, items, shift, histograms);
+    sum_histograms(tile, histograms);
+    for (auto i = static_cast<int>(threadIdx.x); i < tile_pairs; i += sort_threads) {
+      const uint2 pair = tile.pairs[i];
+      const unsigned digit = (pair.x >> shift) % digits;
+      const unsigned position =
+          tile.in_all_tiles[digit] + tile.in_earlier_tiles[digit] + i - tile.in_tile[digit];
+      to.keys[position] = pair.x;
+      to.values[position] = static_cast<int>(pair.y);
+    }
+    const Pairs emptied = from;
+    from = to;
+    to = emptied;
+  }
+}
+
+}  // namespace
+
+bool fits_cooperative_sort(int count) {
+  const gpu::Limits& limits = gpu::limits();
+  return limits.cooperative_launch && limits.multiprocessors <= max_tiles &&
+         sizeof(SortTile) <= limits.shared_bytes_per_block &&
+         count <= limits.multiprocessors * sort_threads * max_items;
+}
+
+std::size_t cooperative_sort_bytes() {
+  return sizeof(unsigned short) * max_passes * digits * gpu::limits().multiprocessors;
+}
+
+Pairs cooperative_sort(Pairs given, Pairs spare, int count, int bits, void* scratch,
+                       Stream stream) {
+  const int items = divide_up(count, gpu::limits().multiprocessors * sort_threads);
+  const unsigned tiles = divide_up(count, items * sort_threads);
+  gpu::allow_shared_bytes(sort_tiles, sizeof(SortTile));
+  gpu::launch_early(sort_tiles, {tiles, sort_threads, sizeof(SortTile), stream, true}, given, spare,
+                    count, items, bits, static_cast<unsigned short*>(scratch));
+  return divide_up(bits, digit_bits) % 2 == 1 ? spare : given;
+}
+
+}  // namespace gpubench::tbe
+#endif
