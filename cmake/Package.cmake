@@ -29,7 +29,7 @@ install(TARGETS gpubench RUNTIME DESTINATION bin)
 install(DIRECTORY include/gpubench DESTINATION include)
 install(DIRECTORY docs examples DESTINATION share/doc/gpubench PATTERN build EXCLUDE)
 install(FILES src/cli/completion.bash DESTINATION share/bash-completion/completions RENAME gpubench)
-install(FILES README.md LICENSE DESTINATION share/doc/gpubench)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/gpubench)
 
 configure_file(cmake/gpubench-config.cmake.in gpubench-config.cmake @ONLY)
 write_basic_package_version_file(gpubench-config-version.cmake COMPATIBILITY AnyNewerVersion)

@@ -7,7 +7,7 @@ build_packages=(cmake ninja-build g++ git libboost-dev libcli11-dev libfmt-dev l
   libyaml-cpp-dev make nlohmann-json3-dev)
 # shellcheck disable=SC2034 # for the scripts that source this
 {
-  test_packages=(libgmock-dev libgtest-dev openmpi-bin procps python3-crc32c python3-jsonschema
+  test_packages=(libgmock-dev libgtest-dev libopenmpi-dev openmpi-bin procps python3-crc32c python3-jsonschema
     python3-numpy python3-protobuf python3-pytest python3-yaml)
   packing_packages=(dpkg-dev file python3-pytest)
   hip_packages=(clang-19 clang-tools-19 libclang-rt-19-dev libgmock-dev libgtest-dev lld-19)

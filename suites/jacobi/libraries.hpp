@@ -8,7 +8,7 @@
 #include <cstdint>
 
 #include <gpubench/backend.hpp>
-#include <gpubench/library.hpp>
+#include <gpubench/detail/library_function.hpp>
 
 namespace gpubench::jacobi {
 
@@ -23,26 +23,6 @@ inline Library& nvshmem_library() {
   static Library library("NVSHMEM", {"libnvshmem_host.so.3"}, "nvidia.nvshmem");
   return library;
 }
-
-template <Library& (*GetLibrary)(), class Signature>
-struct LibraryFunction;
-
-// A function by its name and type. Calls throw DeviceError if the library lacks it.
-template <Library& (*GetLibrary)(), class Result, class... Parameters>
-struct LibraryFunction<GetLibrary, Result(Parameters...)> {
-  using Signature = Result(Parameters...);
-  const char* name;
-
-  Result operator()(Parameters... arguments) const {
-    return GetLibrary().template get<Signature>(name)(arguments...);
-  }
-
-  // For one that returns a status: also throws unless that is 0.
-  void checked(Parameters... arguments) const { GetLibrary().call(name, arguments...); }
-
-  // Does not throw, so destructors can use it.
-  Signature* find() const { return GetLibrary().template find<Signature>(name); }
-};
 
 // From nccl.h. RCCL has the same.
 namespace nccl_api {

@@ -11,21 +11,10 @@ namespace {
 
 using namespace cudnn_api;
 
-template <class Signature>
-Signature* load(Function<Signature> function) {
-  return cudnn_library().get<Signature>(function.name);
-}
-
-// Throws DeviceError unless the status is 0.
-template <class... Parameters>
-void call(Function<int(Parameters...)> function, std::type_identity_t<Parameters>... arguments) {
-  cudnn_library().call(function.name, arguments...);
-}
-
 std::shared_ptr<void> make_handle(Function<int(void**)> creator, Function<int(void*)> destroyer) {
   void* handle = nullptr;
-  call(creator, &handle);
-  return {handle, load(destroyer)};
+  creator.checked(&handle);
+  return {handle, destroyer.find()};
 }
 
 struct Part {
@@ -41,9 +30,9 @@ std::vector<Part> parts_of(std::string_view type, Shape shape) {
   std::vector<Part> parts;
   for (std::int64_t first = 0; first < shape.rows; first += max_rows) {
     const auto descriptor = make_handle(create_tensor, destroy_tensor);
-    call(set_tensor_4d, descriptor.get(), tensor_nchw, data_type,
-         static_cast<int>(std::min(max_rows, shape.rows - first)), static_cast<int>(shape.length),
-         1, 1);
+    set_tensor_4d.checked(descriptor.get(), tensor_nchw, data_type,
+                          static_cast<int>(std::min(max_rows, shape.rows - first)),
+                          static_cast<int>(shape.length), 1, 1);
     parts.push_back({descriptor, first * shape.length * element_bytes});
   }
   return parts;
@@ -57,7 +46,7 @@ Library& cudnn_library() {
 }
 
 Cudnn::Cudnn() : handle_(make_handle(create, destroy)) {
-  cudnn_library().record_version(std::to_string(load(get_version)()));
+  cudnn_library().record_version(std::to_string(get_version()));
 }
 
 std::function<void(Stream)> Cudnn::softmax(std::string_view type, const void* x, void* y,
@@ -65,11 +54,11 @@ std::function<void(Stream)> Cudnn::softmax(std::string_view type, const void* x,
   return [handle = handle_, parts = parts_of(type, shape), x, y](Stream stream) {
     const float alpha = 1;
     const float beta = 0;
-    call(set_stream, handle.get(), stream);
+    set_stream.checked(handle.get(), stream);
     for (const auto& [descriptor, offset] : parts) {
-      call(softmax_forward, handle.get(), softmax_accurate, softmax_mode_instance, &alpha,
-           descriptor.get(), static_cast<const char*>(x) + offset, &beta, descriptor.get(),
-           static_cast<char*>(y) + offset);
+      softmax_forward.checked(handle.get(), softmax_accurate, softmax_mode_instance, &alpha,
+                              descriptor.get(), static_cast<const char*>(x) + offset, &beta,
+                              descriptor.get(), static_cast<char*>(y) + offset);
     }
   };
 }

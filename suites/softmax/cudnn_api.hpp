@@ -5,14 +5,16 @@
 #include <cstddef>
 
 #include <gpubench/backend.hpp>
+#include <gpubench/detail/library_function.hpp>
 
-namespace gpubench::softmax::cudnn_api {
+#include "suites/softmax/cudnn.hpp"
 
-template <class Type>
-struct Function {
-  using Signature = Type;
-  const char* name;
-};
+namespace gpubench::softmax {
+
+namespace cudnn_api {
+
+template <class Signature>
+using Function = LibraryFunction<cudnn_library, Signature>;
 
 inline constexpr int data_float = 0;
 inline constexpr int data_half = 2;
@@ -33,4 +35,5 @@ inline constexpr Function<int(void*, int, int, const void*, void*, const void*, 
                               void*)>
     softmax_forward{"cudnnSoftmaxForward"};
 
-}  // namespace gpubench::softmax::cudnn_api
+}  // namespace cudnn_api
+}  // namespace gpubench::softmax

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include <gpubench/detail/statistics.hpp>
 #include <gpubench/detail/units.hpp>
 
 #include "suites/storage/checkpoint.hpp"
@@ -52,16 +52,11 @@ std::vector<std::string> warnings_for(const Config& config, const RunRecord& rec
 }  // namespace
 
 double Series::mean() const {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+  return moments_of(values).mean;
 }
 
 double Series::deviation() const {
-  const double middle = mean();
-  Series squares = *this;
-  for (double& value : squares.values) {
-    value = (value - middle) * (value - middle);
-  }
-  return std::sqrt(squares.mean());
+  return moments_of(values).population_deviation();
 }
 
 Utilization utilization(const Config& config, const Epoch& epoch, std::size_t accelerator) {

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from conftest import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 STAND_INS = {
     r"--device (gpu|[\d,]+)": "--device host",

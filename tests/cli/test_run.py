@@ -202,3 +202,8 @@ def test_a_filter_narrows_a_suite_and_alone_searches_everything(gpubench):
 
     assert benchmarks("--suite softmax --filter tuned") == {"forward"}
     assert benchmarks("--filter softmax.*tuned") == {"forward", "topk"}
+
+
+@pytest.mark.parametrize("selection", ["--suite softmax", "--benchmark softmax/topk"])
+def test_a_program_that_lacks_a_suite_says_how_to_get_it(fixtures, selection):
+    assert "scripts/run.sh run --suite softmax" in fixtures(f"run {selection}", code=2).stderr

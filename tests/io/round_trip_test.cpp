@@ -128,12 +128,15 @@ TEST(RoundTrip, KeepsEveryField) {
 }
 
 TEST(RoundTrip, WhatCouldNotBeReadIsNotWritten) {
+  CaseResult twice;
+  twice.id = "twice";
   EXPECT_THROW(results_json({.cases = {{.time_us = Times{.median = NAN}}}}), MachineError);
   EXPECT_THROW(results_json({.cases = {{.samples_us = {1, INFINITY}}}}), MachineError);
-  EXPECT_THROW(results_json({.cases = {{.id = "twice"}, {.id = "twice"}}}), MachineError);
-  EXPECT_THROW(results_json({.cases = {{.params = {{"alpha", NAN}},
-                                        .comparison_axis = ComparisonAxis{"alpha", NAN}}}}),
-               MachineError);
+  EXPECT_THROW(results_json({.cases = {twice, twice}}), MachineError);
+  CaseResult not_a_number;
+  not_a_number.params = {{"alpha", NAN}};
+  not_a_number.comparison_axis = ComparisonAxis{"alpha", NAN};
+  EXPECT_THROW(results_json({.cases = {not_a_number}}), MachineError);
   CaseResult wide;
   for (int axis = 0; axis < 300; ++axis) {
     wide.params.set(fmt::to_string(axis), 1);

@@ -40,9 +40,13 @@ TEST(CaseId, RerunCommandIsQuotedForTheShell) {
 TEST(CaseId, RerunCommandKeepsTheGpusAndTheLauncher) {
   const Context context{.command = {"gpubench", "run", "--launcher", "srun -p big"},
                         .devices = {{.index = 0}, {.index = 2}}};
-  EXPECT_EQ(rerun_command({.id = "a/b[]", .processes = 2}, context),
+  CaseResult result;
+  result.id = "a/b[]";
+  result.processes = 2;
+  EXPECT_EQ(rerun_command(result, context),
             "gpubench run --case 'a/b[]' --device 0,2 --launcher 'srun -p big'");
-  EXPECT_EQ(rerun_command({.id = "a/b[]"}, {.command = context.command, .devices = {{.index = 0}}}),
+  result.processes = CaseResult{}.processes;
+  EXPECT_EQ(rerun_command(result, {.command = context.command, .devices = {{.index = 0}}}),
             "gpubench run --case 'a/b[]'");
 }
 

@@ -23,10 +23,11 @@ def test_it_builds_only_what_it_names(tools, tmp_path):
         gpubench_add_executable(gpubench SOURCES mine.cu SUITES device)
     """)
 
-    # A build type without flags: optimising would only double the time.
-    commands = tools.build(project, "-DCMAKE_BUILD_TYPE=None")
-    assert "suites/device/" in commands
-    for unasked in ["/tests/", "/suites/softmax/", "/suites/storage/", "gpubench_kernels_"]:
+    # Optimising, or debug information, would only double the time.
+    plain = ["-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=", "-DCMAKE_CUDA_FLAGS_DEBUG="]
+    commands = tools.build(project, *plain)
+    assert "gpubench_suite_device" in commands
+    for unasked in ["/tests/", "_suite_softmax", "_suite_storage", "gpubench_kernels_"]:
         assert not [line for line in commands.splitlines() if " -c " in line and unasked in line]
 
     program = project / "build/gpubench"

@@ -121,6 +121,18 @@ def test_a_variant_with_its_own_flags_targets_and_architecture(tools, prefix, is
     assert [case.get("reason_code") for case in cases] == [None, "wrong_result"] * 5
 
 
+def test_a_suite_written_for_the_first_release_still_works(tools, prefix, tmp_path):
+    project = shutil.copytree(tools.root / "tests/samples/suite_af88b7d", tmp_path / "released")
+    tools.build(project, f"-DCMAKE_PREFIX_PATH={prefix}")
+    program = project / "build/gpubench"
+    cases = tools.results(program, "--suite", "released", "--iters", "2")["results"]
+    passed = {case["benchmark"] for case in cases if case["status"] == "ok"}
+    assert passed == {"square", "checks", "state", "yardsticks", "own_clock"}
+    tools.run(program, "released", "save", "--to", tmp_path / "saved.json", "--time", "7")
+    assert json.loads((tmp_path / "saved.json").read_text())["results"][0]["samples_us"] == [7]
+    assert "after SUITES" in tools.run(program, "run", "--suite", "tbe", code=2).stderr
+
+
 def test_an_unknown_suite_is_named(tools, prefix, tmp_path):
     (tmp_path / "CMakeLists.txt").write_text("""
         cmake_minimum_required(VERSION 3.25)

@@ -2,6 +2,8 @@
 // anywhere in any of its outputs.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "src/worker/case/running_case.hpp"
 #include "src/worker/catalog/plan.hpp"
 #include "src/worker/device/inventory.hpp"

@@ -21,13 +21,13 @@ std::vector<std::string> lacking_suites() {
 void reject_lacking_suite(const std::string& name) {
   for (const std::string& suite : lacking_suites()) {
     if (same_name(suite, name.substr(0, name.find('/')))) {
-      throw UsageError(fmt::format(
-          "this program was built without the suite '{}'; {}", suite,
-          project_info().is_outside
-              ? "name it after SUITES in gpubench_add_executable()"
-              : fmt::format("'scripts/run.sh run --suite {}' adds it, as does cmake's "
-                            "-DGPUBENCH_SUITES",
-                            suite)));
+      throw UsageError(
+          fmt::format("this program was built without the suite '{}'; {}", suite,
+                      project_info().is_outside
+                          ? "name it after SUITES in gpubench_add_executable()"
+                          : fmt::format("'scripts/run.sh run --suite {}' adds it, as does cmake's "
+                                        "-DGPUBENCH_SUITES",
+                                        suite)));
     }
   }
 }

@@ -37,9 +37,9 @@ Catalog narrowed(const Catalog& catalog, const Names& wanted, std::string_view k
     if (!found) {
       reject_lacking_suite(name);
       const std::string lacking = kind == "suite" ? "" : lacking_suites_note();
-      throw UsageError(fmt::format("there is no {} '{}'{}; {}{}", kind, name,
-                                   kind == "suite" ? "" : " in the selection",
-                                   suggestion(name, known), lacking.empty() ? "" : " (" + lacking + ")"));
+      throw UsageError(fmt::format(
+          "there is no {} '{}'{}; {}{}", kind, name, kind == "suite" ? "" : " in the selection",
+          suggestion(name, known), lacking.empty() ? "" : " (" + lacking + ")"));
     }
   }
   Catalog result = catalog;

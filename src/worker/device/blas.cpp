@@ -2,20 +2,16 @@
 
 #include <map>
 
-#include <gpubench/detail/blas.hpp>
+#include "src/worker/device/cublas_api.hpp"
 
 namespace gpubench {
 namespace {
 
-// From cublas_api.h and library_types.h, which a build therefore does not need.
-constexpr int untransposed = 0;
-constexpr int compute_f32 = 68;
-constexpr int compute_f64 = 70;
-constexpr int default_algorithm = -1;
-
 int data_type(std::string_view type) {
-  static const std::map<std::string_view, int> codes{
-      {"f32", 0}, {"f64", 1}, {"f16", 2}, {"bf16", 14}};
+  static const std::map<std::string_view, int> codes{{"f32", cublas_api::data_f32},
+                                                     {"f64", cublas_api::data_f64},
+                                                     {"f16", cublas_api::data_f16},
+                                                     {"bf16", cublas_api::data_bf16}};
   return codes.at(type);
 }
 
@@ -27,18 +23,18 @@ Library& cublas_library() {
 }
 
 Blas::Blas() {
-  Library& cublas = cublas_library();
   void* handle = nullptr;
-  cublas.call("cublasCreate_v2", &handle);
-  handle_.reset(handle, cublas.get<int(void*)>("cublasDestroy_v2"));
+  cublas_api::create.checked(&handle);
+  handle_.reset(handle, cublas_api::destroy.find());
   int version = 0;
-  cublas.call("cublasGetVersion_v2", handle, &version);
-  cublas.record_version(
+  cublas_api::get_version.checked(handle, &version);
+  cublas_library().record_version(
       fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100));
 }
 
 void Blas::multiply(std::string_view type, int n, const void* a, const void* b, void* c,
                     Stream stream) const {
+  using namespace cublas_api;
   // The scale factors have the type of the sums.
   static constexpr double wide[]{1, 0};
   static constexpr float narrow[]{1, 0};
@@ -46,10 +42,9 @@ void Blas::multiply(std::string_view type, int n, const void* a, const void* b, 
   const void* one = is_wide ? static_cast<const void*>(&wide[0]) : &narrow[0];
   const void* zero = is_wide ? static_cast<const void*>(&wide[1]) : &narrow[1];
   const int data = data_type(type);
-  cublas_library().call("cublasSetStream_v2", handle_.get(), stream);
-  cublas_library().call("cublasGemmEx", handle_.get(), untransposed, untransposed, n, n, n, one, a,
-                        data, n, b, data, n, zero, c, data, n, is_wide ? compute_f64 : compute_f32,
-                        default_algorithm);
+  set_stream.checked(handle_.get(), stream);
+  gemm.checked(handle_.get(), untransposed, untransposed, n, n, n, one, a, data, n, b, data, n,
+               zero, c, data, n, is_wide ? compute_f64 : compute_f32, default_algorithm);
 }
 
 }  // namespace gpubench

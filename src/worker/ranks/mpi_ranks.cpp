@@ -1,5 +1,3 @@
-// In Open MPI's binary interface, the same from version 3 on, every handle is a pointer, and the
-// predefined ones are the addresses of the library's own symbols.
 #include "src/worker/ranks/mpi_ranks.hpp"
 
 #include <fmt/format.h>
@@ -7,23 +5,15 @@
 #include <limits>
 #include <thread>
 
-#include <gpubench/library.hpp>
-
 #include "src/support/interruption.hpp"
 #include "src/support/launcher.hpp"
+#include "src/worker/ranks/mpi_api.hpp"
 
 namespace gpubench {
 namespace {
 
-constexpr int left_out = -32766;  // MPI_UNDEFINED
-
-Library& mpi() {
-  static Library library("Open MPI", {"libmpi.so.40"});
-  return library;
-}
-
 void* predefined(const char* symbol) {
-  return mpi().get<void>(symbol);
+  return mpi_api::library().get<void>(symbol);
 }
 
 void* in_place() {
@@ -42,7 +32,7 @@ bool completes(void* request, std::chrono::steady_clock::time_point deadline) {
   using namespace std::chrono_literals;
   const auto began = std::chrono::steady_clock::now();
   for (int is_done = 0;;) {
-    mpi().call("MPI_Test", &request, &is_done, static_cast<void*>(nullptr));
+    mpi_api::test.checked(&request, &is_done, nullptr);
     const auto now = std::chrono::steady_clock::now();
     if (is_done != 0 || now > deadline) {
       return is_done != 0;
@@ -55,23 +45,22 @@ bool completes(void* request, std::chrono::steady_clock::time_point deadline) {
 }
 
 void record_mpi_version() {
-  std::string text(256, '\0');  // MPI_MAX_LIBRARY_VERSION_STRING; "Open MPI v4.1.4, package: ..."
+  std::string text(mpi_api::max_version_length, '\0');  // "Open MPI v4.1.4, package: ..."
   int length = 0;
-  mpi().call("MPI_Get_library_version", text.data(), &length);
+  mpi_api::get_library_version.checked(text.data(), &length);
   const std::size_t start = text.find('v') + 1;
-  mpi().record_version(text.substr(start, text.find(',') - start));
+  mpi_api::library().record_version(text.substr(start, text.find(',') - start));
 }
 
 }  // namespace
 
 Need open_mpi() {
-  return {"missing_library", [](const Machine&) { return mpi().problem(); }};
+  return {"missing_library", [](const Machine&) { return mpi_api::library().problem(); }};
 }
 
 MpiRanks::MpiRanks() : is_world_(true) {
-  constexpr int from_the_main_thread = 1;  // MPI_THREAD_FUNNELED
   int provided = 0;
-  mpi().call("MPI_Init_thread", Handle{}, Handle{}, from_the_main_thread, &provided);
+  mpi_api::init_thread.checked(nullptr, nullptr, mpi_api::thread_funneled, &provided);
   record_mpi_version();
   adopt(predefined("ompi_mpi_comm_world"));
   if (count_ < launched_processes()) {
@@ -88,9 +77,9 @@ MpiRanks::MpiRanks(Handle communicator) {
 
 void MpiRanks::adopt(Handle communicator) {
   data_ = communicator;
-  mpi().call("MPI_Comm_dup", data_, &control_);
-  mpi().call("MPI_Comm_rank", data_, &own_);
-  mpi().call("MPI_Comm_size", data_, &count_);
+  mpi_api::comm_dup.checked(data_, &control_);
+  mpi_api::comm_rank.checked(data_, &own_);
+  mpi_api::comm_size.checked(data_, &count_);
 }
 
 MpiRanks::~MpiRanks() {
@@ -106,7 +95,7 @@ MpiRanks::~MpiRanks() {
   }
   parts_.clear();
   memos().clear();
-  mpi().find<int()>("MPI_Finalize")();
+  mpi_api::finalize.find()();
 }
 
 MpiRanks* MpiRanks::first(int count) {
@@ -116,7 +105,7 @@ MpiRanks* MpiRanks::first(int count) {
   const auto [part, is_new] = parts_.try_emplace(count);
   if (is_new) {
     Handle communicator = nullptr;
-    mpi().call("MPI_Comm_split", data_, own_ < count ? 0 : left_out, own_, &communicator);
+    mpi_api::comm_split.checked(data_, own_ < count ? 0 : mpi_api::undefined, own_, &communicator);
     part->second.reset(own_ < count ? new MpiRanks(communicator) : nullptr);
   }
   return part->second.get();
@@ -125,8 +114,8 @@ MpiRanks* MpiRanks::first(int count) {
 std::optional<int> MpiRanks::count_failures(bool has_failed, Deadline deadline) const {
   failures_ = has_failed ? 1 : 0;
   Handle request = nullptr;
-  mpi().call("MPI_Iallreduce", in_place(), &failures_, 1, predefined("ompi_mpi_int"),
-             predefined("ompi_mpi_op_sum"), control_, &request);
+  mpi_api::iallreduce.checked(in_place(), &failures_, 1, predefined("ompi_mpi_int"),
+                              predefined("ompi_mpi_op_sum"), control_, &request);
   return completes(request, deadline) ? std::optional(failures_) : std::nullopt;
 }
 
@@ -154,8 +143,7 @@ std::vector<std::string> MpiRanks::gather_at_once(std::string_view bytes) const 
   const std::size_t own_size = bytes.size();
   std::vector<std::size_t> sizes(count_);
   constexpr int size_bytes = sizeof own_size;
-  mpi().call("MPI_Allgather", &own_size, size_bytes, byte, sizes.data(), size_bytes, byte,
-             control_);
+  mpi_api::allgather.checked(&own_size, size_bytes, byte, sizes.data(), size_bytes, byte, control_);
   std::vector<int> counts;
   std::vector<int> starts;
   std::size_t total = 0;
@@ -165,8 +153,8 @@ std::vector<std::string> MpiRanks::gather_at_once(std::string_view bytes) const 
     total += size;
   }
   std::string all(message_size(total), '\0');
-  mpi().call("MPI_Allgatherv", std::as_bytes(std::span(bytes)).data(), counts[own_], byte,
-             all.data(), counts.data(), starts.data(), byte, control_);
+  mpi_api::allgatherv.checked(std::as_bytes(std::span(bytes)).data(), counts[own_], byte,
+                              all.data(), counts.data(), starts.data(), byte, control_);
   std::vector<std::string> each(count_);
   for (int rank = 0; rank < count_; ++rank) {
     each[rank] = all.substr(starts[rank], counts[rank]);
@@ -175,8 +163,8 @@ std::vector<std::string> MpiRanks::gather_at_once(std::string_view bytes) const 
 }
 
 void MpiRanks::sum(std::span<double> values) const {
-  mpi().call("MPI_Allreduce", in_place(), values.data(), message_size(values.size()),
-             predefined("ompi_mpi_double"), predefined("ompi_mpi_op_sum"), data_);
+  mpi_api::allreduce.checked(in_place(), values.data(), message_size(values.size()),
+                             predefined("ompi_mpi_double"), predefined("ompi_mpi_op_sum"), data_);
 }
 
 void MpiRanks::send_and_receive(const void* sent, int to, void* received, int from,
@@ -184,13 +172,13 @@ void MpiRanks::send_and_receive(const void* sent, int to, void* received, int fr
   constexpr int tag = 0;
   Handle byte = predefined("ompi_mpi_byte");
   const int size = message_size(bytes);
-  mpi().call("MPI_Sendrecv", sent, size, byte, to, tag, received, size, byte, from, tag, data_,
-             Handle{});
+  mpi_api::sendrecv.checked(sent, size, byte, to, tag, received, size, byte, from, tag, data_,
+                            Handle{});
 }
 
 bool MpiRanks::takes_gpu_memory() const {
-  const auto query = mpi().find<int()>(built_backend == Backend::hip ? "MPIX_Query_rocm_support"
-                                                                     : "MPIX_Query_cuda_support");
+  const auto query = mpi_api::library().find<int()>(
+      built_backend == Backend::hip ? "MPIX_Query_rocm_support" : "MPIX_Query_cuda_support");
   return query != nullptr && query() == 1;
 }
 

@@ -2,7 +2,7 @@
 // installed. It passes by compiling.
 #include "suites/jacobi/libraries.hpp"
 
-#include "tests/suites/vendor_api.hpp"
+#include "tests/vendor_api.hpp"
 
 #if defined(GPUBENCH_CUDA) && __has_include(<nccl.h>)
 #include <nccl.h>

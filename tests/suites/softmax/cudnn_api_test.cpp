@@ -2,7 +2,7 @@
 // compiling.
 #include "suites/softmax/cudnn_api.hpp"
 
-#include "tests/suites/vendor_api.hpp"
+#include "tests/vendor_api.hpp"
 
 #if defined(GPUBENCH_CUDA) && __has_include(<cudnn.h>)
 #include <cudnn.h>

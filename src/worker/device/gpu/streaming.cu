@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include <gpubench/detail/streaming.hpp>
-#include <gpubench/gpu/warp.hpp>
 
+#include "kernels/common/block_reduce.hpp"
 #include "src/worker/device/gpu/wall_clock.cuh"
 
 namespace gpubench::streaming {
@@ -60,17 +60,8 @@ __global__ void __launch_bounds__(threads)
   if (const auto i = tail_index(bytes); i >= 0) {
     sum += std::uint32_t{reinterpret_cast<const std::uint8_t*>(from)[i]} << (i % 4 * 8);
   }
-  constexpr int warps = threads / gpu::warp_size;
-  __shared__ std::uint32_t warp_sums[warps];
-  sum = gpu::warp_reduce(sum, [](std::uint32_t a, std::uint32_t b) { return a + b; });
-  if (threadIdx.x % gpu::warp_size == 0) {
-    warp_sums[threadIdx.x / gpu::warp_size] = sum;
-  }
-  __syncthreads();
+  sum = kernels::block_reduce<kernels::Sum<std::uint32_t>>(sum);
   if (threadIdx.x == 0) {
-    for (int warp = 1; warp < warps; ++warp) {
-      sum += warp_sums[warp];
-    }
     partial_sums[blockIdx.x] = sum;
   }
 }

@@ -1,4 +1,4 @@
-// Compile-time checks of a suite's own declarations of a vendor's functions, against the vendor's
+// Compile-time checks of our own declarations of a vendor's functions, against the vendor's
 // header.
 #pragma once
 
@@ -7,7 +7,7 @@
 
 namespace gpubench::test {
 
-// Whether a suite may declare a parameter or result of type Theirs as Ours: int for an enum, void*
+// Whether we may declare a parameter or result of type Theirs as Ours: int for an enum, void*
 // for a handle, or a struct of the same size and alignment.
 template <class Ours, class Theirs>
 constexpr bool is_compatible() {
