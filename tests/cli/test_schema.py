@@ -29,7 +29,10 @@ def validate(results):
 
 
 def test_every_key_of_the_model_is_in_the_schema():
-    written = re.findall(r'field\("(\w+)"', (ROOT / "src/model/results.hpp").read_text())
+    model = "".join(
+        (ROOT / "src/model" / name).read_text() for name in ("results.hpp", "times.hpp")
+    )
+    written = re.findall(r'field\("(\w+)"', model)
     described = {key for record in records_in(SCHEMA) for key in record["properties"]}
     assert set(written) | {"format", "version"} == described
 
