@@ -32,6 +32,11 @@ endif()
 target_compile_options(gpubench_api INTERFACE
   "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
 
+if(gpubench_backend STREQUAL "CUDA" AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 14)
+  # It relies on the names in nvcc's generated code, which later versions may change.
+  target_compile_options(gpubench_api INTERFACE
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-includegpubench/detail/nvcc_lambdas.hpp>")
+endif()
 if(gpubench_backend STREQUAL "CUDA" AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13)
   # GCC 14 warns of the visibility of every lambda that captures one of this nvcc's wrappers.
   target_compile_options(gpubench_api INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-attributes>")

@@ -47,7 +47,8 @@ if(GPUBENCH_AMD_SMI_HEADERS)
   add_test(NAME amd_smi_tests COMMAND amd_smi_tests)
 endif()
 
-gpubench_add_executable(fixtures SOURCES fixtures/fixtures.cu fixtures/authors.cu LINK gpubench_own)
+gpubench_add_executable(fixtures SOURCES fixtures/fixtures.cu fixtures/authors.cu fixtures/mistakes.cu
+                        LINK gpubench_own)
 if("primitives" IN_LIST builtin_suites)
   gpubench_add_executable(primitives_variants SOURCES fixtures/primitives_variants.cpp
                           SUITES primitives LINK gpubench_own)

@@ -27,7 +27,7 @@ struct Work {
   std::int64_t flops = 0;
   std::int64_t items = 0;
   std::int64_t transferred = 0;        // bytes between host and GPU
-  std::string_view flop_type = "f32";  // picks the ceiling: f16, bf16, f32, f64 or other
+  std::string_view flop_type = "f32";  // picks the ceiling: fp8, f16, bf16, f32, f64 or other
 };
 
 enum class Better { neither, higher, lower };
@@ -62,16 +62,32 @@ class Case {
   Uniform uniform(float low, float high) { return {random_bits(), low, high}; }
   Normal normal(float mean, float deviation) { return {random_bits(), mean, deviation}; }
 
-  // Buffers, which last until the case ends. A case that they do not fit is skipped.
+  // Buffers, which last until the case ends. A case that they do not fit is skipped, and one whose
+  // call writes outside them fails.
   template <class T, class Generator>
   Buffer<T> input(std::int64_t size, Generator generator,
                   Memory memory = Memory::local);  // must not change
   template <class T>
-  Buffer<T> output(std::int64_t size, Memory memory = Memory::local);  // poisoned before each check
+  Buffer<T> output(std::int64_t size, Memory memory = Memory::local);  // poisoned before each call
   template <class T, class Generator>
   Buffer<T> in_place(std::int64_t size, Generator generator);  // refilled before each call, untimed
   template <class T = std::byte>
   Buffer<T> scratch(std::int64_t size);  // zeroed once
+
+  // The same, with a name for messages.
+  template <class T, class Generator>
+  Buffer<T> input(std::string name, std::int64_t size, Generator generator,
+                  Memory memory = Memory::local);
+  template <class T>
+  Buffer<T> output(std::string name, std::int64_t size, Memory memory = Memory::local);
+  template <class T, class Generator>
+  Buffer<T> in_place(std::string name, std::int64_t size, Generator generator);
+  template <class T = std::byte>
+  Buffer<T> scratch(std::string name, std::int64_t size);
+
+  // Some untimed calls are given other values in their inputs, to find cached results. This exempts
+  // an input that calls are meant to keep parts of, such as a table behind a software cache.
+  virtual void allow_caching(const void* input) = 0;
 
   // Skips at once, with the exact figure, unless buffers of this total size will fit.
   virtual void reserve(std::int64_t bytes) = 0;
@@ -83,7 +99,8 @@ class Case {
     operands_ = {std::any(std::move(given))...};
   }
 
-  // Checks, run after the first call and again after the last sample. The tolerance is T's default.
+  // Checks. They run on the first call, and on every later one whose outputs differ, so they must
+  // bear being run many times. Each output needs one that can fail. The tolerance is T's default.
   // Against reference(index), which runs where the data lives.
   template <class T, class Reference>
   void expect(Buffer<T> values, Reference reference, std::optional<Tolerance> tolerance = {});
@@ -160,6 +177,9 @@ class Case {
  protected:
   // Allocates the buffer and returns its address. `fill` is empty for outputs and scratch.
   virtual void* add_buffer(detail::BufferView layout, Memory memory, detail::Filler fill) = 0;
+  // `evaluate` judges at most the given number of elements.
+  virtual void add_expectation(std::string subject, detail::BufferView values,
+                               std::function<Findings(std::int64_t)> evaluate) = 0;
   virtual void add_extra_input(std::string description, const void* data, detail::Filler fill) = 0;
   virtual void add_reference_call(const void* result, std::function<void()> call_and_keep) = 0;
   virtual void* remembered(const std::string& key, const std::function<Allocation()>& make) = 0;
@@ -167,7 +187,7 @@ class Case {
 
  private:
   template <class T>
-  Buffer<T> make_buffer(detail::BufferRole role, std::int64_t size, Memory memory,
+  Buffer<T> make_buffer(detail::BufferRole role, std::string name, std::int64_t size, Memory memory,
                         detail::Filler fill = {});
 
   std::vector<std::any> operands_;

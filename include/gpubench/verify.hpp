@@ -34,10 +34,13 @@ struct Tally {
   Wide expected;
 };
 
+// Keeps the first wrong element or, if there is none, the least accurate one.
 struct KeepWorst {
   template <class Wide>
   GPUBENCH_HOST_DEVICE Tally<Wide> operator()(const Tally<Wide>& a, const Tally<Wide>& b) const {
-    Tally<Wide> worst = b.error > a.error || (b.error == a.error && b.index < a.index) ? b : a;
+    const double a_rank = a.wrong > 0 ? HUGE_VAL : a.error;
+    const double b_rank = b.wrong > 0 ? HUGE_VAL : b.error;
+    Tally<Wide> worst = b_rank > a_rank || (b_rank == a_rank && b.index < a.index) ? b : a;
     worst.wrong = a.wrong + b.wrong;
     return worst;
   }
@@ -107,8 +110,12 @@ struct Judge {
     const auto expected = convert<Wide>(reference(i));
     const auto a = static_cast<double>(got);
     const auto b = static_cast<double>(expected);
-    if (got == expected || (std::isnan(a) && std::isnan(b))) {
+    if (got == expected) {
       return {0, i, 0, got, expected};
+    }
+    if (std::isnan(a) && std::isnan(b)) {
+      // Ranks below every number, so it is reported only if the whole reference is NaN.
+      return {0, i, -0.5, got, expected};
     }
     const double difference = exact ? fmax(fabs(a - b), 1.0) : fabs(a - b);
     if (!std::isfinite(difference)) {
@@ -141,7 +148,8 @@ Findings verify_at(Place place, Buffer<T> values, std::int64_t count, Indices in
           .worst_index = tally.index,
           .worst_error = tally.error,
           .got = as_value(tally.got),
-          .expected = as_value(tally.expected)};
+          .expected = as_value(tally.expected),
+          .data = values.data()};
 }
 
 }  // namespace detail

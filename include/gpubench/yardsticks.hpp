@@ -39,7 +39,7 @@ void measure_read(Case& c, Buffer<T> from) {
   if constexpr (built_for_gpu) {
     partial_count = c.on_host() ? 1 : streaming::partial_sum_count(from.bytes());
   }
-  const auto partials = c.output<std::uint32_t>(partial_count);
+  const auto partials = c.output<std::uint32_t>("partial sums", partial_count);
   c.check("sums of all words", [&] {
     const detail::ByteInWord term{reinterpret_cast<const std::uint8_t*>(from.data())};
     const std::uint32_t expected = fold(c.place(), from.bytes(), 0U, term, Sum{});

@@ -72,9 +72,18 @@ std::string model_of(const Context& context) {
   return context.devices.empty() ? "" : trimmed(context.devices.front().name);
 }
 
+std::string power_of(const Context& context) {
+  const std::string policy = context.setting("power");
+  return policy.empty() ? "burst" : policy;
+}
+
 void require_comparable(const Context& base, const Context& next, bool allow_other_gpu) {
   require_same("backends", backend_of(base), backend_of(next), backend_remedy);
   require_same("timers", timer_of(base), timer_of(next), timer_remedy);
+  if (backend_of(base) != "host") {
+    require_same("power policies", power_of(base), power_of(next),
+                 "measure both sides with one --power");
+  }
   if (!allow_other_gpu) {
     require_same(backend_of(base) == "host" ? "CPU models" : "GPU models", model_of(base),
                  model_of(next), "pass --allow-other-gpu to do it anyway");

@@ -19,6 +19,9 @@ Files files_of(const std::vector<Results>& side);
 // The name of the device that the cases ran on; empty if the file does not say.
 std::string model_of(const Context& context);
 
+// A file that records no policy counts as burst.
+std::string power_of(const Context& context);
+
 // The files of a side that ran on the same model as `wanted`. If there are none and the side holds
 // one model only, all of them, for require_comparable() to judge; else throws UsageError.
 Files matching_files(const Files& side, const Context& wanted);

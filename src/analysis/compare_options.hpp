@@ -1,6 +1,7 @@
 // The settings that decide a verdict.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,7 @@ struct PatternThreshold {
 struct CompareOptions {
   double threshold_percent = 2;
   std::vector<PatternThreshold> pattern_thresholds;  // the last that matches wins
-  double floor_us = 0.5;
+  std::optional<double> floor_us;
   bool strict = false;  // unclear fails too
   bool allow_other_gpu = false;
   bool subset = false;  // NEW is meant to be part of a run: absent cases and shards are no fault
@@ -24,6 +25,9 @@ struct CompareOptions {
   bool paired = false;  // attempt i of each side was taken back to back on one card
 
   double threshold_for(const std::string& id) const;
+  double floor_for(const std::string& timer) const {
+    return floor_us.value_or(timer == "graph" ? 0.02 : 0.5);
+  }
 
   // From what users type: "2", "2%" or "REGEX=5"; "0.5" or "500ns". Both throw UsageError.
   void add_threshold(const std::string& text);

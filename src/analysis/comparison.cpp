@@ -140,6 +140,33 @@ void note_lack_of_spread(Comparison& comparison) {
   }
 }
 
+void note_changes_below_floor(Comparison& comparison) {
+  const auto count = std::ranges::count_if(comparison.cases, &ComparedCase::is_hidden_by_floor);
+  if (count > 0) {
+    comparison.notes.push_back(fmt::format(
+        "{} of the cases moved by more than the threshold but less than the floor; to judge such "
+        "short kernels, measure both sides with --timer graph",
+        count));
+  }
+}
+
+// Files from before the power policies count as burst, but their cases were given no rest.
+void note_capped_cases(const Match& match, Comparison& comparison) {
+  for (const Files* side : {&match.base, &match.next}) {
+    for (const Results* file : *side) {
+      for (const CaseResult& result : file->cases) {
+        if (file->context.setting("power").empty() && result.conditions &&
+            result.conditions->power_capped) {
+          comparison.notes.push_back(fmt::format(
+              "{} met the power cap in {}, which is from before --power and counts as burst; its "
+              "time may be up to a fifth too long, so measure it again",
+              result.id, file->source.empty() ? "the other build" : file->source));
+        }
+      }
+    }
+  }
+}
+
 void note_unmatched_thresholds(Comparison& comparison) {
   for (const PatternThreshold& threshold : comparison.options.pattern_thresholds) {
     if (std::ranges::none_of(comparison.cases, [&](const ComparedCase& compared) {
@@ -199,12 +226,15 @@ Comparison compare(const std::vector<Results>& base, const std::vector<Results>&
       }
     }
     add_file_findings(match, comparison);
+    note_capped_cases(match, comparison);
+    comparison.floor_us = options.floor_for(match.next.front()->context.setting("timer"));
     used.insert(match.base.begin(), match.base.end());
     used.insert(match.next.begin(), match.next.end());
   }
   note_unused_files(base, used, comparison);
   note_unused_files(next, used, comparison);
   note_lack_of_spread(comparison);
+  note_changes_below_floor(comparison);
   note_unmatched_thresholds(comparison);
   std::ranges::sort(comparison.problems);  // --between finds each of them on both sides
   const auto repeats = std::ranges::unique(comparison.problems);

@@ -34,6 +34,7 @@ struct SuiteMean {
 
 struct Comparison {
   CompareOptions options;
+  double floor_us = 0;              // as given, or the timer's own
   std::vector<ComparedCase> cases;  // worst first
   std::vector<SuiteMean> suites;
   std::vector<Difference> differences;

@@ -49,6 +49,7 @@ struct Facts {
     for (const auto& [name, value] : context.settings) {
       state("setting " + name, value.spelled());
     }
+    state("setting power", power_of(context));
     for (const auto& [name, value] : context.labels) {
       state("label " + name, value);
     }

@@ -101,7 +101,7 @@ CaseVerdict judge_change(const Change& change, double tolerance_us) {
 }
 
 CaseVerdict judge_runs(const Runs& base, const Runs& next, ProcessNoise noise, double threshold,
-                       const CompareOptions& options) {
+                       double floor_us, bool is_paired) {
   const auto is_zero = [](const Run& run) { return run.median_us < min_time_us; };
   if (std::ranges::any_of(base, is_zero) || std::ranges::any_of(next, is_zero)) {
     return {Verdict::unclear, "a time is zero; give the case more work to do"};
@@ -116,12 +116,12 @@ CaseVerdict judge_runs(const Runs& base, const Runs& next, ProcessNoise noise, d
             .change = independent_change(base, next, noise),
             .needs_retest = !quiet_base.empty()};
   }
-  const auto paired = options.paired ? change_of_pairs(base, next, noise) : std::nullopt;
+  const auto paired = is_paired ? change_of_pairs(base, next, noise) : std::nullopt;
   const Change change = paired ? *paired : independent_change(quiet_base, quiet_next, noise);
   if (base == next) {  // one measurement, copied: its noise cannot hide anything
     return {.verdict = Verdict::same, .change = change};
   }
-  return judge_change(change, std::max(threshold / 100 * change.base_us, options.floor_us));
+  return judge_change(change, std::max(threshold / 100 * change.base_us, floor_us));
 }
 
 // An unblocked sample includes the host's launch delay, which could be all of a small change.
@@ -142,11 +142,15 @@ CaseVerdict judge_times(const Entries& base, const Entries& next, double thresho
   const CaseResult& first = *base.front();
   std::optional<std::int64_t> other_revision;
   bool blocking_differs = false;
+  ProcessNoise noise{};
   for (const Entries* side : {&base, &next}) {
     for (const CaseResult* result : *side) {
       if (result->revision == first.revision) {
         require_same_method(first, *result);
       }
+      const ProcessNoise own = process_noise(*result);
+      noise = {std::max(noise.relative, own.relative),
+               std::max(noise.absolute_us, own.absolute_us)};
       blocking_differs = blocking_differs || result->was_unblocked() != first.was_unblocked();
       other_revision = result->revision != first.revision ? result->revision : other_revision;
     }
@@ -157,8 +161,11 @@ CaseVerdict judge_times(const Entries& base, const Entries& next, double thresho
                         "with gpubench baseline update",
                         first.revision, *other_revision)};
   }
-  const CaseVerdict judged =
-      judge_runs(all_runs(base), all_runs(next), process_noise(first.backend), threshold, options);
+  const std::string timer = first.method ? first.method->timer : "";
+  CaseVerdict judged = judge_runs(all_runs(base), all_runs(next), noise, threshold,
+                                  options.floor_for(timer), options.paired);
+  judged.is_hidden_by_floor = timer == "events" && judged.verdict == Verdict::same &&
+                              std::abs(judged.change->percent()) > threshold;
   return blocking_differs ? allowing_for_launch_delay(judged) : judged;
 }
 

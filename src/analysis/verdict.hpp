@@ -32,7 +32,8 @@ struct CaseVerdict {
   std::string reason;            // why, and what to do next, where the figures do not say it
   std::optional<Change> change;  // where both sides timed the same work
   double threshold_percent = 0;
-  bool needs_retest = false;  // slower or unclear, and more runs of NEW could change that
+  bool needs_retest = false;        // slower or unclear, and more runs of NEW could change that
+  bool is_hidden_by_floor = false;  // beyond the threshold, but too small for events to tell
 };
 
 // A case's entries in the files of one side: none if it is absent, several if runs were repeated.

@@ -21,7 +21,7 @@ void add_compare_flags(CLI::App& flags, CompareOptions& options, ComparisonForma
   flags
       .add_option_function<std::string>(
           "--floor", [&](Text floor) { options.set_floor(floor); },
-          "The least change in microseconds that counts (0.5)")
+          "The least change in microseconds that counts (0.5; for graphs 0.02)")
       ->type_name("TIME")
       ->group(group);
   flags.add_flag("--strict", options.strict, "Fail on unclear cases too")->group(group);

@@ -46,7 +46,9 @@ void add_sampling_flags(CLI::App& flags, Settings& settings) {
   Sampling& sampling = settings.sampling;
   flags.option_defaults()->group("Measuring");
   add_enum_flag<TimerChoice>(flags, "--timer", settings.timer,
-                             "Device events, or CUPTI's records (events)");
+                             "Device events, CUPTI's records, or many calls in one graph (events)");
+  add_enum_flag<PowerPolicy>(flags, "--power", settings.power,
+                             "Time heavy kernels on a rested card, or at its power cap (burst)");
   add_number_flag(flags, "--warmup", {"N", 0, max_samples, true}, integer_into(sampling.warmup),
                   "Exactly this many warm-up calls (until times and clocks settle)");
   add_number_flag(flags, "--iters", {"N", 1, max_samples, true}, integer_into(sampling.iters),

@@ -1,5 +1,6 @@
 #include "src/driver/options.hpp"
 
+#include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
 #include "src/support/output_file.hpp"
@@ -46,6 +47,10 @@ void require_consistent(const RunOptions& options) {
       "--iters takes exactly that many samples, so it excludes --stop, --noise and --max-time");
   refuse_if(settings.mode == Mode::check_only && !settings.check,
             "--check-only with --no-check would do nothing");
+  refuse_if(settings.timer == TimerChoice::graph && !options.selection.cache.empty() &&
+                !same_name(trimmed(options.selection.cache), "hot"),
+            "--timer graph runs calls back to back, so it cannot time a cold cache; leave out "
+            "--cache, or use --timer events");
   refuse_if(!times && settings.energy,
             "--energy needs times, which --check-only and --profile do not take");
   refuse_if((has_baseline || has_other_build) && (!times || options.dry_run),

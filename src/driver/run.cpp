@@ -22,7 +22,22 @@ namespace gpubench {
 namespace {
 
 WorkerOptions worker_options(const RunOptions& options) {
-  return {options.settings, options.case_timeout_s, options.other_program.empty() ? 1 : 2};
+  return {options.settings, options.case_timeout_s, options.other_program.empty() ? 1 : 2,
+          options.in_process};
+}
+
+// An id gives the state of the cache, and so may --set.
+void choose_cache_for_graphs(RunOptions& options) {
+  Selection& selection = options.selection;
+  const auto sets_cache = [](const std::string& set) {
+    const auto halves = split_assignment(set);
+    return halves && same_name(halves->first, "cache");
+  };
+  if (options.settings.timer == TimerChoice::graph && selection.cache.empty() &&
+      selection.cases.empty() && std::ranges::none_of(selection.sets, sets_cache)) {
+    selection.cache = "hot";
+    print_note("--timer graph runs calls back to back, so the cache is hot");
+  }
 }
 
 class RunCommand {
@@ -187,6 +202,7 @@ class RunCommand {
 
 ExitCode run(RunOptions options, std::unique_ptr<Connection> connection) {
   require_consistent(options);
+  choose_cache_for_graphs(options);
   WorkerClient worker(std::move(connection), worker_options(options));
   if (!worker.check_selection(options.selection) && same_name(trimmed(options.device), "auto")) {
     options.device = "host";

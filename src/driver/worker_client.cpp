@@ -32,7 +32,8 @@ class Watchdog {
   void watch(const std::optional<Progress>& progress) {
     const double now_s = system_clock().now_s();
     // Time at the thermal gate does not count: it has a limit of its own.
-    if (began_s_ && (latest_.phase == Phase::cooling || latest_.phase == Phase::heating)) {
+    if (began_s_ && (latest_.phase == Phase::cooling || latest_.phase == Phase::heating ||
+                     latest_.phase == Phase::resting)) {
       *began_s_ += now_s - watched_s_;
     }
     watched_s_ = now_s;
@@ -103,8 +104,14 @@ PlannedRun WorkerClient::plan(const std::string& device, const Selection& select
   // Sent with each case: an MPI rank that finds no GPU must fail, and not fall back on its CPU.
   device_ = same_name(trimmed(device), "auto") ? "gpu" : device;
   const Reply chosen = ask({.kind = RequestKind::choose_devices, .device = device});
-  Reply planned =
-      ask({.kind = RequestKind::plan, .devices = context_.devices, .selection = selection});
+  Reply planned = ask({.kind = RequestKind::plan,
+                       .devices = context_.devices,
+                       .selection = selection,
+                       .settings = options_.settings});
+  // A build from before the power policies would ignore the setting.
+  if (options_.settings.power != PowerPolicy::burst && planned.context.setting("power").empty()) {
+    throw UsageError("that build is too old for --power sustained");
+  }
   context_.commit = chosen.context.commit;
   context_.build = chosen.context.build;
   context_.plan = planned.context.plan;
@@ -128,7 +135,8 @@ std::vector<std::string> WorkerClient::unknown_ids(std::vector<std::string> ids)
   return ask({.kind = RequestKind::find_cases, .ids = std::move(ids)}).ids;
 }
 
-CaseResult WorkerClient::result_of(const CaseSpec& spec, const Watcher& watcher) {
+CaseResult WorkerClient::result_of(const CaseSpec& spec, bool varies_inputs,
+                                   const Watcher& watcher) {
   try {
     return ask({.kind = RequestKind::run,
                 .device = context_.devices.front().index ? device_ : "host",
@@ -136,7 +144,8 @@ CaseResult WorkerClient::result_of(const CaseSpec& spec, const Watcher& watcher)
                 .settings = options_.settings,
                 .spec = CaseResult{spec},
                 .kept_samples = kept_samples_,
-                .own_processes = options_.own_processes},
+                .own_processes = options_.own_processes,
+                .varies_inputs = varies_inputs},
                watcher)
         .cases.at(0);
   } catch (const WorkerLost& loss) {
@@ -149,7 +158,20 @@ CaseResult WorkerClient::result_of(const CaseSpec& spec, const Watcher& watcher)
 }
 
 CaseResult WorkerClient::run(const CaseSpec& spec, const Watcher& watcher) {
-  CaseResult result = result_of(spec, watcher);
+  Phase phase = Phase::starting;
+  CaseResult result = result_of(spec, true, [&](const std::optional<Progress>& progress) {
+    phase = progress ? progress->phase : phase;
+    watcher(progress);
+  });
+  // A body need not work on inputs other than its own.
+  if (result.status == Status::failed && phase == Phase::varying_inputs && !options_.in_process) {
+    restart();
+    result = result_of(spec, false, watcher);
+    if (result.status == Status::ok) {
+      result.warnings.emplace_back(
+          "the call fails on other values of its inputs, so it was not tested for a cached result");
+    }
+  }
   if (result.status == Status::failed) {
     restart();  // a kernel that went wrong may have written anywhere
     result.reason += "; rerun with: " + rerun_command(result, context_);

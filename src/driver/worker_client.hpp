@@ -11,6 +11,7 @@ struct WorkerOptions {
   Settings settings;
   std::optional<double> case_timeout_s;  // without it, only a case that goes silent is ended
   std::int64_t own_processes = 1;        // how many workers of this run use the card
+  bool in_process = false;               // then no worker can be started afresh
 };
 
 struct PlannedRun {
@@ -43,7 +44,7 @@ class WorkerClient {
 
  private:
   Reply ask(const Request& request, const Watcher& watcher = [](const auto&) {});
-  CaseResult result_of(const CaseSpec& spec, const Watcher& watcher);
+  CaseResult result_of(const CaseSpec& spec, bool varies_inputs, const Watcher& watcher);
 
   std::unique_ptr<Connection> connection_;
   WorkerOptions options_;

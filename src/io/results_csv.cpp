@@ -70,6 +70,7 @@ Cells figure_cells(const CaseResult& result) {
       {"clock_mhz", cell(result.conditions, &Conditions::clock_mhz)},
       {"reason", cell(result.reason)},
       {"warnings", cell(fmt::to_string(fmt::join(result.warnings, "; ")))},
+      {"checked_calls", cell(result.checked_calls)},
   };
 }
 

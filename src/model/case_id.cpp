@@ -98,6 +98,8 @@ std::string rerun_command(const CaseResult& result, const Context& context) {
   if (context.setting("timer") == "kernel" || (result.method && result.method->timer == "kernel")) {
     command += " --timer kernel";
   }
+  command += context.setting("timer") == "graph" ? " --timer graph" : "";
+  command += context.setting("power") == "sustained" ? " --power sustained" : "";
   for (const auto& [name, flag] :
        {std::pair("eviction_bytes", " --eviction-bytes "), {"seed", " --seed "}}) {
     command += context.setting(name).empty() ? "" : flag + shell_quoted(context.setting(name));

@@ -22,16 +22,18 @@ constexpr auto names_of(Status /*tag*/) {
 }
 
 struct Method {
-  std::string timer;  // events, kernel or host
+  std::string timer;  // events, kernel, graph or host
   bool blocked = false;
   std::int64_t eviction_bytes = 0;
-  std::string candidate;  // the winner, where the benchmark offered several bodies
+  std::string candidate;                   // the winner, where the benchmark offered several bodies
+  std::optional<std::int64_t> launches{};  // kernels, copies and memsets in one call
 
   static void fields(auto& self, auto&& field) {
     field("timer", self.timer);
     field("blocked", self.blocked);
     field("eviction_bytes", self.eviction_bytes);
     field("candidate", self.candidate);
+    field("launches", self.launches);
   }
 };
 
@@ -178,6 +180,7 @@ struct CaseResult : CaseSpec {
   std::string reason;
   std::string reason_code;
   bool checked = false;
+  std::optional<std::int64_t> checked_calls;
   std::optional<double> max_relative_error;
   std::optional<bool> goal_met;
 
@@ -209,6 +212,7 @@ struct CaseResult : CaseSpec {
     field("reason", self.reason);
     field("reason_code", self.reason_code);
     field("checked", self.checked);
+    field("checked_calls", self.checked_calls);
     field("max_relative_error", self.max_relative_error);
     field("goal_met", self.goal_met);
     field("time_us", self.time_us);

@@ -17,9 +17,15 @@ constexpr auto names_of(Mode /*tag*/) {
   return std::array<std::string_view, 3>{"measure", "check_only", "profile"};
 }
 
-enum class TimerChoice { events, kernel };
+enum class TimerChoice { events, kernel, graph };
 constexpr auto names_of(TimerChoice /*tag*/) {
-  return std::array<std::string_view, 2>{"events", "kernel"};
+  return std::array<std::string_view, 3>{"events", "kernel", "graph"};
+}
+
+// What a kernel that can reach the card's power cap is timed on: a rested card, or one at the cap.
+enum class PowerPolicy { burst, sustained };
+constexpr auto names_of(PowerPolicy /*tag*/) {
+  return std::array<std::string_view, 2>{"burst", "sustained"};
 }
 
 enum class ThermalMode { automatic, strict, off };
@@ -37,6 +43,7 @@ struct ThermalSettings {
 struct Settings {
   Mode mode = Mode::measure;
   TimerChoice timer = TimerChoice::events;
+  PowerPolicy power = PowerPolicy::burst;
   bool check = true;
   bool energy = false;
   std::int64_t seed = 42;
@@ -47,6 +54,7 @@ struct Settings {
   static void fields(auto& self, auto&& field) {
     field("mode", self.mode);
     field("timer", self.timer);
+    field("power", self.power);
     field("check", self.check);
     field("energy", self.energy);
     field("seed", self.seed);

@@ -1,6 +1,7 @@
 #include "src/model/times.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <gpubench/detail/statistics.hpp>
 
@@ -25,6 +26,25 @@ Times summarise(std::vector<double> samples, double step_us) {
   if (const auto interval = median_interval(samples)) {
     times.ci_low = std::max(0.0, std::min(interval->low, times.median - step_us / 2));
     times.ci_high = std::max(interval->high, times.median + step_us / 2);
+  }
+  return times;
+}
+
+Times summarise_by_mean(const std::vector<double>& samples) {
+  Times times = summarise(samples, 0);
+  times.median = to_nanoseconds(*times.mean);
+  times.ci_low = times.ci_high = std::nullopt;
+  // Neighbouring samples are alike, so the interval comes from the means of stretches of them.
+  constexpr std::size_t stretches = 6;
+  constexpr double t_95 = 2.571;  // Student's, for five degrees of freedom
+  if (const std::size_t length = samples.size() / stretches; length > 0) {
+    std::vector<double> means;
+    for (std::size_t stretch = 0; stretch < stretches; ++stretch) {
+      means.push_back(moments_of(std::span(samples).subspan(stretch * length, length)).mean);
+    }
+    const double margin = t_95 * moments_of(means).deviation() / std::sqrt(stretches);
+    times.ci_low = std::max(0.0, times.median - margin);
+    times.ci_high = times.median + margin;
   }
   return times;
 }

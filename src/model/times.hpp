@@ -28,6 +28,8 @@ struct Times {
   }
 };
 
+inline constexpr double max_time_us = 1e15;  // 31 years; keeps sums of squares finite
+
 // No timer is finer, and further digits would only swell the files.
 inline double to_nanoseconds(double microseconds) {
   return std::round(microseconds * 1000) / 1000;
@@ -35,6 +37,9 @@ inline double to_nanoseconds(double microseconds) {
 
 // Needs a sample. The interval is at least as wide as the timer's resolution, `step_us`.
 Times summarise(std::vector<double> samples, double step_us);
+
+// The same for samples that swing slowly: `median` holds their mean, and the interval bounds that.
+Times summarise_by_mean(const std::vector<double>& samples);
 
 // The larger distance from the median to an end of its interval, in percent of the median.
 std::optional<double> margin_percent(const Times& times);

@@ -14,7 +14,6 @@ namespace gpubench {
 namespace {
 
 constexpr std::size_t max_id_bytes = 8192;  // std::regex recurses over the text that it searches
-constexpr double max_time_us = 1e15;        // 31 years; keeps sums of squares finite
 
 bool is_time(double us) {
   return us >= 0 && us <= max_time_us;

@@ -44,6 +44,7 @@ struct Request {
   std::optional<CaseResult> spec;  // only its CaseSpec counts
   std::int64_t kept_samples = 0;   // how many samples the result may hold
   std::int64_t own_processes = 1;  // how many workers of this run use the card
+  bool varies_inputs = true;       // whether untimed calls may be given other input values
 
   static void fields(auto& self, auto&& field) {
     field("verb", self.kind, Required{});
@@ -55,6 +56,7 @@ struct Request {
     field("blank", self.spec);
     field("kept_samples", self.kept_samples);
     field("own_processes", self.own_processes);
+    field("varies_inputs", self.varies_inputs);
   }
 };
 

@@ -15,6 +15,8 @@ enum class Phase {
   calibrating,
   setting_up,  // --case-timeout counts from here, so opening the device is not held against a case
   checking,
+  varying_inputs,
+  resting,
   heating,
   cooling,
   warming_up,
@@ -25,9 +27,9 @@ enum class Phase {
 
 // Users read these, and other builds get them as the phase's name: do not reword them.
 constexpr auto names_of(Phase /*tag*/) {
-  return std::to_array<std::string_view>({"starting", "measuring the device", "setting up",
-                                          "checking", "heating", "cooling", "warming up",
-                                          "sampling", "measuring energy", "working"});
+  return std::to_array<std::string_view>(
+      {"starting", "measuring the device", "setting up", "checking", "trying other inputs",
+       "resting", "heating", "cooling", "warming up", "sampling", "measuring energy", "working"});
 }
 
 struct Progress {

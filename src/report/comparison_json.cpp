@@ -33,7 +33,7 @@ JsonOut case_object(const ComparedCase& compared) {
 JsonOut summary_object(const Comparison& comparison) {
   JsonOut summary{{"passed", comparison.exit_code() == ExitCode::done},
                   {"threshold_percent", comparison.options.threshold_percent},
-                  {"floor_us", comparison.options.floor_us},
+                  {"floor_us", comparison.floor_us},
                   {"strict", comparison.options.strict},
                   {"paired", comparison.options.paired},
                   {"problems", comparison.problems},

@@ -88,7 +88,7 @@ std::string outcome_line(const Comparison& comparison) {
       "{}: {}{} (threshold {}%{}, floor {} µs{}{})",
       comparison.exit_code() == ExitCode::done ? "PASS" : "FAIL", fmt::join(counts, ", "),
       comparison.problems.empty() ? "" : "; the results are incomplete", options.threshold_percent,
-      options.pattern_thresholds.empty() ? "" : " or by pattern", options.floor_us,
+      options.pattern_thresholds.empty() ? "" : " or by pattern", comparison.floor_us,
       options.paired ? ", paired" : "", options.strict ? ", strict" : "");
 }
 

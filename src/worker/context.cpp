@@ -10,6 +10,8 @@ WorkerContext::WorkerContext(std::vector<DeviceRecord> chosen, const Settings& w
       settings(wanted),
       machine(machine_of(devices)),
       device(open_device(devices.front(), settings.eviction_bytes)),
-      gate(settings.thermal, device->sensors(), clock, [this] { device->heat(); }, own_processes) {}
+      gate(
+          settings.thermal, device->sensors(), clock, [this] { device->heat(); }, own_processes),
+      power(gate, clock, [this] { return device->measure_clock_mhz(); }) {}
 
 }  // namespace gpubench

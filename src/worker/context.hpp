@@ -9,7 +9,7 @@
 
 #include "src/model/settings.hpp"
 #include "src/worker/device/device.hpp"
-#include "src/worker/sampling/thermal_gate.hpp"
+#include "src/worker/sampling/power.hpp"
 
 namespace gpubench {
 
@@ -25,7 +25,10 @@ struct WorkerContext {
   std::unique_ptr<Device> device;
   Clock& clock = system_clock();
   ThermalGate gate;
-  Placement placement;  // of the case that is running
+  PowerMonitor power;
+  Placement placement;  // these two are of the case that is running
+  bool varies_inputs = true;
+  std::optional<double> host_gb_per_s;  // its fastest rate, once a case has come near it
   std::map<std::string, Allocation> memos;
 };
 

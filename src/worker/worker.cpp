@@ -71,9 +71,9 @@ WorkerContext& Worker::context_for(const Request& request, const ProgressListene
                                                  static_cast<int>(request.own_processes));
   const Settings& settings = context->settings;
   if (settings.mode == Mode::measure && is_root) {
-    const bool by_records = settings.timer == TimerChoice::kernel;
+    constexpr std::array kinds{TimerKind::blocked_events, TimerKind::kernel, TimerKind::graph};
     context->device->calibrate(context->record(),
-                               by_records ? TimerKind::kernel : TimerKind::blocked_events);
+                               kinds.at(static_cast<std::size_t>(settings.timer)));
   }
   if (settings.energy && !context->device->sensors().energy_j()) {
     throw MachineError("--energy needs a GPU whose energy counter NVML or AMD SMI can read");
@@ -86,7 +86,9 @@ Reply Worker::planned(const Request& request) const {
   Machine machine = machine_of(request.devices);
   machine.processes = group_ == nullptr ? 1 : group_->size();
   const Plan plan = make_plan(registered_benchmarks(), request.selection, machine);
-  Reply reply{.context = {.plan = plan.digest, .shard = plan.shard}, .notes = plan.notes};
+  Reply reply{
+      .context = {.plan = plan.digest, .shard = plan.shard, .settings = recorded(request.settings)},
+      .notes = plan.notes};
   for (const PlannedCase& planned_case : plan.cases) {
     const Definition& benchmark = *planned_case.benchmark;
     CaseSpec& spec = reply.cases.emplace_back(CaseResult{spec_of(planned_case)});
@@ -111,8 +113,11 @@ CaseResult Worker::run_here(const Request& request, Placement placement,
   }
   placement.ranks->barrier();
   context.placement = std::move(placement);
+  context.varies_inputs = request.varies_inputs;
   listener({.phase = Phase::setting_up});
-  return run_case(context, definition_of(spec), spec, listener);
+  CaseResult result = run_case(context, definition_of(spec), spec, listener);
+  context.device->end_case();
+  return result;
 }
 
 CaseResult Worker::run_in_group(const Request& request, const ProgressListener& listener) {
@@ -147,8 +152,7 @@ Reply Worker::run(const Request& request, const ProgressListener& listener) {
   } catch (const DeviceError&) {
     throw MachineError(
         "after a GPU fault this process cannot use the GPU again; without --in-process, --profile "
-        "and an "
-        "outside launcher, the other cases would go on in a fresh one");
+        "and an outside launcher, the other cases would go on in a fresh one");
   }
   CaseResult result = request.spec.value().processes ? run_as_root(request, listener)
                                                      : run_here(request, {}, listener);

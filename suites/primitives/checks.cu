@@ -43,7 +43,8 @@ Check item_by_item(std::string subject, Column out, Expected expected) {
                             .wrong = found.count,
                             .worst_index = found.first,
                             .got = out.to_value(found.got),
-                            .expected = out.to_value(found.expected)};
+                            .expected = out.to_value(found.expected),
+                            .data = out.data()};
           }};
 }
 

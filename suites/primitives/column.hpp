@@ -38,6 +38,8 @@ class Column {
 
   GPUBENCH_HOST_DEVICE std::int64_t size() const { return size_; }
 
+  const void* data() const { return data_; }
+
   Column part(std::int64_t first, std::int64_t size) const {
     Column result = *this;
     result.data_ += first * stride_;

@@ -38,16 +38,7 @@ constexpr std::int64_t bytes_of(std::int64_t count) {
 // For a result that Thrust returns, and that every other variant leaves where its data lives.
 template <class T = std::int64_t>
 Buffer<T> scalar_output(Case& c) {
-  if (c.text("variant") != "thrust") {
-    return c.output<T>(1);
-  }
-  const Buffer<T> on_host = c.output<T>(1, Memory::pinned);
-  // The poison is queued on the stream, and must be there before the host writes.
-  c.before_check([=, place = c.place()] {
-    T poison;
-    copy_and_wait(place, &poison, on_host.data(), sizeof poison);
-  });
-  return on_host;
+  return c.output<T>("result", 1, c.text("variant") == "thrust" ? Memory::pinned : Memory::local);
 }
 
 // Checked to be the number of picks.

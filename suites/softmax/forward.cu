@@ -46,8 +46,8 @@ void forward(Case& c) {
   const std::int64_t count = shape.rows * shape.length;
   const std::int64_t bytes = count * std::int64_t{sizeof(T)};
   c.reserve(2 * bytes);
-  const auto x = c.input<T>(count, logits_for(c));
-  const auto y = c.output<T>(count);
+  const auto x = c.input<T>("x", count, logits_for(c));
+  const auto y = c.output<T>("y", count);
   c.work({.read = bytes, .written = bytes, .items = count});
   if (variant == "copy") {
     measure_copy(c, y, x);

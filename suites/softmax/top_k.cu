@@ -41,15 +41,15 @@ void top_k(Case& c) {
   const std::int64_t count = shape.rows * shape.length;
   const std::int64_t bytes = count * std::int64_t{sizeof(T)};
   c.reserve(variant == "unfused" ? 2 * bytes : bytes);
-  const auto x = c.input<T>(count, logits_for(c));
+  const auto x = c.input<T>("x", count, logits_for(c));
   if (variant == "read") {
     c.work({.read = bytes, .items = count});
     measure_read(c, x);
     return;
   }
   const std::int64_t k = c.integer("k");
-  const auto probabilities = c.output<float>(shape.rows * k);
-  const auto positions = c.output<std::int32_t>(shape.rows * k);
+  const auto probabilities = c.output<float>("probabilities", shape.rows * k);
+  const auto positions = c.output<std::int32_t>("positions", shape.rows * k);
   const TopK top{probabilities.data(), positions.data(), static_cast<int>(k)};
   T* y = variant == "unfused" ? c.scratch<T>(count).data() : nullptr;
   c.work({.read = bytes, .written = probabilities.bytes() + positions.bytes(), .items = count});

@@ -50,13 +50,16 @@ class Embeddings {
     pool.prepare(c.place(), workload, layout, c.random_bits());
     c.rotate_through(pool.size());
     if (workload.weighted) {
-      id_weights_ = c.input<float>(id_count(), id_weight).data();
+      id_weights_ = c.input<float>("weights of ids", id_count(), id_weight).data();
     }
     if (workload.checks_bounds) {
       bad_ids_ = c.scratch<std::uint32_t>(1).data();
     }
     if (is_cached()) {
       make_cache();
+      if (!is_updated) {
+        c.allow_caching(tables.weights.data);
+      }
     }
     reset();
     if (c.text("timing") == "fbgemm") {
@@ -167,8 +170,8 @@ class Embeddings {
     tables.each = static_cast<const Table*>(descriptions_.get());
     tables.weights.data = allocate_like_tables([&](Memory memory) {
       return with_type(tables.weights, [&]<class T>(T* /*type*/) -> void* {
-        return is_updated ? case_.output<T>(layout.elements, memory).data()
-                          : case_.input<T>(layout.elements, initial, memory).data();
+        return is_updated ? case_.output<T>("tables", layout.elements, memory).data()
+                          : case_.input<T>("tables", layout.elements, initial, memory).data();
       });
     });
   }

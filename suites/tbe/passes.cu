@@ -18,7 +18,7 @@ void forward(Case& c) {
   Embeddings embeddings(c, false);
   Elements output{.type = embeddings.workload.output};
   output.data = with_type(output, [&]<class T>(T* /*type*/) -> void* {
-    const Buffer<T> buffer = c.output<T>(embeddings.dense_size());
+    const Buffer<T> buffer = c.output<T>("pooled rows", embeddings.dense_size());
     c.check("outputs", [&, buffer] {
       return reference::check_forward(c.place(), embeddings, c.turn(), buffer);
     });
@@ -46,17 +46,18 @@ class Backward {
  public:
   explicit Backward(Case& c) : case_(c), embeddings_(c, true), initial_state_(c.uniform(0.01F, 1)) {
     gradient_.data = with_type(gradient_, [&]<class T>(T* /*type*/) -> void* {
-      return c.input<T>(embeddings_.dense_size(), c.normal(0, 1)).data();
+      return c.input<T>("gradient", embeddings_.dense_size(), c.normal(0, 1)).data();
     });
     const std::string& method = c.text("optimizer");
     optimizer_.rounding = {c.text("rounding") == "stochastic", c.random_bits().key};
     if (method == "adagrad") {
       optimizer_.method = Method::adagrad;
-      state_ = embeddings_.allocate_like_tables(
-          [&](Memory memory) { return c.output<float>(embeddings_.layout.elements, memory); });
+      state_ = embeddings_.allocate_like_tables([&](Memory memory) {
+        return c.output<float>("optimizer state", embeddings_.layout.elements, memory);
+      });
     } else if (method == "rowwise_adagrad") {
       optimizer_.method = Method::rowwise_adagrad;
-      state_ = c.output<float>(embeddings_.tables.total_rows);
+      state_ = c.output<float>("optimizer state", embeddings_.tables.total_rows);
     }
     optimizer_.state = state_.data();
     fill(c.place(), state_, initial_state_);

@@ -228,3 +228,32 @@ def test_between_compares_within_one_file(gpubench):
     assert "'tuned'" in gpubench("compare a.json --between variant=cudnn,tund", code=2).stderr
     for wrong in ("", "--between variant=tuned", "a.json --between variant=cudnn,tuned"):
         gpubench(f"compare a.json {wrong}", code=2)
+
+
+def timed_by(timer, median, **method):
+    return case(median=median, method={"timer": timer, "blocked": True, **method})
+
+
+def test_the_graph_timer_has_its_own_floor_and_events_point_to_it(gpubench):
+    for timer, code in (("graph", 1), ("events", 0)):
+        write("a.json", [timed_by(timer, 2.3)], settings={"timer": timer})
+        write("b.json", [timed_by(timer, 2.392)], settings={"timer": timer})
+        notes = compared(gpubench, "a.json b.json", code=code).get("notes", [])
+        assert any("--timer graph" in note for note in notes) == (timer == "events")
+
+
+@pytest.mark.parametrize(("launches", "verdict"), [(1, "slower"), (20, "unclear")])
+def test_each_launch_adds_to_the_noise_of_events(gpubench, launches, verdict):
+    write("a.json", [timed_by("events", 60)])
+    write("b.json", [timed_by("events", 63, launches=launches)])
+    assert verdicts(compared(gpubench, "a.json b.json", code=None)) == {"s/b[n=1]": verdict}
+
+
+def test_power_policies_do_not_mix_and_an_older_file_is_burst(gpubench):
+    write("old.json", [case(conditions={"power_capped": True}), case(2)])
+    for policy in ("burst", "sustained"):
+        write(f"{policy}.json", [case(), case(2)], settings={"power": policy})
+    for base in ("old", "burst"):
+        assert "--power" in gpubench(f"compare {base}.json sustained.json", code=2).stderr
+    [note] = compared(gpubench, "old.json burst.json")["notes"]
+    assert "s/b[n=1] met the power cap in old.json" in note

@@ -11,11 +11,11 @@ MISBEHAVE = "run --benchmark misbehave --iters 6 --eviction-bytes 1MiB"
 FAILURES = {
     "wrong": (
         "wrong_result",
-        "1 of 1000 elements are wrong; the worst is at index 617: got 1234.5",
+        "1 of 1000 elements are wrong in output 1 of 1; the first is at index 617: got 1234.5",
     ),
     "unwritten": ("wrong_result", "index 999: got -nan"),
     "hard_input": ("wrong_result", "with large values, 1000 of 1000"),
-    "wear_out": ("wrong_result", "on a repeated call"),
+    "wear_out": ("wrong_result", "the call has not written it"),
     "throw": ("exception", "thrown on purpose"),
     "throw_number": ("exception", "no std::exception"),
     "abort": ("crash", "signal 6"),

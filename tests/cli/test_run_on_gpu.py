@@ -1,8 +1,17 @@
 """What only a GPU can show. Times are held to their order of size alone: bars are benchmarks."""
 
+import json
+import os
+import shutil
+import subprocess
+
 import pytest
 
 pytestmark = pytest.mark.gpu
+
+
+def search_path(first):
+    return os.pathsep.join([str(first), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])])
 
 
 def by_how(results):
@@ -15,17 +24,70 @@ def test_every_way_of_queueing_is_timed_or_refused(fixtures):
     # Some versions of ROCm abort the process at a fault.
     aborted = "This build: hip" in fixtures("devices").stdout and failures["fault"] == "crash"
     fault = "crash" if aborted else "device_error"
-    assert failures == {"fault": fault, "hang": "timeout", "stray": "stray_work"}
-    assert "measure_blocking()" in cases["stray"]["reason"]
+    strays = {"stray", "joined_alone", "forked_alone"}
+    if "This build: cuda" in fixtures("devices").stdout:
+        strays.add("short_stray")  # it writes nothing, so only the GPU's records show it
+    assert failures == {"fault": fault, "hang": "timeout", **dict.fromkeys(strays, "stray_work")}
+    assert "fork and join" in cases["stray"]["reason"]
     for how in ("default_stream", "joined", "waits", "many_launches"):
         assert cases[how]["time_us"]["min"] >= 100
     blocked = [cases[how]["method"]["blocked"] for how in ("default_stream", "joined", "waits")]
     assert blocked == [True, True, False]
 
 
+def test_other_streams_are_found_without_cupti(fixtures, cuda_only, tmp_path):
+    for major in (12, 13):
+        (tmp_path / f"libcupti.so.{major}").write_text("no library")
+    words = "run --benchmark streams --iters 8 --set how=stray,joined_alone,forked_alone,joined"
+    cases = fixtures.json(words, code=1, env={"LD_LIBRARY_PATH": search_path(tmp_path)})["results"]
+    assert [case.get("reason_code") for case in cases] == ["stray_work"] * 3 + [None]
+    assert "launches" not in cases[3]["method"]
+
+
+def test_lines_that_ask_to_stay_are_evicted(fixtures, cuda_only):
+    cases = fixtures.json("run --benchmark staying_in_cache --cache both --iters 20")["results"]
+    times = {tuple(case["params"].values()): case["time_us"]["median"] for case in cases}
+    halfway = (times["nothing", "cold"] + times["nothing", "hot"]) / 2
+    assert times["hint", "cold"] > halfway and times["window", "cold"] > halfway
+
+
+def test_the_graph_timer_runs_hot_and_refuses_what_it_would_distort(fixtures):
+    done = fixtures(
+        "run --timer graph --benchmark streams --set how=joined,waits,default_stream --json -"
+    )
+    joined, *refused = json.loads(done.stdout)["results"]
+    assert "the cache is hot" in done.stderr and joined["params"]["cache"] == "hot"
+    assert joined["method"]["timer"] == "graph" and 100 <= joined["time_us"]["median"] < 200
+    assert joined["checked_calls"] > joined["sampling"]["samples"]
+    assert [case["reason_code"] for case in refused] == ["timer_refused"] * 2
+    for words in ("lazy", "counted", "streams --set how=joined --set cache=cold"):
+        [case] = fixtures.json(f"run --timer graph --benchmark {words}", code=3)["results"]
+        assert case["reason_code"] == "timer_refused"
+
+
+def test_a_large_lazy_kernel_does_all_of_its_work_when_hot(fixtures):
+    [case] = fixtures.json("run --benchmark lazy --set n=2^23 --cache hot --iters 9")["results"]
+    assert case["time_us"]["min"] >= 2000
+
+
+def test_overstated_bytes_fail_cold_and_flops_warn(fixtures, cuda_only):
+    cases = fixtures.json("run --benchmark overstated --cache both --iters 6", code=1)["results"]
+    by = {tuple(case["params"].values()): case for case in cases}
+    assert by.pop(("bytes", "cold"))["reason_code"] == "impossible_rate"
+    for case in by.values():
+        assert "declared" in case["warnings"][0] and "ceiling_percent" not in case["rates"]
+
+
+def test_guard_bands_do_not_blind_memcheck(fixtures, cuda_only):
+    sanitizer = shutil.which("compute-sanitizer") or pytest.skip("needs compute-sanitizer")
+    words = "run --benchmark wrong --set how=read_past_by_max --check-only --in-process"
+    done = subprocess.run([sanitizer, *fixtures.command(words)], capture_output=True, text=True)
+    assert "Invalid __global__ read of size 4" in done.stdout + done.stderr
+
+
 def test_a_fault_ends_a_run_within_the_process(fixtures, cuda_only):
     done = fixtures("run --benchmark streams --set how=fault,joined --in-process", code=1)
-    assert "spoiled this process" in done.stderr
+    assert "cannot use the GPU again" in done.stderr
 
 
 @pytest.mark.parametrize("env", [{"CUDA_LAUNCH_BLOCKING": "1"}, {"CUDA_MODULE_LOADING": "LAZY"}])

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <gpubench/detail/fp8.hpp>
 #include <gpubench/error.hpp>
 
 #include "src/worker/device/activity.hpp"
@@ -35,6 +36,32 @@ TEST(DeviceChoice, IndicesKeepTheirOrderAndMustExist) {
 TEST(Activity, OverlapsCountOnceAndGapsNotAtAll) {
   EXPECT_DOUBLE_EQ(
       busy_us({{"c", 9000, 10000}, {"a", 1000, 4000}, {"b", 2000, 5000}, {"d", 2000, 3000}}), 5);
+}
+
+TEST(Activity, WorkOnAnotherStreamMustLieBetweenTheBlockerAndTheMarker) {
+  const Activity blocker{.name = "blocker", .start_ns = 0, .end_ns = 300'000};
+  const Activity marker{.name = "marker", .start_ns = 400'000, .end_ns = 401'000};
+  const auto verdict = [&](std::uint64_t start_ns, std::uint64_t end_ns) {
+    const Activity other{.name = "_Z1fv", .start_ns = start_ns, .end_ns = end_ns, .stream = 1};
+    return find_stray_activity({blocker, other, marker}, blocker).value_or("");
+  };
+  EXPECT_EQ(verdict(302'000, 398'000), "");
+  EXPECT_THAT(verdict(100'000, 101'000), HasSubstr("'f()' runs on another stream, and begins"));
+  EXPECT_THAT(verdict(302'000, 403'000), HasSubstr("ends after"));
+}
+
+TEST(Fp8, EveryValueSurvivesAndOthersRoundToNearestEven) {
+  for (int bits = 0; bits < 256; ++bits) {
+    const auto value = static_cast<float>(std::bit_cast<Fp8>(static_cast<std::uint8_t>(bits)));
+    EXPECT_EQ(std::bit_cast<std::uint8_t>(Fp8(value)), bits);
+  }
+  for (const auto& [value, rounded] : {std::pair(1.0625F, 1.0F),
+                                       {1.1875F, 1.25F},
+                                       {1.97F, 2.0F},
+                                       {1e9F, 448.0F},
+                                       {0.002F, 0x1p-9F}}) {
+    EXPECT_EQ(static_cast<float>(Fp8(value)), rounded);
+  }
 }
 
 TEST(Activity, TotalsArePerCall) {

@@ -32,19 +32,24 @@ class PlantingCase final : public RunningCase {
     copy_and_wait(place(), byte, &held, 1);
   }
 
-  void expect_caught(const TimedCall& call, const std::function<void()>& wrong_call) {
-    EXPECT_THROW(call.checks.check_call({[&] { call.work.prepare(0); }, wrong_call}), WrongResult);
+  void expect_caught(const ResultChecker& honest, const std::function<void()>& wrong_call) {
+    BodyCall body = honest.body();
+    body.call = wrong_call;
+    body.is_repeatable = false;  // spares the search for the cause
+    ResultChecker checker(honest.device(), honest.buffers(), honest.checks(), body);
+    EXPECT_THROW(checker.check_call({}), WrongResult);
     ++planted;
   }
 
-  void measure_candidate(const TimedCall& call, CaseResult& result) override {
+  void measure_candidate(TimedCall& call, CaseResult& result) override {
     RunningCase::measure_candidate(call, result);
-    EXPECT_TRUE(call.checks.checked_anything());
-    for (const CaseBuffer* output : buffers().with_role(BufferRole::output)) {
-      expect_caught(call, [] {});
+    EXPECT_GT(call.checker.checked_calls(), 0);
+    EXPECT_EQ(call.checker.coverage().gaps, std::vector<std::string>{});
+    for (const CaseBuffer* output : call.checker.buffers().with_role(BufferRole::output)) {
+      expect_caught(call.checker, [] {});
       for (const std::int64_t index : {std::int64_t{0}, output->size / 2, output->size - 1}) {
-        expect_caught(call, [&] {
-          call.call_and_wait();
+        expect_caught(call.checker, [&] {
+          call.checker.call_and_wait();
           spoil(*output, index);
         });
       }
@@ -68,7 +73,9 @@ std::vector<PlannedCase> small_cases(const Machine& machine) {
     Selection selection{.benchmarks = {benchmark->full_name()}};
     for (const Axis& axis : benchmark->axes) {
       if (const Value* size = sizes.find(axis.name)) {
-        selection.sets.push_back(axis.name + "=" + size->spelled());
+        // fp8 takes multiples of 16 alone.
+        selection.sets.push_back(axis.name + "=" +
+                                 (benchmark->name == "gemm" ? "112" : size->spelled()));
       } else if (axis.name == "dtype") {
         for (const Value& type : axis.domain.choices) {
           selection.sets.push_back("dtype=" + type.text());

@@ -6,6 +6,7 @@
 #include "tests/vendor_api.hpp"
 
 #if defined(GPUBENCH_CUDA) && __has_include(<cublas_v2.h>)
+#include <cublasLt.h>
 #include <cublas_v2.h>
 
 namespace gpubench::cublas_api {
@@ -14,6 +15,16 @@ static_assert(untransposed == CUBLAS_OP_N && default_algorithm == CUBLAS_GEMM_DE
 static_assert(compute_f32 == CUBLAS_COMPUTE_32F && compute_f64 == CUBLAS_COMPUTE_64F);
 static_assert(data_f32 == CUDA_R_32F && data_f64 == CUDA_R_64F && data_f16 == CUDA_R_16F &&
               data_bf16 == CUDA_R_16BF);
+static_assert(transposed == CUBLAS_OP_T && data_fp8 == CUDA_R_8F_E4M3 &&
+              attribute_transpose_a == CUBLASLT_MATMUL_DESC_TRANSA);
+static_assert(other_architecture == CUBLAS_STATUS_ARCH_MISMATCH &&
+              not_supported == CUBLAS_STATUS_NOT_SUPPORTED);
+GPUBENCH_ASSERT_DECLARES(create_operation, cublasLtMatmulDescCreate);
+GPUBENCH_ASSERT_DECLARES(destroy_operation, cublasLtMatmulDescDestroy);
+GPUBENCH_ASSERT_DECLARES(set_attribute, cublasLtMatmulDescSetAttribute);
+GPUBENCH_ASSERT_DECLARES(create_layout, cublasLtMatrixLayoutCreate);
+GPUBENCH_ASSERT_DECLARES(destroy_layout, cublasLtMatrixLayoutDestroy);
+GPUBENCH_ASSERT_DECLARES(matmul, cublasLtMatmul);
 GPUBENCH_ASSERT_DECLARES(create, cublasCreate_v2);
 GPUBENCH_ASSERT_DECLARES(destroy, cublasDestroy_v2);
 GPUBENCH_ASSERT_DECLARES(get_version, cublasGetVersion_v2);

@@ -4,16 +4,23 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
 
 namespace gpubench::detail {
 
 enum class BufferRole { input, output, in_place, scratch };
 
+enum class ElementType { f16, bf16, f32, f64, integer, other };
+
 struct BufferView {
   BufferRole role;
   std::int64_t size;  // in elements
   std::size_t element_bytes;
+  ElementType type = ElementType::other;
   void* data = nullptr;
+  std::string name{};  // the author's, for messages; may be empty
+
+  bool holds_reals() const { return type < ElementType::integer; }
 
   std::int64_t bytes() const { return size * static_cast<std::int64_t>(element_bytes); }
 

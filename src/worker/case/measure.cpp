@@ -1,78 +1,87 @@
 #include "src/worker/case/measure.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "src/worker/checks/probes.hpp"
 #include "src/worker/collectors/collectors.hpp"
 
 namespace gpubench {
 namespace {
 
-// Checked, unless --no-check is given. `occasion` begins the message of a failure.
-void call_once(const TimedCall& call, std::int64_t number, const std::function<void()>& invoke,
-               const std::string& occasion = "") {
-  const auto prepare = [&] { call.work.prepare(number); };
-  if (call.context.settings.check) {
-    call.checks.check_call({prepare, invoke}, occasion);
-  } else {
-    prepare();
-    invoke();
+void check_first_calls(TimedCall& call) {
+  ResultChecker& checker = call.checker;
+  if (call.context.varies_inputs) {
+    make_first_call_on_other_inputs(checker, call.listener);
   }
-}
-
-void profile(const TimedCall& call) {
-  Device& device = call.device();
-  call_once(call, 0, [&] {
-    if (call.work.cold) {
-      device.evict();
-    }
-    device.wait();
-    device.capture([&] { device.in_range(call.name, [&] { call.call_and_wait(); }); });
-  });
+  for (const ExtraInput& extra : checker.checks().extra_inputs) {
+    checker.check_call({.extra = &extra}, fmt::format("with {}, ", extra.description));
+    extra.buffer->refill();
+  }
+  checker.check_call({});
+  checker.study_first_result();
 }
 
 }  // namespace
 
-void measure_call(const TimedCall& call, CaseResult& result) {
-  const Settings& settings = call.context.settings;
-  if (settings.mode == Mode::profile) {
-    profile(call);
-    return;
-  }
-  const auto invoke = [&] { call.call_and_wait(); };
-  call.listener({.phase = Phase::checking});
+void call_once(ResultChecker& checker, const Settings& settings) {
   if (settings.check) {
-    call.checks.check_extra_inputs({[&] { call.work.prepare(0); }, invoke});
+    checker.check_call({});
+    checker.study_first_result();
+  } else {
+    checker.prepare(0);
+    checker.call_and_wait();
   }
-  // Even unchecked, this loads the body's kernels, which must not happen behind the blocking
-  // kernel.
-  call_once(call, 0, invoke);
+}
+
+void measure_call(TimedCall& call, CaseResult& result) {
+  const Settings& settings = call.context.settings;
+  call.listener({.phase = Phase::checking});
+  // Even unchecked, a first call loads the body's kernels, which must not happen behind the
+  // blocking kernel.
+  if (settings.check) {
+    check_first_calls(call);
+  } else {
+    call_once(call.checker, settings);
+  }
+  call.samples.begin();
   if (settings.mode == Mode::measure) {
     run_collectors(call, result);
   }
   if (settings.check) {
-    // Finds state that goes bad over many calls, such as a counter that is never reset.
     call.listener({.phase = Phase::checking});
-    call_once(call, call.turns - 1, invoke, "on a repeated call, ");
+    if (settings.mode == Mode::measure) {
+      check_for_late_cache(
+          call.checker, call.samples.steady_digest(),
+          [&](const auto& prepare) { return call.probe_us(prepare); }, call.listener);
+    }
+    call.samples.check_last_call();
   }
 }
 
-void measure_self_timed(const Settings& settings, Checks& checks, const Case::SelfTimed& work,
-                        CaseResult& result) {
-  const bool takes_times = settings.mode == Mode::measure;
-  std::vector<double> samples_us;
-  const auto call = [&] { samples_us = work(takes_times ? settings.sampling.iters : 1); };
-  if (settings.check) {
-    checks.check_call({[] {}, call});
-  } else {
-    call();
-  }
-  if (!takes_times) {
-    return;
-  }
+BodyCall profiled(Device& device, BodyCall body, const std::string& name, bool cold) {
+  body.call = [&device, call = body.call, name, cold] {
+    if (cold) {
+      device.evict();
+    }
+    device.wait();
+    device.capture([&] {
+      device.in_range(name, [&] {
+        call();
+        device.wait();
+      });
+    });
+  };
+  body.is_repeatable = false;
+  return body;
+}
+
+void add_own_samples(std::vector<double> samples_us, CaseResult& result) {
   if (samples_us.empty()) {
     throw std::logic_error("the work given to measure_itself() returned no sample");
   }
-  std::ranges::transform(samples_us, samples_us.begin(), to_nanoseconds);
+  std::ranges::transform(samples_us, samples_us.begin(), accepted_sample);
   result.time_us = summarise(samples_us, 0);
   result.method = Method{.timer = "host"};
   result.sampling = SamplingRecord{.samples = std::ssize(samples_us),

@@ -6,6 +6,7 @@
 #include <gpubench/error.hpp>
 
 #include "src/support/interruption.hpp"
+#include "src/worker/case/rates.hpp"
 #include "src/worker/case/running_case.hpp"
 #include "src/worker/ranks/mpi_ranks.hpp"
 
@@ -57,6 +58,12 @@ CaseResult run_case(WorkerContext& context, const Definition& benchmark, const C
     return with_status(spec, Status::failed, "wrong_result", error.what());
   } catch (const StrayWork& error) {
     return with_status(spec, Status::failed, "stray_work", error.what());
+  } catch (const TimerRefused& refusal) {
+    return with_status(spec, Status::skipped, "timer_refused", refusal.what());
+  } catch (const BadSample& error) {
+    return with_status(spec, Status::failed, "bad_sample", error.what());
+  } catch (const ImpossibleRate& error) {
+    return with_status(spec, Status::failed, "impossible_rate", error.what());
   } catch (const DeviceError& error) {
     return with_status(spec, Status::failed, "device_error", error.what());
   } catch (const std::exception& error) {

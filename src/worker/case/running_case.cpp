@@ -31,7 +31,6 @@ RunningCase::RunningCase(WorkerContext& context, const Definition& benchmark, co
       sampling_(benchmark.sampling),
       listener_(std::move(listener)),
       buffers_(context.device->place()),
-      checks_(context.device->place(), buffers_),
       measured_{spec} {}
 
 const Value& RunningCase::value(std::string_view axis) const {
@@ -51,10 +50,15 @@ RandomBits RunningCase::random_bits() {
 }
 
 void RunningCase::check(std::string subject, std::function<Findings()> evaluate) {
+  add_check(
+      {std::move(subject), [whole = std::move(evaluate)](std::int64_t) { return whole(); }, {}});
+}
+
+void RunningCase::add_check(Check check) {
   if (has_measured_) {
     throw std::logic_error("a check is declared after measure(), where it would never run");
   }
-  checks_.add(std::move(subject), std::move(evaluate));
+  checks_.all.push_back(std::move(check));
 }
 
 void RunningCase::rotate_through(std::int64_t turns) {
@@ -65,7 +69,8 @@ void RunningCase::rotate_through(std::int64_t turns) {
 }
 
 void RunningCase::work(Work work) {
-  static constexpr std::array<std::string_view, 5> known{"f16", "bf16", "f32", "f64", "other"};
+  static constexpr std::array<std::string_view, 6> known{"fp8", "f16", "bf16",
+                                                         "f32", "f64", "other"};
   const auto* const type = std::ranges::find(known, work.flop_type);
   if (type == known.end()) {
     throw std::invalid_argument(
@@ -138,13 +143,38 @@ bool RunningCase::call_added_variant() {
   return false;
 }
 
+BodyCall RunningCase::body_call(std::function<void()> call) {
+  return {.call = std::move(call),
+          .select_turn = [this](std::int64_t turn) { turn_ = turn; },
+          .turns = turns_,
+          .hooks = hooks_,
+          .ranks = spec_.processes ? context_.placement.ranks : nullptr};
+}
+
+void RunningCase::add_findings(const ResultChecker& checker) {
+  checked_calls_ += checker.checked_calls();
+  worst_error_ = std::max(worst_error_, checker.worst_error());
+  unchecked_outputs_.insert(checker.coverage().gaps.begin(), checker.coverage().gaps.end());
+  has_measured_ = true;
+}
+
 void RunningCase::measure_itself(const SelfTimed& work) {
   refuse_second_measurement();
   if (call_added_variant()) {
     return;
   }
-  measure_self_timed(context_.settings, checks_, work, measured_);
-  has_measured_ = true;
+  const Settings& settings = context_.settings;
+  const bool takes_times = settings.mode == Mode::measure;
+  std::vector<double> samples_us;
+  BodyCall body = body_call([&] { samples_us = work(takes_times ? settings.sampling.iters : 1); });
+  body.hooks.clear();
+  body.is_repeatable = false;
+  ResultChecker checker(*context_.device, buffers_, checks_, std::move(body));
+  call_once(checker, settings);
+  if (takes_times) {
+    add_own_samples(std::move(samples_us), measured_);
+  }
+  add_findings(checker);
 }
 
 void RunningCase::measure_each(const std::vector<Candidate>& candidates, bool wait_for_themselves) {
@@ -152,24 +182,31 @@ void RunningCase::measure_each(const std::vector<Candidate>& candidates, bool wa
   if (call_added_variant()) {
     return;
   }
-  const auto prepare = [this](std::int64_t number) {
-    turn_ = number % turns_;
-    for (const auto& hook : hooks_) {
-      hook();
-    }
-  };
+  Device& device = *context_.device;
+  const bool cold = text(cache_axis) == "cold";
   for (const Candidate& candidate : candidates) {
-    const TimedCall call{.context = context_,
-                         .checks = checks_,
-                         .listener = listener_,
-                         .name = spec_.id,
-                         .work = {.prepare = prepare,
-                                  .call = [&, stream = place().stream] { candidate.call(stream); },
-                                  .cold = text(cache_axis) == "cold"},
-                         .waits_for_itself = wait_for_themselves,
-                         .ranks = spec_.processes ? context_.placement.ranks : nullptr,
-                         .turns = turns_,
-                         .sampling = sampling_};
+    const BodyCall body = body_call([&, stream = place().stream] { candidate.call(stream); });
+    if (context_.settings.mode == Mode::profile) {
+      ResultChecker checker(device, buffers_, checks_, profiled(device, body, spec_.id, cold));
+      call_once(checker, context_.settings);
+      add_findings(checker);
+      continue;
+    }
+    ResultChecker checker(device, buffers_, checks_, body);
+    SampleChecker samples(checker, context_.settings.check);
+    TimedCall call{.context = context_,
+                   .checker = checker,
+                   .samples = samples,
+                   .listener = listener_,
+                   .name = spec_.id,
+                   .work = {.prepare = [&](std::int64_t number) { checker.prepare(number); },
+                            .call = body.call,
+                            .cold = cold,
+                            .select_turn = body.select_turn,
+                            .turns = turns_},
+                   .waits_for_itself = wait_for_themselves,
+                   .sampling = sampling_,
+                   .declared = work_};
     CaseResult result{spec_};
     measure_candidate(call, result);
     if (result.method) {
@@ -178,20 +215,16 @@ void RunningCase::measure_each(const std::vector<Candidate>& candidates, bool wa
     if (!measured_.time_us || result.time_us->median < measured_.time_us->median) {
       measured_ = std::move(result);
     }
-    has_measured_ = true;
+    add_findings(checker);
   }
 }
 
-void RunningCase::measure_candidate(const TimedCall& call, CaseResult& result) {
+void RunningCase::measure_candidate(TimedCall& call, CaseResult& result) {
   measure_call(call, result);
 }
 
 void* RunningCase::add_buffer(BufferView layout, Memory memory, Filler fill) {
-  const CaseBuffer& buffer = buffers_.add(layout, memory, std::move(fill));
-  if (buffer.role == BufferRole::in_place) {
-    before_each([&buffer] { buffer.refill(); });
-  }
-  return buffer.data;
+  return buffers_.add(std::move(layout), memory, std::move(fill)).data;
 }
 
 CaseResult RunningCase::result() {
@@ -200,8 +233,9 @@ CaseResult RunningCase::result() {
         "the body of {} returned without calling measure() or skip()", benchmark_.full_name()));
   }
   CaseResult result = measured_;
-  result.checked = checks_.checked_anything();
-  result.max_relative_error = checks_.worst_error();
+  result.checked = worst_error_ && unchecked_outputs_.empty();
+  result.checked_calls = checked_calls_;
+  result.max_relative_error = worst_error_;
   for (const auto& [name, counter] : declared_.counters) {
     result.counters[name] = counter;
   }
@@ -209,10 +243,14 @@ CaseResult RunningCase::result() {
   result.peer_line = declared_.peer_line;
   result.goal_met = declared_.goal_met;
   std::ranges::copy(declared_.warnings, std::back_inserter(result.warnings));
-  if (!result.checked && context_.settings.check) {
+  std::ranges::copy(unchecked_outputs_, std::back_inserter(result.warnings));
+  if (!result.checked && unchecked_outputs_.empty() && context_.settings.check) {
     result.warnings.emplace_back("the benchmark declares no check; add expect() or check()");
   }
-  add_work_and_rates(context_, work_, !benchmark_.uses_no_gpu, result);
+  add_work(work_, result);
+  if (result.time_us) {
+    add_rates(context_, work_, !benchmark_.uses_no_gpu, result);
+  }
   return result;
 }
 

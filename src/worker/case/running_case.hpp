@@ -1,6 +1,7 @@
 // The Case that a benchmark's body is given.
 #pragma once
 
+#include <set>
 #include <string>
 
 #include <gpubench/case.hpp>
@@ -28,9 +29,12 @@ class RunningCase : public Case {
   Placement placement() const override { return context_.placement; }
   RandomBits random_bits() override;
   void reserve(std::int64_t bytes) override { buffers_.require_room(bytes); }
+  void allow_caching(const void* input) override { buffers_.allow_caching(input); }
   void check(std::string subject, std::function<Findings()> evaluate) override;
   void before_each(std::function<void()> hook) override { hooks_.push_back(std::move(hook)); }
-  void before_check(std::function<void()> hook) override { checks_.add_reset(std::move(hook)); }
+  void before_check(std::function<void()> hook) override {
+    checks_.resets.push_back(std::move(hook));
+  }
   void sampling(Sampling settings) override { sampling_ = settings; }
   std::optional<CallTime> call_time() const override;
   void rotate_through(std::int64_t turns) override;
@@ -49,21 +53,27 @@ class RunningCase : public Case {
 
  protected:
   void* add_buffer(BufferView layout, Memory memory, Filler fill) override;
+  void add_expectation(std::string subject, BufferView values,
+                       std::function<Findings(std::int64_t)> evaluate) override {
+    add_check({std::move(subject), std::move(evaluate), std::move(values)});
+  }
   void add_extra_input(std::string description, const void* data, Filler fill) override {
-    checks_.add_extra_input(std::move(description), data, std::move(fill));
+    checks_.add_extra_input(std::move(description), buffers_.holding(data), std::move(fill));
   }
   void add_reference_call(const void* result, std::function<void()> call_and_keep) override {
-    checks_.add_reference_call(result, std::move(call_and_keep));
+    checks_.add_reference_call(buffers_.holding(result), std::move(call_and_keep));
   }
   void* remembered(const std::string& key, const std::function<Allocation()>& make) override;
 
   // Checks and measures one candidate. Tests replace it, to plant errors in the call.
-  virtual void measure_candidate(const TimedCall& call, CaseResult& result);
-  const Buffers& buffers() const { return buffers_; }
+  virtual void measure_candidate(TimedCall& call, CaseResult& result);
 
  private:
   void refuse_second_measurement() const;
+  void add_check(Check check);
   bool call_added_variant();
+  BodyCall body_call(std::function<void()> call);
+  void add_findings(const ResultChecker& checker);
   void measure_each(const std::vector<Candidate>& candidates, bool wait_for_themselves);
 
   WorkerContext& context_;
@@ -80,6 +90,9 @@ class RunningCase : public Case {
   std::int64_t turn_ = 0;
   bool has_called_variant_ = false;
   bool has_measured_ = false;
+  std::int64_t checked_calls_ = 0;
+  std::optional<double> worst_error_;
+  std::set<std::string> unchecked_outputs_;  // a warning for each
   Work work_;
   CaseResult declared_;  // what the body has reported
   CaseResult measured_;  // what the collectors found, for the fastest candidate

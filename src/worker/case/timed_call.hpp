@@ -3,29 +3,34 @@
 
 #include <string>
 
+#include <gpubench/case.hpp>
+
 #include "src/protocol/progress.hpp"
-#include "src/worker/case/checks.hpp"
+#include "src/worker/checks/sample_checker.hpp"
 #include "src/worker/context.hpp"
 
 namespace gpubench {
 
 struct TimedCall {
   WorkerContext& context;
-  Checks& checks;
+  ResultChecker& checker;
+  SampleChecker& samples;
   const ProgressListener& listener;
-  std::string name;  // for profilers
-  TimedWork work;
+  std::string name;               // for profilers
+  TimedWork work;                 // neither poisons nor checks
   bool waits_for_itself = false;  // from measure_blocking()
-  const Ranks* ranks = nullptr;   // if the case runs in MPI processes
-  std::int64_t turns = 1;         // from rotate_through()
   Sampling sampling;              // the benchmark's own defaults
+  Work declared;
+  bool defeats_blocker = false;  // once it is known to wait for the device
 
   Device& device() const { return *context.device; }
+  const Ranks* ranks() const { return checker.body().ranks; }
 
-  void call_and_wait() const {
-    work.call();
-    device().wait();
-  }
+  // The timer that the settings and the body call for.
+  TimerKind timer_kind() const;
+
+  // A cold call after this preparation, for probes that compare one with another.
+  double probe_us(const std::function<void()>& prepare);
 };
 
 }  // namespace gpubench

@@ -4,7 +4,7 @@ namespace gpubench {
 namespace {
 
 struct Collector {
-  void (*collect)(const TimedCall&, CaseResult&);
+  void (*collect)(TimedCall&, CaseResult&);
   bool (*is_wanted)(const Settings&);
 };
 
@@ -17,7 +17,7 @@ constexpr Collector collectors[]{
 
 }  // namespace
 
-void run_collectors(const TimedCall& call, CaseResult& result) {
+void run_collectors(TimedCall& call, CaseResult& result) {
   for (const Collector& collector : collectors) {
     if (collector.is_wanted(call.context.settings)) {
       collector.collect(call, result);

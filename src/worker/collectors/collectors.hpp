@@ -8,12 +8,12 @@
 namespace gpubench {
 
 // The samples and their summary, with how and under what conditions they were taken.
-void collect_time(const TimedCall& call, CaseResult& result);
+void collect_time(TimedCall& call, CaseResult& result);
 
 // The counters `energy`, in joules per call, and `power`.
-void collect_energy(const TimedCall& call, CaseResult& result);
+void collect_energy(TimedCall& call, CaseResult& result);
 
 // Runs those that the settings ask for. The call has passed its first check.
-void run_collectors(const TimedCall& call, CaseResult& result);
+void run_collectors(TimedCall& call, CaseResult& result);
 
 }  // namespace gpubench

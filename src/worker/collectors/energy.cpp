@@ -42,8 +42,8 @@ std::optional<double> mean_watts(Sensors& sensors, Clock& clock) {
 
 }  // namespace
 
-void collect_energy(const TimedCall& call, CaseResult& result) {
-  if (call.ranks != nullptr) {
+void collect_energy(TimedCall& call, CaseResult& result) {
+  if (call.ranks() != nullptr) {
     return;
   }
   Clock& clock = call.context.clock;

@@ -1,79 +1,180 @@
-// Chooses a timer for the call, and samples it.
+// Makes sure that the call's timer will see all of its work, and samples it.
+#include <algorithm>
+
+#include "src/worker/case/rates.hpp"
+#include "src/worker/checks/probes.hpp"
 #include "src/worker/collectors/collectors.hpp"
+#include "src/worker/collectors/policy_sampling.hpp"
 #include "src/worker/ranks/rank_timer.hpp"
-#include "src/worker/sampling/sampler.hpp"
 
 namespace gpubench {
 namespace {
 
-constexpr double gpu_max_time_s = 2;
-constexpr double host_max_time_s = 0.5;  // CPU times rarely settle, so most cases use all of it
-
-TimerKind timer_for(const TimedCall& call) {
-  if (call.context.settings.timer == TimerChoice::kernel) {
-    return TimerKind::kernel;
+// The call as it is sampled: poisoned before, and checked after.
+class CheckedTimer final : public Timer {
+ public:
+  CheckedTimer(TimedCall& call, TimerKind kind, TimedWork work) : samples_(call.samples) {
+    work.prepare = [this](std::int64_t number) { samples_.prepare_sample(number); };
+    timer_ = call.device().make_timer(kind, work);
   }
-  const bool by_host = call.device().place().on_host || call.waits_for_itself;
-  return by_host ? TimerKind::host : TimerKind::blocked_events;
-}
 
-void sample_with(DeviceTimer& timer, TimerKind kind, const TimedCall& call, CaseResult& result) {
-  constexpr std::array timer_names{"events", "events", "kernel", "host"};
+  double sample_us(std::int64_t number) override {
+    const double time_us = timer_->sample_us(number);
+    samples_.check_sample();
+    return time_us;
+  }
+
+  double step_us() const override { return timer_->step_us(); }
+  std::vector<KernelRecord> kernels() const { return timer_->kernels(); }
+
+ private:
+  SampleChecker& samples_;
+  std::unique_ptr<DeviceTimer> timer_;
+};
+
+void sample_with(Timer& timer, TimerKind kind, TimedCall& call, CaseResult& result) {
+  constexpr std::array timer_names{"events", "events", "kernel", "host", "graph"};
   WorkerContext& context = call.context;
-  Measurement measured = take_samples({
-      .timer = timer,
-      .clock = context.clock,
-      .gate = context.gate,
-      .listener = call.listener,
-      .settings = merged(context.settings.sampling, call.sampling),
-      .default_max_time_s = call.device().place().on_host ? host_max_time_s : gpu_max_time_s,
-      .turns = call.turns,
-  });
+  Measurement measured = sample_under_policy(
+      context, {.timer = timer,
+                .work = call.work,
+                .settings = merged(context.settings.sampling, call.sampling),
+                .listener = call.listener,
+                .heavy_below_us = 2 * least_arithmetic_us(context, call.declared),
+                .is_among_ranks = call.ranks() != nullptr});
   result.time_us = measured.times;
   result.samples_us = std::move(measured.samples_us);
   result.sampling = measured.record;
   result.conditions = measured.conditions;
   result.warnings = measured.warnings;
   result.method = Method{.timer = timer_names.at(static_cast<std::size_t>(kind)),
-                         .blocked = kind == TimerKind::blocked_events,
+                         .blocked = kind == TimerKind::blocked_events || kind == TimerKind::graph,
                          .eviction_bytes = call.work.cold ? call.device().eviction_bytes() : 0};
-  result.kernels = timer.kernels();
 }
 
-void time_alone(const TimedCall& call, CaseResult& result) {
-  const auto sample = [&](TimerKind kind) {
-    sample_with(*call.device().make_timer(kind, call.work), kind, call, result);
-  };
-  try {
-    sample(timer_for(call));
-  } catch (const BlockerExpired&) {
-    sample(TimerKind::events);
+// Each turn may launch other kernels, which must be loaded before the blocking kernel is used.
+void call_each_turn(TimedCall& call) {
+  for (std::int64_t turn = 0; turn < call.work.turns; ++turn) {
+    call.work.prepare(turn);
+    call.device().wait();
+    const double start_s = call.context.clock.now_s();
+    call.work.call();
+    call.work.queueing_us = (call.context.clock.now_s() - start_s) * 1e6;
+    call.device().wait();
   }
 }
 
-void time_among_ranks(const TimedCall& call, CaseResult& result) {
-  RankTimer timer(call.device(), call.work, *call.ranks);
-  if (!call.ranks->is_first()) {
+// Where the GPU's work cannot be traced: work that does not wait for the given stream overtakes a
+// poison that is held back on it, and its result is overwritten.
+void check_order_by_poison(TimedCall& call) {
+  constexpr double delay_us = 2000;
+  if (!call.samples.poison_is_only_queued()) {
+    return;
+  }
+  call.device().queue_delay(delay_us + call.work.queueing_us);
+  call.samples.prepare_sample(0);
+  call.checker.call_and_wait();
+  try {
+    call.samples.check_sample();
+  } catch (const WrongResult&) {
+    throw StrayWork("some work does not wait for the start event");
+  }
+}
+
+std::optional<std::int64_t> audit_streams(TimedCall& call) {
+  constexpr std::int64_t max_turns = 4;
+  std::optional<std::int64_t> launches;
+  for (std::int64_t turn = 0; turn < std::min(call.work.turns, max_turns); ++turn) {
+    const CallFacts facts = call.device().audit_streams(call.work, turn);
+    launches = std::max(launches, facts.launches);
+    call.defeats_blocker = call.defeats_blocker || facts.waits_for_device;
+  }
+  if (!launches) {
+    check_order_by_poison(call);
+  }
+  return launches;
+}
+
+bool profits(TimedCall& call) {
+  return profits_from_right_output(call.checker,
+                                   [&](const auto& prepare) { return call.probe_us(prepare); });
+}
+
+// In a graph nothing can come between two calls.
+void refuse_what_a_graph_would_distort(TimedCall& call) {
+  const auto refuse_if = [](bool condition, const std::string& reason) {
+    if (condition) {
+      throw TimerRefused("--timer graph runs calls back to back, so it cannot time " + reason +
+                         "; use --timer events");
+    }
+  };
+  refuse_if(call.work.cold, "a cold cache");
+  refuse_if(call.waits_for_itself, "a call that waits for its work");
+  refuse_if(!call.checker.body().hooks.empty() ||
+                !call.checker.buffers().with_role(BufferRole::in_place).empty(),
+            "a call that needs before_each() or in_place()");
+}
+
+void time_alone(TimedCall& call, CaseResult& result) {
+  TimerKind kind = call.timer_kind();
+  const bool by_events = kind == TimerKind::blocked_events || kind == TimerKind::graph;
+  const auto launches = by_events ? audit_streams(call) : std::nullopt;
+  if (kind == TimerKind::graph && profits(call)) {
+    throw TimerRefused(
+        "--timer graph runs calls back to back, and this one is quicker on outputs that are right "
+        "already; use --timer events");
+  }
+  if (!call.work.cold && !call.device().place().on_host) {
+    call.samples.keep_cache_hot(
+        kind != TimerKind::graph &&
+        call.samples.would_disturb_cache(call.context.record().cache_bytes) && !profits(call));
+  }
+  const auto sample = [&] {
+    CheckedTimer timer(call, kind, call.work);
+    sample_with(timer, kind, call, result);
+    result.kernels = timer.kernels();
+  };
+  try {
+    sample();
+  } catch (const BlockerExpired&) {
+    call.defeats_blocker = true;
+    kind = TimerKind::events;
+    sample();
+  }
+  result.method->launches = launches;
+  if (launches) {
+    call.device().audit_streams(call.work, call.work.turns - 1);  // it may have changed its ways
+  } else if (kind == TimerKind::blocked_events && call.checker.coverage().covers_any &&
+             result.time_us->median < call.context.record().timer_floor_us.value_or(0) / 2) {
+    throw StrayWork("the call takes less time than an empty kernel, so its work runs elsewhere");
+  }
+}
+
+void time_among_ranks(TimedCall& call, CaseResult& result) {
+  CheckedTimer own(call, TimerKind::host, with_rank_barrier(call.work, *call.ranks()));
+  RankTimer timer(own, *call.ranks());
+  if (!call.ranks()->is_first()) {
     result.time_us = timer.follow();
     return;
   }
   sample_with(timer, TimerKind::host, call, result);
   timer.finish(*result.time_us);
-  if (call.context.settings.energy || timer_for(call) == TimerKind::kernel) {
-    result.warnings.emplace_back(
-        "--energy and --timer kernel do not apply to a case in MPI processes");
+  if (call.context.settings.energy || call.context.settings.timer != TimerChoice::events) {
+    result.warnings.emplace_back("--energy and --timer do not apply to a case in MPI processes");
   }
 }
 
 }  // namespace
 
-void collect_time(const TimedCall& call, CaseResult& result) {
-  // Each turn may launch other kernels, which must be loaded before the blocking kernel is used.
-  for (std::int64_t turn = 1; turn < call.turns && !call.device().place().on_host; ++turn) {
-    call.work.prepare(turn);
-    call.call_and_wait();
+void collect_time(TimedCall& call, CaseResult& result) {
+  if (call.timer_kind() == TimerKind::graph) {
+    refuse_what_a_graph_would_distort(call);
   }
-  const auto time = call.ranks == nullptr ? time_alone : time_among_ranks;
+  if (!call.device().place().on_host &&
+      (call.work.turns > 1 || call.timer_kind() != TimerKind::host)) {
+    call_each_turn(call);
+  }
+  const auto time = call.ranks() == nullptr ? time_alone : time_among_ranks;
   call.device().in_range(call.name, [&] { time(call, result); });
 }
 

@@ -1,10 +1,34 @@
 #include "src/worker/device/activity.hpp"
 
 #include <boost/core/demangle.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 namespace gpubench {
+
+std::optional<std::string> find_stray_activity(const std::vector<Activity>& activities,
+                                               const Activity& blocker) {
+  const auto is_own = [&](const Activity& activity) {
+    return activity.device == blocker.device && activity.stream == blocker.stream;
+  };
+  std::uint64_t marker_ns = 0;
+  for (const Activity& activity : activities) {
+    marker_ns = is_own(activity) ? std::max(marker_ns, activity.start_ns) : marker_ns;
+  }
+  for (const Activity& activity : activities) {
+    // The clocks of two GPUs agree less well than the records of one.
+    const std::uint64_t slack_ns = activity.device == blocker.device ? 1000 : 50'000;
+    const bool is_early = activity.start_ns + 20'000 + slack_ns < blocker.end_ns;
+    if (!is_own(activity) && (is_early || activity.end_ns > marker_ns + slack_ns)) {
+      constexpr std::size_t max_name_length = 80;
+      return fmt::format("'{:.{}}' runs on another stream, and {}",
+                         boost::core::demangle(activity.name.c_str()), max_name_length,
+                         is_early ? "begins before the start event" : "ends after the stop event");
+    }
+  }
+  return std::nullopt;
+}
 
 double busy_us(std::vector<Activity> activities) {
   std::ranges::sort(activities, {}, &Activity::start_ns);

@@ -16,7 +16,14 @@ struct Activity {
   std::uint64_t end_ns = 0;
   std::optional<std::int64_t> registers;
   std::optional<std::int64_t> shared_bytes;
+  std::uint32_t device = 0;
+  std::uint32_t stream = 0;
 };
+
+// For a call that was queued behind `blocker`, and followed on that stream by a kernel as a marker:
+// says what ran on another stream outside the two, if anything did.
+std::optional<std::string> find_stray_activity(const std::vector<Activity>& activities,
+                                               const Activity& blocker);
 
 // Overlaps count once, and gaps not at all.
 double busy_us(std::vector<Activity> activities);

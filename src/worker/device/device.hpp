@@ -17,9 +17,19 @@ struct TimedWork {
   std::function<void()> call;
   bool cold = true;
   std::function<void()> synchronize_ranks{};  // if set, called just before the host's clock starts
+  double queueing_us = 0;                     // the host's time for one call
+  // For a timer that makes many calls in one sample.
+  std::function<void(std::int64_t)> select_turn = [](std::int64_t) {};
+  std::int64_t turns = 1;
 };
 
-enum class TimerKind { blocked_events, events, kernel, host };
+// What an untimed call has shown of itself.
+struct CallFacts {
+  std::optional<std::int64_t> launches{};  // nothing where the GPU's work cannot be traced
+  bool waits_for_device = false;
+};
+
+enum class TimerKind { blocked_events, events, kernel, host, graph };
 
 class DeviceTimer : public Timer {
  public:
@@ -30,14 +40,21 @@ class DeviceTimer : public Timer {
 // The body waits on the device, so it cannot be queued behind the blocking kernel.
 class BlockerExpired : public std::exception {};
 
-// The body leaves work running that the stop event does not wait for.
+// Some of the call's work runs outside the two events.
 class StrayWork : public std::runtime_error {
  public:
-  StrayWork()
+  explicit StrayWork(const std::string& evidence)
       : std::runtime_error(
-            "work on another stream was still running after the stop event, so it would go "
-            "untimed; launch on the stream that measure() passes, make that stream wait for an "
-            "event of the other, or use measure_blocking()") {}
+            evidence +
+            ", so it would go untimed; launch on the stream that measure() passes, or fork and "
+            "join: make the other stream wait for an event of that one, and that one for an event "
+            "after the other's work; or use measure_blocking()") {}
+};
+
+// The chosen timer would give this body a false time. Its case is skipped.
+class TimerRefused : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 class Device {
@@ -52,8 +69,12 @@ class Device {
   // Throws MachineError if the device lacks that kind of timer.
   virtual void calibrate(DeviceRecord& record, TimerKind kind) = 0;
 
-  // In TFLOP/s; nothing where there is no library to measure it with.
-  virtual std::optional<double> measure_flop_ceiling(std::string_view /*type*/) { return {}; }
+  // In TFLOP/s; nothing where there is no library to measure it with. `time_us` samples a call.
+  using WorkTimer = std::function<double(const TimedWork&)>;
+  virtual std::optional<double> measure_flop_ceiling(std::string_view /*type*/,
+                                                     const WorkTimer& /*time_us*/) {
+    return {};
+  }
 
   // Waits for all work on the device. Throws DeviceError if any of it faulted.
   virtual void wait() = 0;
@@ -64,8 +85,19 @@ class Device {
   // Some milliseconds of heavy load.
   virtual void heat() {}
 
-  // Every kernel of `work` must have run once already. May throw StrayWork.
+  // The core's clock at this moment. The sensors' reading may be 100 ms old.
+  virtual std::optional<double> measure_clock_mhz() { return {}; }
+
+  // Undoes what a body has set for the whole stream or context, such as a persisting window.
+  virtual void end_case() {}
+
+  // For these two, every kernel of `work` must have run once already. The first makes a few calls
+  // of the given number, and throws StrayWork if events would miss some of their work.
+  virtual CallFacts audit_streams(const TimedWork& /*work*/, std::int64_t /*number*/) { return {}; }
   virtual std::unique_ptr<DeviceTimer> make_timer(TimerKind kind, const TimedWork& work) = 0;
+
+  // Keeps the stream busy for this long.
+  virtual void queue_delay(double /*microseconds*/) {}
 
   // For profilers: a named range around `action`, and a capture of it.
   virtual void in_range(const std::string& /*name*/, const std::function<void()>& action) {

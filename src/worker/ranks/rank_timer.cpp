@@ -17,6 +17,8 @@ std::vector<T> of_each_rank(const Ranks& ranks, const T& own) {
   return values;
 }
 
+}  // namespace
+
 TimedWork with_rank_barrier(TimedWork work, const Ranks& ranks) {
   work.synchronize_ranks = [&ranks] {
     ranks.barrier();
@@ -26,11 +28,6 @@ TimedWork with_rank_barrier(TimedWork work, const Ranks& ranks) {
   };
   return work;
 }
-
-}  // namespace
-
-RankTimer::RankTimer(Device& device, TimedWork work, const Ranks& ranks)
-    : ranks_(ranks), own_(device, with_rank_barrier(std::move(work), ranks)) {}
 
 double RankTimer::slowest_us(std::int64_t number) {
   return std::ranges::max(of_each_rank(ranks_, own_.sample_us(number)));

@@ -3,13 +3,16 @@
 
 #include <gpubench/ranks.hpp>
 
-#include "src/worker/device/host_timer.hpp"
+#include "src/worker/device/device.hpp"
 
 namespace gpubench {
 
-class RankTimer final : public DeviceTimer {
+// The same work, which all ranks begin together.
+TimedWork with_rank_barrier(TimedWork work, const Ranks& ranks);
+
+class RankTimer final : public Timer {
  public:
-  RankTimer(Device& device, TimedWork work, const Ranks& ranks);
+  RankTimer(Timer& own, const Ranks& ranks) : ranks_(ranks), own_(own) {}
 
   // On rank 0. A sample is the slowest rank's time.
   double sample_us(std::int64_t number) override;
@@ -23,7 +26,7 @@ class RankTimer final : public DeviceTimer {
   double slowest_us(std::int64_t number);
 
   const Ranks& ranks_;
-  HostTimer own_;
+  Timer& own_;
 };
 
 }  // namespace gpubench

@@ -1,5 +1,7 @@
 #include "src/worker/sampling/sampler.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -22,7 +24,7 @@ class Sampler {
       : setup_(setup),
         settings_(setup.settings),
         stop_(settings_.stop.value_or(StopRule::ci)),
-        noise_percent_(settings_.noise_percent.value_or(default_noise_percent)),
+        noise_percent_(noise_percent_of(settings_)),
         max_time_s_(settings_.max_time_s.value_or(default_max_time_s())) {}
 
   Measurement run() {
@@ -61,7 +63,7 @@ class Sampler {
     std::vector<double> batch;
     const double end_s = setup_.clock.now_s() + batch_s;
     do {
-      batch.push_back(to_nanoseconds(setup_.timer.sample_us(first_number + std::ssize(batch))));
+      batch.push_back(accepted_sample(setup_.timer.sample_us(first_number + std::ssize(batch))));
     } while (std::ssize(batch) < max_count && setup_.clock.now_s() < end_s);
     return batch;
   }
@@ -120,7 +122,7 @@ class Sampler {
       }
       std::ranges::for_each(batch, [&](double sample_us) { rule->add(sample_us); });
       sampled_s += setup_.clock.now_s() - start_s;
-      const bool met = rule->is_met(sampled_s);
+      const bool met = sampled_s >= setup_.min_time_s && rule->is_met(sampled_s);
       if (met || is_out_of_time(sampled_s)) {
         decided = true;
         stopped_by = met ? names_of(stop_).at(static_cast<std::size_t>(stop_)) : "max_time";
@@ -175,6 +177,19 @@ Sampling merged(const Sampling& first, const Sampling& second) {
           .stop = either(first.stop, second.stop),
           .noise_percent = either(first.noise_percent, second.noise_percent),
           .max_time_s = either(first.max_time_s, second.max_time_s)};
+}
+
+double noise_percent_of(const Sampling& settings) {
+  return settings.noise_percent.value_or(default_noise_percent);
+}
+
+double accepted_sample(double sample_us) {
+  const double rounded_us = to_nanoseconds(sample_us);
+  if (!std::isfinite(rounded_us) || sample_us < 0 || sample_us > max_time_us) {
+    throw BadSample(fmt::format(
+        "a sample is {} µs, which is no time; see to the clock that took it", sample_us));
+  }
+  return rounded_us;
 }
 
 Measurement take_samples(const SamplerSetup& setup) {

@@ -1,6 +1,8 @@
 // Gate, warm up, and sample until a rule says stop.
 #pragma once
 
+#include <stdexcept>
+
 #include <gpubench/sampling.hpp>
 
 #include "src/worker/sampling/thermal_gate.hpp"
@@ -18,6 +20,17 @@ struct Measurement {
 // Each setting from `first` if it is there, else from `second`.
 Sampling merged(const Sampling& first, const Sampling& second);
 
+double noise_percent_of(const Sampling& settings);
+
+// A sample that is NaN, infinite or negative. It fails its case.
+class BadSample : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Rounds the sample to nanoseconds. Throws BadSample.
+double accepted_sample(double sample_us);
+
 struct SamplerSetup {
   Timer& timer;
   Clock& clock;
@@ -26,6 +39,7 @@ struct SamplerSetup {
   Sampling settings;
   double default_max_time_s;  // for the interval rule; nvbench's and primbench's have their own
   std::int64_t turns = 1;     // the count of samples is a multiple, unless --iters gives it
+  double min_time_s = 0;      // before a rule may stop it
 };
 
 Measurement take_samples(const SamplerSetup& setup);

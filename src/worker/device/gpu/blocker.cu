@@ -6,12 +6,8 @@
 namespace gpubench::gpu {
 namespace {
 
-// The host's release can overtake the commands that it queued just before, which the GPU has still
-// to fetch. Without this wait, a hot sample would include their delay.
-constexpr double release_delay_us = 20;
-
-__global__ void block_kernel(Blocker::Flags* flags, std::uint32_t hold, std::uint64_t timeout,
-                             std::uint64_t release_delay) {
+__global__ void gpubench_blocking_kernel(Blocker::Flags* flags, std::uint32_t hold,
+                                         std::uint64_t timeout, std::uint64_t release_delay) {
   const std::uint64_t start = wall_ticks();
   while (flags->released != hold) {
     if (wall_ticks() - start > timeout) {
@@ -30,9 +26,9 @@ Blocker::Blocker(Stream stream)
   flags().expired = 0;
 }
 
-Blocker::Hold Blocker::hold(double timeout_us) {
-  block_kernel<<<1, 1, 0, stream_>>>(&flags(), ++holds_, ticks_in(timeout_us),
-                                     ticks_in(release_delay_us));
+Blocker::Hold Blocker::hold(double timeout_us, double release_delay_us) {
+  gpubench_blocking_kernel<<<1, 1, 0, stream_>>>(&flags(), ++holds_, ticks_in(timeout_us),
+                                                 ticks_in(release_delay_us));
   check_launch("launching the blocking kernel");
   return Hold(*this);
 }

@@ -23,7 +23,15 @@ class Blocker {
     Blocker& blocker_;
   };
 
-  [[nodiscard]] Hold hold(double timeout_us);
+  // The host's release can overtake the commands that it queued just before, which the GPU has
+  // still to fetch. Without the delay, a hot sample would include their wait.
+  [[nodiscard]] Hold hold(double timeout_us, double release_delay_us = 20);
+
+  // Long enough for a call that takes the host this long to queue.
+  static double timeout_for(double queueing_us) { return 3000 + 2 * queueing_us; }
+  static constexpr double max_timeout_us = 200'000;
+
+  static constexpr const char* kernel_name = "gpubench_blocking_kernel";
 
   // Whether the last hold gave up before its release. Wait for the stream first.
   bool expired() const;

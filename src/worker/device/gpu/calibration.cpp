@@ -34,17 +34,19 @@ double best_us(Device& device, const std::function<void()>& call) {
       samples_of(device, TimerKind::blocked_events, 3, {[](std::int64_t) {}, call, false}));
 }
 
-double matrix_tflops(Device& device, std::string_view type, int n, std::size_t element_bytes) {
+double matrix_tflops(Device& device, std::string_view type, int n, std::size_t element_bytes,
+                     const Device::WorkTimer& time_us) {
   const Place place = device.place();
   const std::int64_t count = std::int64_t{n} * n;
   const Allocation factor = allocate(place, count, element_bytes);
-  const Allocation product = allocate(place, count, element_bytes);
+  const Allocation product = allocate(place, count, std::max<std::size_t>(element_bytes, 2));
   fill_with_random_numbers(type, factor.get(), count, place.stream);  // zeros would run faster
   const Blas blas;
-  const double time_us = best_us(device, [&] {
+  const auto multiply = [&] {
     blas.multiply(type, n, factor.get(), factor.get(), product.get(), place.stream);
-  });
-  return 2.0 * n * n * n / time_us / 1e6;
+  };
+  multiply();
+  return 2.0 * n * n * n / time_us({[](std::int64_t) {}, multiply, false}) / 1e6;
 }
 
 }  // namespace
@@ -52,6 +54,12 @@ double matrix_tflops(Device& device, std::string_view type, int n, std::size_t e
 void calibrate_timer(Device& device, TimerKind kind, DeviceRecord& record) {
   Stream stream = device.place().stream;
   const auto empty_call = [&] { launch_empty(stream); };
+  if (kind == TimerKind::graph) {
+    const TimedWork work{[](std::int64_t) {}, empty_call, false};
+    record.timer_floor_us = to_nanoseconds(median_of(samples_of(device, kind, 11, work)));
+    record.timer_step_us = device.make_timer(kind, work)->step_us();
+    return;
+  }
   record.timer_floor_us = to_nanoseconds(
       median_of(samples_of(device, kind, 101, {[](std::int64_t) {}, empty_call, true})));
 
@@ -98,17 +106,20 @@ Ceilings measure_memory_ceilings(Device& device, const DeviceRecord& record) {
   }
 }
 
-std::optional<double> measure_matrix_ceiling(Device& device, std::string_view type) {
+std::optional<double> measure_matrix_ceiling(Device& device, std::string_view type,
+                                             const Device::WorkTimer& time_us) {
   if (built_backend != Backend::cuda || cublas_library().problem()) {
     return std::nullopt;
   }
   try {
-    if (type == "f16" || type == "bf16") {
-      return matrix_tflops(device, type, 8192, 2);
+    if (type == "fp8" || type == "f16" || type == "bf16") {
+      return matrix_tflops(device, type, 8192, type == "fp8" ? 1 : 2, time_us);
     }
     if (type == "f32" || type == "f64") {
-      return matrix_tflops(device, type, 4096, type == "f32" ? 4 : 8);
+      return matrix_tflops(device, type, 4096, type == "f32" ? 4 : 8, time_us);
     }
+    return std::nullopt;
+  } catch (const Blas::Unsupported&) {
     return std::nullopt;
   } catch (const OutOfMemory&) {
     return std::nullopt;

@@ -15,9 +15,6 @@ class EventTimer final : public DeviceTimer {
   // Without a blocker, the host's launch delay is part of each sample.
   EventTimer(Device& device, Blocker* blocker, TimedWork work, double step_us);
 
-  // Makes a few calls without the blocker. Throws StrayWork if their work outlasts the stop event.
-  void check_for_stray_work();
-
   // Throws BlockerExpired when the blocker keeps giving up.
   double sample_us(std::int64_t number) override;
   double step_us() const override { return step_us_; }
@@ -36,7 +33,6 @@ class EventTimer final : public DeviceTimer {
   double step_us_;
   Event start_ = make_event();
   Event stop_ = make_event();
-  double queueing_us_ = 0;  // the host's time for one call
   std::int64_t kept_ = 0;
   std::int64_t expired_ = 0;
 };

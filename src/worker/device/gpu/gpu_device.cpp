@@ -8,8 +8,10 @@
 #include "src/worker/device/gpu/calibration.hpp"
 #include "src/worker/device/gpu/event_timer.hpp"
 #include "src/worker/device/gpu/gpu.hpp"
+#include "src/worker/device/gpu/graph_timer.hpp"
 #include "src/worker/device/gpu/kernel_timer.hpp"
 #include "src/worker/device/gpu/small_kernels.hpp"
+#include "src/worker/device/gpu/stream_audit.hpp"
 #include "src/worker/device/host_timer.hpp"
 
 namespace gpubench::gpu {
@@ -48,8 +50,9 @@ class GpuDevice final : public Device {
     eviction_words();  // allocated now, so that a case sees how much memory is really free
   }
 
-  std::optional<double> measure_flop_ceiling(std::string_view type) override {
-    return measure_matrix_ceiling(*this, type);
+  std::optional<double> measure_flop_ceiling(std::string_view type,
+                                             const WorkTimer& time_us) override {
+    return measure_matrix_ceiling(*this, type, time_us);
   }
 
   void wait() override {
@@ -61,6 +64,7 @@ class GpuDevice final : public Device {
   // Reading leaves clean lines. Writing would leave dirty ones, which the timed kernel would have
   // to write back.
   void evict() override {
+    demote_persisting_lines();
     const Buffer<std::uint32_t> words = eviction_words();
     streaming::read(words.data(), words.bytes(), eviction_sums_->buffer().data(), stream_.get());
   }
@@ -79,13 +83,35 @@ class GpuDevice final : public Device {
     if (kind == TimerKind::kernel) {
       return make_kernel_timer(*this, work, step_us_);
     }
-    auto timer = std::make_unique<EventTimer>(
+    if (kind == TimerKind::graph) {
+      return make_graph_timer(*this, blocker_, work);
+    }
+    return std::make_unique<EventTimer>(
         *this, kind == TimerKind::blocked_events ? &blocker_ : nullptr, work, step_us_);
-    timer->check_for_stray_work();
-    return timer;
+  }
+
+  CallFacts audit_streams(const TimedWork& work, std::int64_t number) override {
+    return gpu::audit_streams(*this, blocker_, work, number);
+  }
+
+  void queue_delay(double microseconds) override { streaming::spin(microseconds, stream_.get()); }
+
+  std::optional<double> measure_clock_mhz() override {
+    return measure_core_clock_mhz(static_cast<double*>(clock_result_.get()), stream_.get());
   }
 
 #if defined(GPUBENCH_CUDA)
+  // Errors are dropped: cards before Ampere, and parts of a card, have nothing to undo.
+  void end_case() override {
+    const cudaStreamAttrValue no_window{};
+    cudaStreamSetAttribute(stream_.get(), cudaStreamAttributeAccessPolicyWindow, &no_window);
+    if (persisting_limit() != first_persisting_limit_) {
+      cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, first_persisting_limit_);
+    }
+    cudaCtxResetPersistingL2Cache();
+    cudaGetLastError();
+  }
+
   void in_range(const std::string& name, const std::function<void()>& action) override {
     nvtxRangePushA(name.c_str());
     const std::shared_ptr<void> pop(nullptr, [](void*) { nvtxRangePop(); });
@@ -100,6 +126,26 @@ class GpuDevice final : public Device {
 #endif
 
  private:
+#if defined(GPUBENCH_CUDA)
+  static std::size_t persisting_limit() {
+    std::size_t bytes = 0;
+    if (cudaDeviceGetLimit(&bytes, cudaLimitPersistingL2CacheSize) != cudaSuccess) {
+      cudaGetLastError();
+    }
+    return bytes;
+  }
+#endif
+
+  // Lines marked evict_last, or loaded through a persisting window, outlast any amount of reading.
+  void demote_persisting_lines() {
+#if defined(GPUBENCH_CUDA)
+    wait();  // the reset is not ordered with the stream
+    if (cudaCtxResetPersistingL2Cache() != cudaSuccess) {
+      cudaGetLastError();
+    }
+#endif
+  }
+
   Buffer<std::uint32_t> eviction_words() {
     if (!eviction_sums_) {
       eviction_words_.emplace(place(), (eviction_bytes_ + 3) / 4);
@@ -116,7 +162,11 @@ class GpuDevice final : public Device {
   std::int64_t eviction_bytes_;
   std::optional<Temporary<std::uint32_t>> eviction_words_;
   std::optional<Temporary<std::uint32_t>> eviction_sums_;
+  Allocation clock_result_ = allocate(place(), 1, sizeof(double), Memory::pinned);
   double step_us_ = 0;
+#if defined(GPUBENCH_CUDA)
+  std::size_t first_persisting_limit_ = persisting_limit();
+#endif
 };
 
 }  // namespace

@@ -1,12 +1,24 @@
+#include <gpubench/detail/fp8.hpp>
 #include <gpubench/generators.hpp>
 #include <gpubench/parallel.hpp>
 
 #include "src/worker/device/gpu/small_kernels.hpp"
+#include "src/worker/device/gpu/wall_clock.cuh"
 
 namespace gpubench::gpu {
 namespace {
 
 __global__ void empty_kernel() {}
+
+// Begins and ends just as the wall clock moves, since its step may be as long as a microsecond.
+__global__ void clock_kernel(std::uint64_t least_ticks, double* cycles_per_tick) {
+  wait_ticks(1);
+  const std::uint64_t start = wall_ticks();
+  const auto start_cycles = clock64();
+  wait_ticks(least_ticks);
+  *cycles_per_tick =
+      static_cast<double>(clock64() - start_cycles) / static_cast<double>(wall_ticks() - start);
+}
 
 // Chaotic arithmetic on data streamed from memory: bits that flip are what draws power.
 struct HeatingLoad {
@@ -38,6 +50,12 @@ void launch_empty(Stream stream) {
   empty_kernel<<<1, 1, 0, stream>>>();
 }
 
+double measure_core_clock_mhz(double* pinned, Stream stream) {
+  clock_kernel<<<1, 1, 0, stream>>>(ticks_in(20), pinned);
+  check(GPUBENCH_API(StreamSynchronize)(stream), "measuring the clock");
+  return *pinned * static_cast<double>(ticks_in(1000)) / 1000;
+}
+
 Status load_empty_kernel() {
   GPUBENCH_API(FuncAttributes) attributes{};
   return GPUBENCH_API(FuncGetAttributes)(&attributes, reinterpret_cast<const void*>(empty_kernel));
@@ -49,6 +67,7 @@ void fill_with_random_bits(Buffer<std::uint32_t> words, Stream stream) {
 
 void fill_with_random_numbers(std::string_view type, void* data, std::int64_t count,
                               Stream stream) {
+  fill_if_named<Fp8>(type, data, count, stream);
   fill_if_named<f16>(type, data, count, stream);
   fill_if_named<bf16>(type, data, count, stream);
   fill_if_named<float>(type, data, count, stream);

@@ -12,12 +12,15 @@ namespace gpubench::gpu {
 
 void launch_empty(Stream stream);
 
+// Counts cycles against the wall clock. `pinned` is room for one number.
+double measure_core_clock_mhz(double* pinned, Stream stream);
+
 // An error if this executable holds no code that the current GPU can run.
 Status load_empty_kernel();
 
 void fill_with_random_bits(Buffer<std::uint32_t> words, Stream stream);
 
-// Values from -1 to 1, of the type with this name: f16, bf16, f32 or f64.
+// Values from -1 to 1, of the type with this name: fp8, f16, bf16, f32 or f64.
 void fill_with_random_numbers(std::string_view type, void* data, std::int64_t count, Stream stream);
 
 // One pass of work that draws much power. It only reads the words.

@@ -1,6 +1,8 @@
 #include "src/worker/device/host/host_device.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include <gpubench/detail/host_threads.hpp>
 #include <gpubench/detail/statistics.hpp>
@@ -25,6 +27,9 @@ class HostDevice final : public Device {
   void calibrate(DeviceRecord& record, TimerKind kind) override {
     if (kind == TimerKind::kernel) {
       throw MachineError("--timer kernel needs an NVIDIA GPU, and this run is on the host");
+    }
+    if (kind == TimerKind::graph) {
+      throw MachineError("--timer graph needs a GPU, and this run is on the host");
     }
     if (record.timer_floor_us) {
       return;
@@ -62,6 +67,26 @@ DeviceRecord describe_host() {
           .multiprocessors = host_threads(),
           .memory_bytes = host_total_bytes(),
           .cache_bytes = host_cache_bytes()};
+}
+
+double measure_host_gb_per_s(std::int64_t bytes) {
+  bytes = std::max<std::int64_t>(bytes, 64 << 20) / 32 * 32;
+  try {
+    const Temporary<char> memory({}, bytes);
+    char* const data = memory.buffer().data();
+    const std::array<std::function<void()>, 3> passes{
+        [&] { streaming::host_write(data, 1, bytes); }, [&] { streaming::host_read(data, bytes); },
+        [&] { streaming::host_copy(data + bytes / 2, data, bytes / 2); }};
+    double least_s = HUGE_VAL;
+    for (std::size_t pass = 0; pass < 3 * passes.size(); ++pass) {
+      const double start_s = system_clock().now_s();
+      passes.at(pass % passes.size())();
+      least_s = std::min(least_s, system_clock().now_s() - start_s);
+    }
+    return static_cast<double>(bytes) / least_s / 1e9;
+  } catch (const OutOfMemory&) {
+    return 0;
+  }
 }
 
 std::unique_ptr<Device> open_host(const DeviceRecord& record,

@@ -1,0 +1,30 @@
+#include "src/worker/case/timed_call.hpp"
+
+namespace gpubench {
+
+TimerKind TimedCall::timer_kind() const {
+  if (ranks() != nullptr || device().place().on_host) {
+    return TimerKind::host;
+  }
+  if (context.settings.timer != TimerChoice::events) {
+    return context.settings.timer == TimerChoice::kernel ? TimerKind::kernel : TimerKind::graph;
+  }
+  return waits_for_itself ? TimerKind::host : TimerKind::blocked_events;
+}
+
+double TimedCall::probe_us(const std::function<void()>& prepare) {
+  TimedWork cold = work;
+  cold.prepare = [&](std::int64_t) { prepare(); };
+  cold.cold = true;
+  const TimerKind kind = timer_kind();
+  if ((kind == TimerKind::blocked_events || kind == TimerKind::graph) && !defeats_blocker) {
+    try {
+      return device().make_timer(TimerKind::blocked_events, cold)->sample_us(0);
+    } catch (const BlockerExpired&) {
+      defeats_blocker = true;
+    }
+  }
+  return device().make_timer(TimerKind::host, cold)->sample_us(0);
+}
+
+}  // namespace gpubench

@@ -1,0 +1,183 @@
+#include "src/worker/checks/coverage.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <gpubench/error.hpp>
+
+#include "src/worker/checks/overwrite.hpp"
+
+namespace gpubench {
+namespace {
+
+// Spoiling the first few elements settles most outputs, for little of a costly reference's time.
+constexpr std::int64_t few_elements = 16'384;
+constexpr std::int64_t max_part_bytes = 1 << 30;
+
+bool is_expected(const BufferView& buffer, const Check& check) {
+  return check.values && buffer.holds(check.values->data);
+}
+
+// Nothing for a check that does not say what it expected.
+std::optional<double> expected_number(const Findings& found) {
+  if (found.worst_error == Findings{}.worst_error || found.expected.kind() == Value::Kind::text) {
+    return std::nullopt;
+  }
+  return found.expected.real();
+}
+
+class SpoilingTest {
+ public:
+  SpoilingTest(Place place, const Checks& checks, Digester& digester, const BufferView& buffer)
+      : place_(place), checks_(checks), digester_(digester), buffer_(buffer) {}
+
+  // Completes "it ...", or is empty if the buffer is well checked. Zeros come first: they are what
+  // an idle kernel leaves, and are safe for a check to use as indices.
+  std::string weakness() {
+    const auto zero = [&](const BufferView& part) {
+      set_bytes(place_, part.data, 0, part.bytes());
+    };
+    const auto nonzero = [&](const BufferView& part) { fill_with_nonzero(place_, part); };
+    if (fails_at_start(zero)) {
+      return "";
+    }
+    reference_is_zero_.reset();
+    was_zero_ = true;
+    if (fails_anywhere(zero)) {
+      return "";
+    }
+    const bool is_zero_right = reference_is_zero_.value_or(was_zero_);
+    if (!fails_at_start(nonzero) && !fails_anywhere(nonzero)) {
+      return "has no check that can fail; add expect() or check(), or make it with scratch()";
+    }
+    return is_zero_right ? ""
+                         : "would pass as zeros, though its reference is not zero; lower the "
+                           "absolute tolerance, or use larger inputs";
+  }
+
+ private:
+  using Spoil = std::function<void(const BufferView&)>;
+
+  bool fails_at_start(const Spoil& spoil) {
+    const auto bytes = few_elements * static_cast<std::int64_t>(buffer_.element_bytes);
+    return fails_with(SavedPart(place_, buffer_, 0, bytes), spoil, few_elements);
+  }
+
+  bool fails_anywhere(const Spoil& spoil) {
+    for (std::int64_t first = 0; first < buffer_.size;) {
+      const SavedPart saved(place_, buffer_, first, max_part_bytes);
+      if (fails_with(saved, spoil, all_elements)) {
+        return true;
+      }
+      first += std::max<std::int64_t>(saved.part().size, 1);
+    }
+    return false;
+  }
+
+  bool fails_with(const SavedPart& saved, const Spoil& spoil, std::int64_t max_elements) {
+    const ByteRange range{saved.part().data, saved.part().bytes()};
+    const std::uint64_t before = digester_({range});
+    spoil(saved.part());
+    const bool has_changed = digester_({range}) != before;
+    was_zero_ = was_zero_ && !has_changed;
+    // An unchanged buffer passes, but may still tell what the reference is.
+    const bool fails = (has_changed || max_elements == all_elements) && any_fails(max_elements);
+    saved.restore();
+    return fails;
+  }
+
+  // In their order, as a later check may rely on what an earlier one has passed.
+  bool any_fails(std::int64_t max_elements) {
+    return std::ranges::any_of(checks_.all, [&](const Check& check) {
+      const bool may_read_it =
+          max_elements == all_elements || !check.values || is_expected(buffer_, check);
+      return may_read_it && fails(check, max_elements);
+    });
+  }
+
+  bool fails(const Check& check, std::int64_t max_elements) {
+    try {
+      const Findings found = check.evaluate(max_elements);
+      if (const auto expected = expected_number(found); expected && buffer_.holds(found.data)) {
+        reference_is_zero_ = reference_is_zero_.value_or(true) && *expected == 0;
+      }
+      return found.wrong > 0;
+    } catch (const DeviceError&) {
+      throw;
+    } catch (const OutOfMemory&) {
+      throw;
+    } catch (const std::exception&) {
+      return true;  // that is how this check objects
+    }
+  }
+
+  Place place_;
+  const Checks& checks_;
+  Digester& digester_;
+  const BufferView& buffer_;
+  bool was_zero_ = true;
+  std::optional<bool> reference_is_zero_;
+};
+
+bool has_only_nan_reference(const BufferView& buffer, const std::vector<Findings>& passed) {
+  bool has_nan = false;
+  for (const Findings& found : passed) {
+    if (buffer.holds(found.data)) {
+      if (!std::isnan(expected_number(found).value_or(0))) {
+        return false;
+      }
+      has_nan = true;
+    }
+  }
+  return has_nan;
+}
+
+}  // namespace
+
+std::vector<BufferView> result_buffers(const Buffers& buffers, const Checks& checks) {
+  std::vector<BufferView> results;
+  for (const CaseBuffer& buffer : buffers.all()) {
+    if (buffer.role == BufferRole::output || buffer.role == BufferRole::in_place) {
+      results.push_back(buffer);
+    }
+  }
+  for (const Check& check : checks.all) {
+    if (check.values && std::ranges::none_of(results, [&](const BufferView& result) {
+          return is_expected(result, check);
+        })) {
+      results.push_back(*check.values);
+    }
+  }
+  std::erase_if(results, [](const BufferView& result) { return result.size == 0; });
+  return results;
+}
+
+Coverage find_coverage(Place place, const Buffers& buffers, const Checks& checks,
+                       const std::vector<Findings>& passed, Digester& digester, bool among_ranks) {
+  Coverage coverage;
+  if (among_ranks && checks.has_custom_check()) {
+    return coverage;
+  }
+  const bool has_outputs = !buffers.with_role(BufferRole::output).empty();
+  for (const BufferView& buffer : result_buffers(buffers, checks)) {
+    // Beside an output, an in-place buffer may be an input that the call uses up.
+    if (buffer.role == BufferRole::in_place && has_outputs &&
+        std::ranges::none_of(passed, [&](auto& found) { return buffer.holds(found.data); })) {
+      continue;
+    }
+    const std::string weakness =
+        has_only_nan_reference(buffer, passed)
+            ? "has a reference that is NaN throughout; see that the inputs are within its domain"
+            : SpoilingTest(place, checks, digester, buffer).weakness();
+    coverage.covers_any = coverage.covers_any || weakness.empty();
+    if (!weakness.empty()) {
+      coverage.gaps.push_back(
+          fmt::format("unchecked: {} {}", buffers.label_of(buffer.data), weakness));
+    }
+  }
+  return coverage;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,155 @@
+#include "src/worker/checks/probes.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <gpubench/detail/statistics.hpp>
+
+#include "src/worker/checks/overwrite.hpp"
+
+namespace gpubench {
+namespace {
+
+// The start of each input, saved so that it can be given other values for a while.
+class InputVariation {
+ public:
+  explicit InputVariation(ResultChecker& checker) : checker_(checker) {
+    constexpr std::int64_t max_bytes = 256 << 20;
+    constexpr std::int64_t min_integers = 64;  // fewer are likely to be sizes or pointers
+    for (const CaseBuffer& buffer : checker.buffers().all()) {
+      if (buffer.fill && !buffer.may_be_cached &&
+          buffer.size >= (buffer.holds_reals() ? 2 : min_integers)) {
+        saved_.emplace_back(checker.device().place(), buffer, 0, max_bytes);
+      }
+    }
+  }
+
+  bool is_empty() const { return saved_.empty(); }
+
+  void apply() const {
+    for (const SavedPart& saved : saved_) {
+      fill_with_other_values(checker_.device().place(), saved.part(), saved.copy());
+    }
+    checker_.device().wait();
+  }
+
+  void undo() const {
+    for (const SavedPart& saved : saved_) {
+      saved.restore();
+    }
+  }
+
+ private:
+  ResultChecker& checker_;
+  std::vector<SavedPart> saved_;
+};
+
+// A body is not bound to work on other values, so what it does with them is not held against it.
+// If it faults or hangs, the driver sees the phase, and runs the case again without these calls.
+void with_other_inputs(ResultChecker& checker, const ProgressListener& listener,
+                       const std::function<void(const InputVariation&)>& calls) {
+  checker.set_up({});
+  const InputVariation variation(checker);
+  if (variation.is_empty()) {
+    return;
+  }
+  listener({.phase = Phase::varying_inputs});
+  calls(variation);
+  variation.undo();
+  checker.bands().fill(BandPoison::nan);
+  listener({.phase = Phase::checking});
+}
+
+bool can_vary_inputs(const ResultChecker& checker) {
+  return checker.body().ranks == nullptr && !checker.checks().all.empty() &&
+         std::ranges::any_of(checker.buffers().all(),
+                             [](const CaseBuffer& buffer) { return bool{buffer.fill}; });
+}
+
+// A cache that looks at its inputs gives right results. It shows by being slower on values that it
+// has not just seen than on the same values again.
+bool is_slower_on_new_values(ResultChecker& checker, const InputVariation& variation,
+                             const ColdCallTimer& time_us) {
+  constexpr int tries = 5;
+  // A CPU's branch predictor also learns the values, and no eviction clears it.
+  const bool on_host = checker.device().place().on_host;
+  const double factor = on_host ? 3 : 1.5;
+  const double slack_us = on_host ? 200 : 2;
+  for (int attempt = 0; attempt < tries; ++attempt) {
+    const auto prepare = [&] {
+      variation.undo();
+      checker.set_up({});
+      if (attempt % 2 == 0) {
+        variation.apply();
+      }
+    };
+    const double new_us = time_us(prepare);
+    if (new_us <= factor * time_us(prepare) + slack_us) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+void make_first_call_on_other_inputs(ResultChecker& checker, const ProgressListener& listener) {
+  if (!can_vary_inputs(checker)) {
+    return;
+  }
+  with_other_inputs(checker, listener, [&](const InputVariation& variation) {
+    variation.apply();
+    checker.call_and_wait();
+    checker.note_result_of_other_inputs();
+  });
+}
+
+void check_for_late_cache(ResultChecker& checker, std::optional<std::uint64_t> steady_digest,
+                          const ColdCallTimer& time_us, const ProgressListener& listener) {
+  const std::optional<std::uint64_t> early_digest = checker.result_of_other_inputs();
+  if (!early_digest || !steady_digest || early_digest == steady_digest) {
+    return;
+  }
+  checker.check_bands();
+  bool ignores_inputs = false;
+  bool is_slower = false;
+  with_other_inputs(checker, listener, [&](const InputVariation& variation) {
+    bool is_first = true;
+    is_slower = is_slower_on_new_values(checker, variation, [&](const auto& prepare) {
+      const double taken_us = time_us(prepare);
+      if (std::exchange(is_first, false)) {
+        checker.device().wait();
+        ignores_inputs = checker.digest_of_results() == steady_digest;
+      }
+      return taken_us;
+    });
+  });
+  if (ignores_inputs || is_slower) {
+    throw WrongResult(
+        std::string(ignores_inputs
+                        ? "after many calls the result no longer follows the inputs"
+                        : "a call is much quicker when its inputs are those of the last") +
+        ", so it is cached; every call must do all of its work, or name the input in "
+        "allow_caching()");
+  }
+}
+
+bool profits_from_right_output(const ResultChecker& checker, const ColdCallTimer& time_us) {
+  constexpr int pairs = 7;
+  std::vector<double> poisoned_us;
+  std::vector<double> right_us;
+  for (int pair = 0; pair < pairs; ++pair) {
+    poisoned_us.push_back(time_us([&] { checker.set_up({}); }));
+    right_us.push_back(time_us([&] {
+      checker.prepare(0);
+      checker.device().wait();
+    }));
+    // Most calls show at once that they do not.
+    if (pair > 0 && median_of(poisoned_us) <= 1.04 * median_of(right_us) + 0.2) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,159 @@
+#include "src/worker/checks/result_checker.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "src/worker/checks/diagnosis.hpp"
+
+namespace gpubench {
+
+ResultChecker::ResultChecker(Device& device, const Buffers& buffers, const Checks& checks,
+                             BodyCall body)
+    : device_(device),
+      buffers_(buffers),
+      checks_(checks),
+      body_(std::move(body)),
+      digester_(device.place()),
+      bands_(device.place(), buffers, digester_) {
+  for (const BufferView& result : result_buffers(buffers, checks)) {
+    results_.push_back({result.data, result.bytes()});
+  }
+}
+
+void ResultChecker::prepare(std::int64_t number) const {
+  body_.select_turn(number % body_.turns);
+  buffers_.refill_in_place();
+  std::ranges::for_each(body_.hooks, [](const auto& hook) { hook(); });
+}
+
+void ResultChecker::set_up(const CallSetup& setup) const {
+  const auto fill_extra_input = [&] {
+    if (setup.extra != nullptr) {
+      setup.extra->fill(setup.extra->buffer->data);
+    }
+  };
+  body_.select_turn(setup.turn);
+  for (const CaseBuffer* output : buffers_.with_role(BufferRole::output)) {
+    set_bytes(device_.place(), output->data, static_cast<unsigned char>(setup.poison),
+              output->bytes());
+  }
+  buffers_.refill_in_place();
+  fill_extra_input();
+  device_.wait();  // the hooks may write from the host, or on other streams
+  if (!checks_.resets.empty() || !body_.hooks.empty()) {
+    std::ranges::for_each(checks_.resets, [](const auto& reset) { reset(); });
+    std::ranges::for_each(body_.hooks, [](const auto& hook) { hook(); });
+    fill_extra_input();  // a hook may have filled that input itself
+    device_.wait();
+  }
+}
+
+void ResultChecker::call_and_wait() const {
+  body_.call();
+  device_.wait();
+}
+
+std::uint64_t ResultChecker::digest_of(const BufferView& buffer) {
+  return digester_({{buffer.data, buffer.bytes()}});
+}
+
+std::uint64_t ResultChecker::digest_of_results() {
+  return digester_(results_);
+}
+
+std::vector<std::uint64_t> ResultChecker::digests_of_inputs() {
+  std::vector<std::uint64_t> digests;
+  for (const CaseBuffer* input : buffers_.with_role(BufferRole::input)) {
+    digests.push_back(digest_of(*input));
+  }
+  return digests;
+}
+
+void ResultChecker::fail_for_changed_input(std::size_t index) const {
+  throw WrongResult(
+      fmt::format("the call has changed {}; make a buffer that it may change with in_place()",
+                  buffers_.label_of(buffers_.with_role(BufferRole::input).at(index)->data)));
+}
+
+void ResultChecker::check_bands() {
+  if (const auto stray_write = bands_.stray_write()) {
+    throw WrongResult(*stray_write);
+  }
+}
+
+void ResultChecker::check_call(const CallSetup& setup, const std::string& occasion) {
+  for (const auto& reference_call : checks_.reference_calls) {
+    // With the other poison, so that what neither call writes does not match.
+    set_up({setup.turn, other_than(setup.poison), setup.extra});
+    reference_call();
+    device_.wait();
+    if (const auto stray_write = bands_.stray_write()) {
+      throw WrongResult("in the variant given to expect_same_as(), " + *stray_write);
+    }
+  }
+  set_up(setup);
+  const std::vector<std::uint64_t> before = digests_of_inputs();
+  call_and_wait();
+  check_bands();
+  last_inputs_ = digests_of_inputs();
+  if (const auto changed = std::ranges::mismatch(before, last_inputs_).in1;
+      changed != before.end()) {
+    fail_for_changed_input(changed - before.begin());
+  }
+  check_result(setup, occasion);
+}
+
+void ResultChecker::check_result(const CallSetup& setup, const std::string& occasion) {
+  last_checked_digest_ = digest_of_results();  // first, as a check may rearrange the result
+  const double start_s = system_clock().now_s();
+  last_findings_.clear();
+  for (const Check& check : checks_.all) {
+    const Findings found = check.evaluate(all_elements);
+    if (found.wrong > 0) {
+      check_bands();
+      throw WrongResult(occasion + describe_wrong_result(*this, setup, check, found));
+    }
+    if (found.checked > 0) {
+      worst_error_ = std::max(worst_error_.value_or(0), found.worst_error);
+    }
+    last_findings_.push_back(found);
+  }
+  check_cost_s_ = std::min(check_cost_s_, system_clock().now_s() - start_s);
+  ++checked_calls_;
+}
+
+void ResultChecker::study_first_result() {
+  first_inputs_ = last_inputs_;
+  if (!checks_.all.empty()) {
+    coverage_ = find_coverage(device_.place(), buffers_, checks_, last_findings_, digester_,
+                              body_.ranks != nullptr);
+  }
+}
+
+bool ResultChecker::hooks_rewrite_input(std::size_t index) {
+  const CaseBuffer& input = *buffers_.with_role(BufferRole::input).at(index);
+  const std::uint64_t before = digest_of(input);
+  for (std::int64_t number = 0; number <= body_.turns; ++number) {
+    set_up({.turn = number % body_.turns});
+    if (digest_of(input) != before) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void ResultChecker::check_inputs_unchanged() {
+  const std::vector<std::uint64_t> now = digests_of_inputs();
+  // Among ranks a hook may wait for the others, so one rank cannot run it alone.
+  if (body_.ranks != nullptr && !(body_.hooks.empty() && checks_.resets.empty())) {
+    return;
+  }
+  for (std::size_t index = 0; index < first_inputs_.size(); ++index) {
+    if (now[index] != first_inputs_[index] && !hooks_rewrite_input(index)) {
+      fail_for_changed_input(index);
+    }
+  }
+}
+
+}  // namespace gpubench

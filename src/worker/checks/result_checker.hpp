@@ -1,0 +1,104 @@
+// Prepares one call of a body, and judges what it has left in memory.
+#pragma once
+
+#include <cmath>
+
+#include <gpubench/ranks.hpp>
+
+#include "src/worker/checks/coverage.hpp"
+#include "src/worker/checks/guard_bands.hpp"
+#include "src/worker/device/device.hpp"
+
+namespace gpubench {
+
+// A body's call, and what the body does before it.
+struct BodyCall {
+  std::function<void()> call;
+  std::function<void(std::int64_t)> select_turn = [](std::int64_t) {};
+  std::int64_t turns = 1;                      // from rotate_through()
+  std::vector<std::function<void()>> hooks{};  // from before_each()
+  const Ranks* ranks = nullptr;                // if it runs in MPI processes
+  bool is_repeatable = true;                   // the work of measure_itself() runs once
+};
+
+// The byte that fills the outputs. The two take turns, so that a right value which equals one
+// cannot hide a missing write. As floats of any width they are NaN and huge.
+enum class Poison : unsigned char { nan = 0xff, huge = 0x7b };
+
+constexpr Poison other_than(Poison poison) {
+  return poison == Poison::nan ? Poison::huge : Poison::nan;
+}
+
+struct CallSetup {
+  std::int64_t turn = 0;
+  Poison poison = Poison::nan;
+  const ExtraInput* extra = nullptr;
+};
+
+// Whatever finds a fault throws WrongResult. `occasion` begins its message.
+class ResultChecker {
+ public:
+  ResultChecker(Device& device, const Buffers& buffers, const Checks& checks, BodyCall body);
+
+  Device& device() const { return device_; }
+  const Buffers& buffers() const { return buffers_; }
+  const Checks& checks() const { return checks_; }
+  const BodyCall& body() const { return body_; }
+  GuardBands& bands() { return bands_; }
+
+  // What every call needs: its turn, the in-place buffers refilled, and the body's hooks.
+  void prepare(std::int64_t number) const;
+  // The same, after poisoning the outputs and resetting the body's state. Waits for it all.
+  void set_up(const CallSetup& setup) const;
+  void call_and_wait() const;
+
+  // Sets up a call, makes it, and judges its result, its guard bands and its inputs.
+  void check_call(const CallSetup& setup, const std::string& occasion = "");
+  // Judges the result alone, of a call that has been made.
+  void check_result(const CallSetup& setup, const std::string& occasion);
+  void check_bands();
+
+  // After the first call on the real inputs has passed: tests the checks, and notes the inputs.
+  void study_first_result();
+  // Fails if any call since then has changed an input.
+  void check_inputs_unchanged();
+
+  std::uint64_t digest_of(const BufferView& buffer);
+  std::uint64_t digest_of_results();
+
+  // The result that some other values of the inputs gave, which a cache would give again.
+  void note_result_of_other_inputs() { other_inputs_digest_ = digest_of_results(); }
+  std::optional<std::uint64_t> result_of_other_inputs() const { return other_inputs_digest_; }
+
+  void count_checked_call() { ++checked_calls_; }
+  std::int64_t checked_calls() const { return worst_error_ ? checked_calls_ : 0; }
+  std::optional<double> worst_error() const { return worst_error_; }
+  const Coverage& coverage() const { return coverage_; }
+  std::uint64_t last_checked_digest() const { return last_checked_digest_; }
+  double check_cost_s() const { return check_cost_s_; }  // the least so far
+
+ private:
+  std::vector<std::uint64_t> digests_of_inputs();
+  [[noreturn]] void fail_for_changed_input(std::size_t index) const;
+  bool hooks_rewrite_input(std::size_t index);
+
+  Device& device_;
+  const Buffers& buffers_;
+  const Checks& checks_;
+  BodyCall body_;
+  Digester digester_;
+  GuardBands bands_;
+  std::vector<ByteRange> results_;
+
+  std::vector<Findings> last_findings_;
+  std::vector<std::uint64_t> last_inputs_;   // their digests, after the last check_call()
+  std::vector<std::uint64_t> first_inputs_;  // and after the first on the real inputs
+  std::optional<std::uint64_t> other_inputs_digest_;
+  std::uint64_t last_checked_digest_ = 0;
+  Coverage coverage_;
+  std::int64_t checked_calls_ = 0;
+  std::optional<double> worst_error_;
+  double check_cost_s_ = HUGE_VAL;
+};
+
+}  // namespace gpubench

@@ -1,0 +1,235 @@
+#include "src/worker/checks/sample_checker.hpp"
+
+#include <algorithm>
+
+#include "src/worker/checks/overwrite.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr double cheap_check_s = 0.005;      // such a check runs whenever a result is new
+constexpr double costly_checks_share = 0.3;  // of the case's other time
+constexpr double band_checks_allowance_s = 0.1;
+constexpr std::int64_t max_surprises = 3;
+constexpr std::size_t max_remembered_digests = 10'000;
+
+// Ranks must make the same calls, though only some of them may have buffers or checks.
+bool on_any_rank(const ResultChecker& checker, bool own) {
+  const Ranks* ranks = checker.body().ranks;
+  return ranks == nullptr ? own : std::ranges::count(ranks->gather(own ? "yes" : "no"), "yes") > 0;
+}
+
+// A check may hold only after a reset, or after the reference call for its turn.
+bool checks_need_own_calls(const ResultChecker& checker) {
+  const Checks& checks = checker.checks();
+  return !checks.resets.empty() || (!checks.reference_calls.empty() && checker.body().turns > 1);
+}
+
+}  // namespace
+
+SampleChecker::SampleChecker(ResultChecker& checker, bool checks)
+    : checker_(checker),
+      checks_(checks),
+      has_checks_(checks && on_any_rank(checker, !checker.checks().all.empty())),
+      needs_own_calls_(on_any_rank(checker, checks_need_own_calls(checker))),
+      poisoned_(checker.buffers().with_role(BufferRole::output)),
+      // The host may write pinned memory, and a hook may use any stream.
+      waits_for_poison_(!checker.body().hooks.empty() ||
+                        std::ranges::any_of(poisoned_, &CaseBuffer::is_pinned)) {}
+
+// Not if the checks look elsewhere, or must be run by all ranks together.
+bool SampleChecker::digest_suffices() const {
+  return checker_.coverage().covers_any && checker_.body().ranks == nullptr;
+}
+
+bool SampleChecker::can_afford(double cost_s) const {
+  const double other_s = system_clock().now_s() - start_s_ - spent_s_;
+  return !on_any_rank(checker_, spent_s_ + cost_s > costly_checks_share * other_s + allowance_s_);
+}
+
+// An output that before_check() writes carries state, which poison would destroy.
+void SampleChecker::find_outputs_without_state() {
+  const auto& resets = checker_.checks().resets;
+  if (resets.empty() || poisoned_.empty()) {
+    return;
+  }
+  if (checker_.body().ranks != nullptr) {
+    poisoned_.clear();  // a reset may wait for the other ranks
+    return;
+  }
+  std::map<const CaseBuffer*, std::uint64_t> digests;
+  for (const CaseBuffer* output : poisoned_) {
+    set_bytes(checker_.device().place(), output->data, static_cast<unsigned char>(Poison::huge),
+              output->bytes());
+    digests[output] = checker_.digest_of(*output);
+  }
+  std::ranges::for_each(resets, [](const auto& reset) { reset(); });
+  checker_.device().wait();
+  std::erase_if(poisoned_, [&](const CaseBuffer* output) {
+    return checker_.digest_of(*output) != digests[output];
+  });
+}
+
+void SampleChecker::begin() {
+  if (checks_) {
+    note_digest(checker_.last_checked_digest());
+    passed_.emplace(0, checker_.last_checked_digest());
+    extra_call_cost_s_ = checker_.check_cost_s();
+    allowance_s_ = band_checks_allowance_s;
+    if (judges_samples() && digest_suffices() && checker_.check_cost_s() > cheap_check_s) {
+      check_untimed_call("on a repeated call, ");  // shows whether the last bits vary
+    }
+    if (GuardBands& bands = checker_.bands(); on_any_rank(checker_, !bands.all().empty())) {
+      for (const BandPoison poison :
+           {BandPoison::huge, BandPoison::huge_negative, BandPoison::ordinary}) {
+        bands.fill(poison);
+        check_untimed_call("on a repeated call, ");
+        checker_.check_bands();
+      }
+      bands.fill(BandPoison::nan);
+    }
+    allowance_s_ = spent_s_;
+  }
+  find_outputs_without_state();
+}
+
+void SampleChecker::keep_cache_hot(bool poison_is_sparse) {
+  is_hot_ = true;
+  poison_is_sparse_ = poison_is_sparse;
+}
+
+bool SampleChecker::would_disturb_cache(std::int64_t cache_bytes) const {
+  std::int64_t all_bytes = 0;
+  std::int64_t result_bytes = 0;
+  for (const CaseBuffer& buffer : checker_.buffers().all()) {
+    all_bytes += buffer.bytes();
+    result_bytes += buffer.role == BufferRole::output ? buffer.bytes() : 0;
+  }
+  return all_bytes > cache_bytes / 4 && result_bytes > cache_bytes / 256;
+}
+
+void SampleChecker::prepare_sample(std::int64_t number) {
+  const std::int64_t turns = checker_.body().turns;
+  if (is_hot_ && (poison_is_sparse_ || cache_is_disturbed_)) {
+    checker_.prepare(number + turns - 1);
+    checker_.call_and_wait();
+  }
+  cache_is_disturbed_ = false;
+  setup_ = {number % turns, ++samples_ % 2 == 0 ? Poison::nan : Poison::huge};
+  const Place place = checker_.device().place();
+  const auto byte = static_cast<unsigned char>(setup_.poison);
+  for (const CaseBuffer* output : poisoned_) {
+    if (poison_is_sparse_) {
+      set_sparse_bytes(place, {output->data, output->bytes()}, byte, samples_);
+    } else {
+      set_bytes(place, output->data, byte, output->bytes());
+    }
+  }
+  if (waits_for_poison_ && !poisoned_.empty()) {
+    checker_.device().wait();
+  }
+  checker_.prepare(number);
+}
+
+// Returns whether this is the first call of its turn and poison.
+bool SampleChecker::note_digest(std::uint64_t digest) {
+  const auto [latest, is_first] = latest_.try_emplace({setup_.turn, setup_.poison}, digest);
+  if (!is_first) {
+    const bool repeats = std::exchange(latest->second, digest) == digest;
+    ++(repeats ? repeats_ : changes_);
+    repeats_in_a_row_ = repeats ? repeats_in_a_row_ + 1 : 0;
+  }
+  return is_first;
+}
+
+// A new result from a body that repeats itself is just what a race looks like, so it is worth any
+// cost. If a few such have passed, it is the last bits that vary.
+bool SampleChecker::must_check_in_full(bool is_first_of_its_kind) {
+  if (checker_.body().ranks != nullptr) {
+    return false;
+  }
+  return checker_.check_cost_s() <= cheap_check_s ||
+         (digest_suffices() && changes_ <= repeats_ &&
+          (is_first_of_its_kind || surprises_++ < max_surprises));
+}
+
+void SampleChecker::judge_call(const std::string& occasion) {
+  const std::uint64_t digest = checker_.digest_of_results();
+  const bool is_first = note_digest(digest);
+  if (digest_suffices() && passed_.contains({setup_.turn, digest})) {
+    checker_.count_checked_call();
+    return;
+  }
+  const bool must = must_check_in_full(is_first);
+  if (must || can_afford(checker_.check_cost_s())) {
+    const double start_s = system_clock().now_s();
+    checker_.check_result(setup_, occasion);
+    spent_s_ += must ? 0 : system_clock().now_s() - start_s;
+    cache_is_disturbed_ = true;
+    if (passed_.size() < max_remembered_digests) {
+      passed_.emplace(setup_.turn, digest);
+    }
+  }
+}
+
+void SampleChecker::check_extra_call(const std::string& occasion) {
+  const double start_s = system_clock().now_s();
+  checker_.check_call(setup_, occasion);
+  note_digest(checker_.last_checked_digest());
+  extra_call_cost_s_ = system_clock().now_s() - start_s;
+  spent_s_ += extra_call_cost_s_;
+  cache_is_disturbed_ = true;
+}
+
+void SampleChecker::check_untimed_call(const std::string& occasion) {
+  if (has_checks_ && needs_own_calls_ && can_afford(extra_call_cost_s_)) {
+    check_extra_call(occasion);
+    return;
+  }
+  checker_.set_up(setup_);
+  checker_.call_and_wait();
+  if (judges_samples()) {
+    judge_call(occasion);
+  }
+}
+
+void SampleChecker::check_sample() {
+  if (judges_samples()) {
+    judge_call("on a timed call, ");
+  } else if (has_checks_ && can_afford(extra_call_cost_s_)) {
+    check_extra_call("on a repeated call, ");
+  }
+}
+
+// Finds state that goes bad over many calls, such as a counter that is never reset.
+void SampleChecker::check_last_call() {
+  const std::string occasion = "on a repeated call, ";
+  checker_.check_bands();
+  checker_.check_inputs_unchanged();
+  setup_ = {checker_.body().turns - 1, Poison::huge};
+  // A check() may look at more than the digest covers, and a hook may change what is right.
+  if (!judges_samples() || !digest_suffices() || checker_.checks().has_custom_check() ||
+      !checker_.body().hooks.empty()) {
+    checker_.check_call(setup_, occasion);
+    return;
+  }
+  checker_.set_up(setup_);
+  checker_.call_and_wait();
+  checker_.check_bands();
+  if (passed_.contains({setup_.turn, checker_.digest_of_results()})) {
+    checker_.count_checked_call();
+  } else {
+    checker_.check_result(setup_, occasion);
+  }
+  checker_.check_inputs_unchanged();
+}
+
+std::optional<std::uint64_t> SampleChecker::steady_digest() const {
+  constexpr std::int64_t enough_repeats = 3;
+  if (repeats_in_a_row_ < enough_repeats) {
+    return std::nullopt;
+  }
+  return latest_.at({0, Poison::nan});
+}
+
+}  // namespace gpubench

@@ -1,0 +1,161 @@
+#include "src/worker/device/gpu/activity_trace.hpp"
+
+#include <gpubench/error.hpp>
+
+#if defined(GPUBENCH_CUDA) && __has_include(<cupti_activity.h>)
+#include <cuda_runtime_api.h>
+#include <cupti_activity.h>
+#include <cupti_callbacks.h>
+#include <cupti_version.h>
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+#include <utility>
+
+#include <gpubench/library.hpp>
+
+namespace gpubench::gpu {
+namespace {
+
+#if CUDART_VERSION >= 13000
+using KernelActivity = CUpti_ActivityKernel10;
+using CopyActivity = CUpti_ActivityMemcpy6;
+#else
+using KernelActivity = CUpti_ActivityKernel9;
+using CopyActivity = CUpti_ActivityMemcpy5;
+#endif
+
+template <class Record>
+Activity span_of(const CUpti_Activity* record, const char* name) {
+  const auto* typed = reinterpret_cast<const Record*>(record);
+  return {.name = name,
+          .start_ns = typed->start,
+          .end_ns = typed->end,
+          .device = typed->deviceId,
+          .stream = typed->streamId};
+}
+
+Activity activity_of(const CUpti_Activity* record) {
+  if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
+    return span_of<CopyActivity>(record, "memcpy");
+  }
+  if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+    return span_of<CUpti_ActivityMemset4>(record, "memset");
+  }
+  const auto* kernel = reinterpret_cast<const KernelActivity*>(record);
+  Activity activity = span_of<KernelActivity>(record, kernel->name);
+  activity.registers = kernel->registersPerThread;
+  activity.shared_bytes = kernel->staticSharedMemory + kernel->dynamicSharedMemory;
+  return activity;
+}
+
+// CUPTI's callbacks take no argument of ours, so there is one of these in a process.
+class ActivityLog {
+ public:
+  static ActivityLog& instance() {
+    static auto* const log = new ActivityLog;  // never freed: CUPTI may call back during exit
+    return *log;
+  }
+
+  void start() {
+    if (const auto problem = cupti_.problem()) {
+      throw MachineError(*problem);
+    }
+    try {
+      // Only one can subscribe, so this fails under a profiler, whose records must be left alone.
+      const CUpti_CallbackFunc ignore = [](void*, CUpti_CallbackDomain, CUpti_CallbackId,
+                                           const void*) {};
+      cupti_.call("cuptiSubscribe", &subscriber_, ignore, static_cast<void*>(nullptr));
+      cupti_.call("cuptiActivityRegisterCallbacks", &lend_buffer, &take_buffer);
+      for (const CUpti_ActivityKind kind : kinds) {
+        cupti_.call("cuptiActivityEnable", kind);
+      }
+      std::uint32_t version = 0;
+      cupti_.call("cuptiGetVersion", &version);
+      cupti_.record_version(std::to_string(version));
+    } catch (const DeviceError& error) {
+      stop();
+      throw MachineError(std::string("CUPTI cannot be used here (") + error.what() +
+                         "); it serves one tool at a time, so run outside any profiler");
+    }
+  }
+
+  void stop() {
+    if (subscriber_ == nullptr) {
+      return;
+    }
+    for (const CUpti_ActivityKind kind : kinds) {
+      cupti_.find<decltype(cuptiActivityDisable)>("cuptiActivityDisable")(kind);
+    }
+    cupti_.find<decltype(cuptiUnsubscribe)>("cuptiUnsubscribe")(std::exchange(subscriber_, {}));
+  }
+
+  // All since the last call. The device must be idle.
+  std::vector<Activity> take() {
+    cupti_.call("cuptiActivityFlushAll", std::uint32_t{CUPTI_ACTIVITY_FLAG_FLUSH_FORCED});
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(activities_, {});
+  }
+
+ private:
+  static constexpr std::array kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                    CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
+
+  static void lend_buffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t* max_records) {
+    *bytes = std::size_t{64} << 10;
+    *buffer = new std::uint8_t[*bytes];
+    *max_records = 0;  // as many as fit
+  }
+
+  static void take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
+                          std::size_t /*bytes*/, std::size_t used_bytes) {
+    ActivityLog& log = instance();
+    auto* next =
+        log.cupti_.find<decltype(cuptiActivityGetNextRecord)>("cuptiActivityGetNextRecord");
+    const std::scoped_lock lock(log.mutex_);
+    for (CUpti_Activity* record = nullptr; next(buffer, used_bytes, &record) == CUPTI_SUCCESS;) {
+      if (std::ranges::find(kinds, record->kind) != kinds.end()) {
+        log.activities_.push_back(activity_of(record));
+      }
+    }
+    delete[] buffer;
+  }
+
+  // Records change their layout between major versions, so only this build's own will do.
+  Library cupti_{"CUPTI", {"libcupti.so." + std::to_string(CUDART_VERSION / 1000)}};
+  CUpti_SubscriberHandle subscriber_ = nullptr;
+  std::mutex mutex_;
+  std::vector<Activity> activities_;
+};
+
+}  // namespace
+
+ActivityTrace::ActivityTrace() {
+  ActivityLog::instance().start();
+}
+
+ActivityTrace::~ActivityTrace() {
+  ActivityLog::instance().stop();
+}
+
+std::vector<Activity> ActivityTrace::take() {
+  return ActivityLog::instance().take();
+}
+
+}  // namespace gpubench::gpu
+#else
+namespace gpubench::gpu {
+
+ActivityTrace::ActivityTrace() {
+  throw MachineError("it is CUDA only, and needs a build that found CUPTI's headers");
+}
+
+ActivityTrace::~ActivityTrace() = default;
+
+std::vector<Activity> ActivityTrace::take() {
+  return {};
+}
+
+}  // namespace gpubench::gpu
+#endif

@@ -1,0 +1,19 @@
+// The GPU's own records of the kernels, copies and memsets that it runs, from CUPTI.
+#pragma once
+
+#include "src/worker/device/activity.hpp"
+
+namespace gpubench::gpu {
+
+// Records while it exists. There can be one at a time.
+class ActivityTrace {
+ public:
+  ActivityTrace();  // throws MachineError where there are no such records
+  ActivityTrace(const ActivityTrace&) = delete;
+  ~ActivityTrace();  // NOLINT(performance-trivially-destructible): it is not, with CUPTI
+
+  // All since the last call. The device must be idle.
+  static std::vector<Activity> take();
+};
+
+}  // namespace gpubench::gpu

@@ -1,0 +1,80 @@
+#include "src/worker/device/gpu/stream_audit.hpp"
+
+#include <algorithm>
+
+#include "src/worker/device/gpu/activity_trace.hpp"
+#include "src/worker/device/gpu/small_kernels.hpp"
+
+namespace gpubench::gpu {
+namespace {
+
+double host_us(const auto& action) {
+  const double start_s = system_clock().now_s();
+  action();
+  return (system_clock().now_s() - start_s) * 1e6;
+}
+
+// Without records, this times a wait for the whole device after the stream has drained. A busy host
+// can slow one such wait, but hardly several in a row.
+CallFacts audit_by_waiting(Device& device, const TimedWork& work, std::int64_t number) {
+  constexpr int tries = 7;
+  // HIP's first wait for a stream sends a fence through it.
+  constexpr double slack_us = built_backend == Backend::hip ? 100 : 5;
+  const auto wait_us = [&] { return host_us([&] { device.wait(); }); };
+  for (int attempt = 0; attempt < tries; ++attempt) {
+    work.prepare(number);
+    device.wait();
+    work.call();
+    check(GPUBENCH_API(StreamSynchronize)(device.place().stream), "running the benchmark's work");
+    const double leftover_us = wait_us();
+    if (leftover_us <= 2 * wait_us() + slack_us) {
+      return {};
+    }
+  }
+  throw StrayWork("work on another stream is still running after the stop event");
+}
+
+// While the given stream is held, only work that does not wait for it can begin.
+std::optional<CallFacts> audit_by_records(Device& device, Blocker& blocker, const TimedWork& work,
+                                          std::int64_t number) {
+  constexpr double release_delay_us = 200;  // lets such work begin, if it was queued last
+  std::optional<ActivityTrace> trace;
+  try {
+    trace.emplace();
+  } catch (const MachineError&) {
+    return std::nullopt;
+  }
+  work.prepare(number);
+  device.wait();
+  ActivityTrace::take();
+  {
+    const auto hold =
+        blocker.hold(std::min(Blocker::timeout_for(work.queueing_us), Blocker::max_timeout_us),
+                     release_delay_us);
+    work.call();
+    launch_empty(device.place().stream);
+  }
+  device.wait();
+  const std::vector<Activity> activities = ActivityTrace::take();
+  const auto held = std::ranges::find_if(activities, [](const Activity& activity) {
+    return activity.name.find(Blocker::kernel_name) != std::string::npos;
+  });
+  // CUPTI leaves the times at zero when it has no device memory for them.
+  if (held == activities.end() || std::ranges::count(activities, 0U, &Activity::end_ns) > 0) {
+    return std::nullopt;
+  }
+  if (const auto evidence = find_stray_activity(activities, *held)) {
+    throw StrayWork(*evidence);
+  }
+  return CallFacts{std::ssize(activities) - 2, blocker.expired()};
+}
+
+}  // namespace
+
+CallFacts audit_streams(Device& device, Blocker& blocker, const TimedWork& work,
+                        std::int64_t number) {
+  const std::optional<CallFacts> facts = audit_by_records(device, blocker, work, number);
+  return facts ? *facts : audit_by_waiting(device, work, number);
+}
+
+}  // namespace gpubench::gpu

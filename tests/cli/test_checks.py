@@ -1,0 +1,100 @@
+"""No wrong kernel gets a time, and no right one is refused: see tests/fixtures/mistakes.cu."""
+
+import pytest
+
+QUICK = "--warmup 1 --iters 40 --eviction-bytes 1MiB"
+
+
+def cases_of(fixtures, words, code=0):
+    results = fixtures.json(f"run {QUICK} --benchmark {words}", code=code)["results"]
+    return {case["params"].get("how"): case for case in results}
+
+
+@pytest.mark.parametrize("from_call", [1, 30])
+def test_a_write_outside_any_buffer_names_it_and_the_side(fixtures, device, from_call):
+    words = f"run {QUICK} {device} --benchmark write_outside --set from_call={from_call}"
+    cases = fixtures.json(words, code=1)["results"]
+    assert len(cases) == 12
+    names = {"input": "input 'x'", "output": "output 'y'", "scratch": "scratch buffer 1 of 1"}
+    for case in cases:
+        if case["reason_code"] == "crash":
+            pytest.skip("under ASan there are no bands, and it reports the write itself")
+        index = case["params"]["index"]
+        side = "before the start" if index < 0 else "past the end"
+        assert f"writes {side} of {names[case['params']['buffer']]}" in case["reason"]
+        assert f"the first bad index is {index}: got 7" in case["reason"]
+
+
+WRONG = {
+    "race": ["on a timed call, 1 of 5003", "in output 'y'", "index 1234: got 7,", "a race"],
+    "late_input_change": ["has changed input 'spare'"],
+    "cached": ["other inputs gave the same result"],
+    "cached_late": ["no longer follows the inputs"],
+    "cached_by_value": ["quicker when its inputs are those of the last"],
+    "imprecise": ["the first is at index 0", "the tolerance"],
+}
+
+
+@pytest.mark.parametrize("cache", ["cold", "hot"])
+def test_a_wrong_kernel_fails_with_its_cause(fixtures, device, cache):
+    cases = cases_of(fixtures, f"wrong --set how={','.join(WRONG)} {device} --cache {cache}", 1)
+    for how, phrases in WRONG.items():
+        assert cases[how].get("reason_code") == "wrong_result" and "time_us" not in cases[how], how
+        for phrase in phrases:
+            assert phrase in cases[how]["reason"]
+
+
+def test_a_read_outside_a_buffer_names_it_and_the_side(fixtures, device):
+    cases = cases_of(fixtures, f"wrong --set how=read_before,read_past_by_max {device}", 1)
+    if cases["read_before"]["reason_code"] == "crash":
+        pytest.skip("under ASan there are no bands, and it reports the read itself")
+    assert "reads before the start of input 'x'" in cases["read_before"]["reason"]
+    assert "reads past the end of input 'x'" in cases["read_past_by_max"]["reason"]
+
+
+def test_a_check_that_cannot_fail_does_not_count(fixtures, device):
+    cases = cases_of(fixtures, f"weak {device}")
+    reasons = {
+        "second_output": "output 'z' has no check that can fail",
+        "idle_check": "output 'y' has no check that can fail",
+        "nan_reference": "output 'y' has a reference that is NaN throughout",
+        "zeros_pass": "output 'y' would pass as zeros",
+    }
+    for how, reason in reasons.items():
+        assert not cases[how]["checked"]
+        [warning] = cases[how]["warnings"]
+        assert reason in warning
+
+
+@pytest.mark.parametrize("cache", ["cold", "hot"])
+def test_unusual_bodies_that_are_right_pass(fixtures, device, cache):
+    cases = cases_of(fixtures, f"honest {device} --cache {cache}")
+    assert [how for how, case in cases.items() if not case["checked"]] == []
+    assert "not tested for a cached result" in cases.pop("needs_its_own_input")["warnings"][0]
+    assert [how for how, case in cases.items() if case.get("warnings")] == []
+    assert cases.pop("costly_check")["counters"]["checks"]["value"] == 3
+    for how, case in cases.items():
+        has_resets = how in ("state_in_output", "hook_makes_reference")
+        assert case["checked_calls"] > (1 if has_resets else 40), how
+
+
+@pytest.mark.parametrize("flags", ["", "--cache hot", "--no-check"])
+def test_a_kernel_that_skips_right_output_is_timed_doing_its_work(fixtures, device, flags):
+    assert cases_of(fixtures, f"lazy {device} {flags}")[None]["time_us"]["min"] >= 2000
+
+
+def test_overstated_bytes_on_the_host_get_a_warning(fixtures):
+    case = cases_of(fixtures, "overstated --set what=bytes --device host")[None]
+    assert "work() declares too many" in case["warnings"][0]
+    assert "ceiling_percent" not in case["rates"]
+
+
+def test_a_sample_that_is_no_time_fails_its_case_alone(fixtures):
+    cases = fixtures.json("run --benchmark own_samples", code=1)["results"]
+    assert [case.get("reason_code") for case in cases] == ["bad_sample"] * 3 + [None]
+
+
+@pytest.mark.parametrize("cache", ["cold", "both"])
+def test_the_graph_timer_refuses_a_cold_cache(fixtures, cache):
+    done = fixtures(f"run --benchmark lazy --timer graph --cache {cache}", code=2)
+    assert "cannot time a cold cache" in done.stderr
