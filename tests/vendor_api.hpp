@@ -17,7 +17,7 @@ constexpr bool is_compatible() {
     return std::is_same_v<Ours, int> && sizeof(Theirs) == sizeof(int);
   } else if constexpr (std::is_pointer_v<Ours> && std::is_pointer_v<Theirs>) {
     using Pointee = std::remove_pointer_t<Theirs>;
-    if constexpr (std::is_same_v<Ours, void*>) {
+    if constexpr (std::is_void_v<std::remove_pointer_t<Ours>>) {
       return std::is_class_v<Pointee>;
     } else {
       return is_compatible<std::remove_pointer_t<Ours>, Pointee>();

@@ -45,10 +45,10 @@ struct Weight {
 template <class T>
 struct Probability {
   Weight<T> weight;
-  Buffer<double> sums;
+  Buffer<double> scales;  // one over each row's sum
 
   GPUBENCH_HOST_DEVICE double operator()(std::int64_t row, std::int64_t column) const {
-    return weight(row, column) / sums[row];
+    return weight(row, column) * scales[row];
   }
   GPUBENCH_HOST_DEVICE double operator()(std::int64_t i) const {
     const std::int64_t row = i / weight.logit.length;
@@ -56,21 +56,31 @@ struct Probability {
   }
 };
 
+struct Reciprocal {
+  Buffer<double> values;
+
+  GPUBENCH_HOST_DEVICE double operator()(std::int64_t i) const { return 1 / values[i]; }
+};
+
 // Calls check_part(first row, rows, their probabilities) on one part of the batch after another, so
-// that the reference's own memory stays small whatever the batch.
+// that the reference's own memory stays small whatever the batch. Stops at a part that is wrong;
+// the first is short, so that a result which is wrong throughout costs little.
 template <class T>
 Findings in_parts(Place place, const T* x, Shape shape, const auto& check_part) {
   const std::int64_t max_rows = std::min<std::int64_t>(shape.rows, 1 << 18);
   const Temporary<double> maxima(place, max_rows);
   const Temporary<double> sums(place, max_rows);
   Findings findings;
-  for (std::int64_t first = 0; first < shape.rows; first += max_rows) {
-    const std::int64_t rows = std::min(max_rows, shape.rows - first);
+  constexpr std::int64_t first_rows = 128;
+  for (std::int64_t first = 0, rows = 0; first < shape.rows && findings.wrong == 0; first += rows) {
+    rows = std::min(first == 0 && shape.rows > 8 * first_rows ? first_rows : max_rows,
+                    shape.rows - first);
     const Logit<T> logit{x + first * shape.length, shape.length};
     const Weight<T> weight{logit, {maxima.buffer().data(), rows}};
     const Probability<T> probability{weight, {sums.buffer().data(), rows}};
     fold_rows(place, weight.maxima, shape.length, -HUGE_VAL, logit, Largest{});
-    fold_rows(place, probability.sums, shape.length, 0.0, weight, Sum{});
+    fold_rows(place, probability.scales, shape.length, 0.0, weight, Sum{});
+    fill(place, probability.scales, Reciprocal{probability.scales});
     findings.append(check_part(first, rows, probability));
   }
   return findings;

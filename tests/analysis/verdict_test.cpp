@@ -92,7 +92,7 @@ TEST(Verdict, ALooserToleranceNeverRaisesAnAlarm) {
   for_random_trials([](Trial trial) {
     const bool was_slower = trial.verdict() == Verdict::slower;
     trial.options.threshold_percent += 1;
-    trial.options.floor_us += 0.2;
+    *trial.options.floor_us += 0.2;
     EXPECT_TRUE(was_slower || trial.verdict() != Verdict::slower);
   });
 }
@@ -129,7 +129,7 @@ TEST(Verdict, NoTimeExcusesALostCheckOrASkip) {
 
 TEST(Verdict, NoiseOfTheModelsSizeRarelyRaisesAnAlarmEvenWithoutATolerance) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat
-  std::normal_distribution time_us(100.0, gpu_noise.deviation_us(100));
+  std::normal_distribution time_us(100.0, event_noise.deviation_us(100));
   int alarms = 0;
   for (int i = 0; i < 10'000; ++i) {
     const Trial trial{measured({time_us(random)}, 0),

@@ -44,6 +44,7 @@ void measure_call(TimedCall& call, CaseResult& result) {
     check_first_calls(call);
   } else {
     call_once(call.checker, settings);
+    call_once(call.checker, settings);  // the host's time for the first is not typical
   }
   call.samples.begin();
   if (settings.mode == Mode::measure) {
@@ -53,7 +54,7 @@ void measure_call(TimedCall& call, CaseResult& result) {
     call.listener({.phase = Phase::checking});
     if (settings.mode == Mode::measure) {
       check_for_late_cache(
-          call.checker, call.samples.steady_digest(),
+          call.checker, call.samples.steady_digest(), result.time_us->median,
           [&](const auto& prepare) { return call.probe_us(prepare); }, call.listener);
     }
     call.samples.check_last_call();

@@ -69,7 +69,7 @@ bool can_vary_inputs(const ResultChecker& checker) {
 // A cache that looks at its inputs gives right results. It shows by being slower on values that it
 // has not just seen than on the same values again.
 bool is_slower_on_new_values(ResultChecker& checker, const InputVariation& variation,
-                             const ColdCallTimer& time_us) {
+                             double usual_us, const ColdCallTimer& time_us) {
   constexpr int tries = 5;
   // A CPU's branch predictor also learns the values, and no eviction clears it.
   const bool on_host = checker.device().place().on_host;
@@ -84,7 +84,7 @@ bool is_slower_on_new_values(ResultChecker& checker, const InputVariation& varia
       }
     };
     const double new_us = time_us(prepare);
-    if (new_us <= factor * time_us(prepare) + slack_us) {
+    if (new_us <= factor * usual_us + slack_us || new_us <= factor * time_us(prepare) + slack_us) {
       return false;
     }
   }
@@ -105,7 +105,8 @@ void make_first_call_on_other_inputs(ResultChecker& checker, const ProgressListe
 }
 
 void check_for_late_cache(ResultChecker& checker, std::optional<std::uint64_t> steady_digest,
-                          const ColdCallTimer& time_us, const ProgressListener& listener) {
+                          double usual_us, const ColdCallTimer& time_us,
+                          const ProgressListener& listener) {
   const std::optional<std::uint64_t> early_digest = checker.result_of_other_inputs();
   if (!early_digest || !steady_digest || early_digest == steady_digest) {
     return;
@@ -115,7 +116,7 @@ void check_for_late_cache(ResultChecker& checker, std::optional<std::uint64_t> s
   bool is_slower = false;
   with_other_inputs(checker, listener, [&](const InputVariation& variation) {
     bool is_first = true;
-    is_slower = is_slower_on_new_values(checker, variation, [&](const auto& prepare) {
+    is_slower = is_slower_on_new_values(checker, variation, usual_us, [&](const auto& prepare) {
       const double taken_us = time_us(prepare);
       if (std::exchange(is_first, false)) {
         checker.device().wait();

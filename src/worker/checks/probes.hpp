@@ -14,10 +14,11 @@ using ColdCallTimer = std::function<double(const std::function<void()>& prepare)
 // wrong for the checked calls, while what the set-up has derived from the inputs is still right.
 void make_first_call_on_other_inputs(ResultChecker& checker, const ProgressListener& listener);
 
-// Finds a cache that later calls have filled. `steady_digest` is that of the real inputs' result.
-// Throws WrongResult.
+// Finds a cache that later calls have filled. `steady_digest` is that of the real inputs' result,
+// and `usual_us` their time. Throws WrongResult.
 void check_for_late_cache(ResultChecker& checker, std::optional<std::uint64_t> steady_digest,
-                          const ColdCallTimer& time_us, const ProgressListener& listener);
+                          double usual_us, const ColdCallTimer& time_us,
+                          const ProgressListener& listener);
 
 // Whether the call is quicker on outputs that are right already than on poisoned ones.
 bool profits_from_right_output(const ResultChecker& checker, const ColdCallTimer& time_us);

@@ -49,8 +49,10 @@ void ResultChecker::set_up(const CallSetup& setup) const {
   }
 }
 
-void ResultChecker::call_and_wait() const {
+void ResultChecker::call_and_wait() {
+  const double start_s = system_clock().now_s();
   body_.call();
+  queueing_us_ = (system_clock().now_s() - start_s) * 1e6;
   device_.wait();
 }
 

@@ -50,7 +50,8 @@ class ResultChecker {
   void prepare(std::int64_t number) const;
   // The same, after poisoning the outputs and resetting the body's state. Waits for it all.
   void set_up(const CallSetup& setup) const;
-  void call_and_wait() const;
+  void call_and_wait();
+  double queueing_us() const { return queueing_us_; }  // the host's time for the last such call
 
   // Sets up a call, makes it, and judges its result, its guard bands and its inputs.
   void check_call(const CallSetup& setup, const std::string& occasion = "");
@@ -98,6 +99,7 @@ class ResultChecker {
   Coverage coverage_;
   std::int64_t checked_calls_ = 0;
   std::optional<double> worst_error_;
+  double queueing_us_ = 0;
   double check_cost_s_ = HUGE_VAL;
 };
 

@@ -76,7 +76,7 @@ void SampleChecker::begin() {
     passed_.emplace(0, checker_.last_checked_digest());
     extra_call_cost_s_ = checker_.check_cost_s();
     allowance_s_ = band_checks_allowance_s;
-    if (judges_samples() && digest_suffices() && checker_.check_cost_s() > cheap_check_s) {
+    if (judges_samples() && digest_suffices() && 3 * checker_.check_cost_s() > allowance_s_) {
       check_untimed_call("on a repeated call, ");  // shows whether the last bits vary
     }
     if (GuardBands& bands = checker_.bands(); on_any_rank(checker_, !bands.all().empty())) {

@@ -54,14 +54,11 @@ void sample_with(Timer& timer, TimerKind kind, TimedCall& call, CaseResult& resu
 
 // Each turn may launch other kernels, which must be loaded before the blocking kernel is used.
 void call_each_turn(TimedCall& call) {
-  for (std::int64_t turn = 0; turn < call.work.turns; ++turn) {
+  for (std::int64_t turn = 1; turn < call.work.turns; ++turn) {
     call.work.prepare(turn);
-    call.device().wait();
-    const double start_s = call.context.clock.now_s();
-    call.work.call();
-    call.work.queueing_us = (call.context.clock.now_s() - start_s) * 1e6;
-    call.device().wait();
+    call.checker.call_and_wait();
   }
+  call.work.queueing_us = call.checker.queueing_us();
 }
 
 // Where the GPU's work cannot be traced: work that does not wait for the given stream overtakes a
@@ -170,8 +167,7 @@ void collect_time(TimedCall& call, CaseResult& result) {
   if (call.timer_kind() == TimerKind::graph) {
     refuse_what_a_graph_would_distort(call);
   }
-  if (!call.device().place().on_host &&
-      (call.work.turns > 1 || call.timer_kind() != TimerKind::host)) {
+  if (!call.device().place().on_host) {
     call_each_turn(call);
   }
   const auto time = call.ranks() == nullptr ? time_alone : time_among_ranks;

@@ -21,9 +21,8 @@ std::optional<std::string> find_stray_activity(const std::vector<Activity>& acti
     const std::uint64_t slack_ns = activity.device == blocker.device ? 1000 : 50'000;
     const bool is_early = activity.start_ns + 20'000 + slack_ns < blocker.end_ns;
     if (!is_own(activity) && (is_early || activity.end_ns > marker_ns + slack_ns)) {
-      constexpr std::size_t max_name_length = 80;
-      return fmt::format("'{:.{}}' runs on another stream, and {}",
-                         boost::core::demangle(activity.name.c_str()), max_name_length,
+      const std::string name = boost::core::demangle(activity.name.c_str());
+      return fmt::format("'{}' runs on another stream, and {}", name.substr(0, name.find('<')),
                          is_early ? "begins before the start event" : "ends after the stop event");
     }
   }
