@@ -9,7 +9,7 @@ list(REMOVE_ITEM layers gpubench::cli)
 # One program from the *_test.cpp or *_test.cu files of every folder; a suite's only if it is built.
 function(gpubench_add_tests target extension)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*_test.${extension}")
-  list(FILTER sources EXCLUDE REGEX "/tests/(kernels|suites|amd_smi)/")
+  list(FILTER sources EXCLUDE REGEX "/tests/(kernels|suites|amd_smi|nvml)/")
   set(suites "")
   foreach(suite IN LISTS builtin_suites)
     file(GLOB own CONFIGURE_DEPENDS "kernels/${suite}/*_test.${extension}"
@@ -32,6 +32,13 @@ gpubench_add_tests(host_tests cpp)
 if(NOT gpubench_backend STREQUAL "NONE")
   gpubench_add_tests(gpu_tests cu)
 endif()
+
+add_library(nvidia-ml SHARED nvml/fake_library.cpp)
+set_target_properties(nvidia-ml PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY fake_nvml)
+target_link_libraries(nvidia-ml PRIVATE gpubench_own)
+add_executable(nvml_tests nvml/sensors_test.cpp)
+target_link_libraries(nvml_tests PRIVATE gpubench_own ${layers} nvidia-ml GTest::gtest_main)
+add_test(NAME nvml_tests COMMAND nvml_tests)
 
 # A stand-in for the library, under the name of the header's version.
 if(GPUBENCH_AMD_SMI_HEADERS)

@@ -14,6 +14,7 @@ struct Run {
   double median_us = 0;
   std::optional<double> error_us;  // the median's standard error, where the file gives a spread
   bool disturbed = false;
+  double fastest_us = 0;  // what its fastest samples took
 
   bool operator==(const Run&) const = default;
 };
@@ -21,7 +22,10 @@ struct Run {
 using Runs = std::vector<Run>;
 
 // Its attempts if it has any, else its one time; none if it was not timed.
-Runs runs_of(const CaseResult& result);
+Runs runs_of(const CaseResult& result, bool by_mean = false);
+
+// The values that show a spread, in rising order: all but one that stands far from the rest.
+std::vector<double> without_stall(std::vector<double> values);
 
 struct Change {
   double base_us = 0;
@@ -30,6 +34,10 @@ struct Change {
   std::optional<double> margin_us;
   double measured_margin_us = 0;  // the same from the files alone, without the noise model
   bool lacks_spread = false;      // on one side at least
+  // The range of BASE's own runs, but for a stalled one.
+  double base_low_us = 0;
+  double base_high_us = 0;
+  std::vector<double> left_out_us{};  // runs of NEW that were taken for outliers
 
   double difference_us() const { return new_us - base_us; }
   double percent_of_base(double us) const { return 100 * us / base_us; }

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include <gpubench/detail/text.hpp>
@@ -35,25 +36,42 @@ std::string timer_of(const Context& context) {
   return context.setting("timer");
 }
 
-std::set<std::string> models_of(const Files& files) {
-  std::set<std::string> models;
+// One file for each model that the files name.
+Files one_of_each_model(const Files& files) {
+  Files examples;
   for (const Results* file : files) {
-    models.insert(model_of(file->context));
+    if (!model_of(file->context).empty() && std::ranges::none_of(examples, [&](auto* example) {
+          return is_same_model(example->context, file->context);
+        })) {
+      examples.push_back(file);
+    }
   }
-  models.erase("");
-  return models;
+  return examples;
 }
 
-Files on_model(Files files, const std::string& model) {
-  std::erase_if(files, [&](const Results* file) { return differ(model_of(file->context), model); });
+Files on_model(Files files, const Context& wanted) {
+  std::erase_if(files, [&](const Results* file) { return !is_same_model(file->context, wanted); });
   return files;
 }
 
-[[noreturn]] void refuse_models(const std::set<std::string>& a, const std::set<std::string>& b) {
+std::string models_text(const Files& files) {
+  std::set<std::string> names;
+  for (const Results* file : one_of_each_model(files)) {
+    names.insert(model_with_details(file->context));
+  }
+  return fmt::format("'{}'", fmt::join(names, "', '"));
+}
+
+[[noreturn]] void refuse_models(const std::string& a, const std::string& b) {
   throw UsageError(
-      fmt::format("no GPU model is on both sides: one holds '{}', the other '{}'; name one file "
+      fmt::format("no GPU model is on both sides: one holds {}, the other {}; name one file "
                   "of each and pass --allow-other-gpu to compare them anyway",
-                  fmt::join(a, "', '"), fmt::join(b, "', '")));
+                  a, b));
+}
+
+// What a file does not record is zero, and matches.
+bool are_close(double a, double b, double share) {
+  return a == 0 || b == 0 || std::abs(a - b) <= share * std::max(a, b);
 }
 
 void require_all_comparable(const Match& match, bool allow_other_gpu) {
@@ -72,6 +90,47 @@ std::string model_of(const Context& context) {
   return context.devices.empty() ? "" : trimmed(context.devices.front().name);
 }
 
+// A name alone may stand for a whole card and its MIG slice, for cards that are held to different
+// powers, or for any of AMD's ("AMD Radeon Graphics"). ECC takes a part of the memory.
+bool is_same_model(const Context& a, const Context& b) {
+  if (a.devices.empty() || b.devices.empty()) {
+    return true;
+  }
+  const DeviceRecord& one = a.devices.front();
+  const DeviceRecord& other = b.devices.front();
+  return !differ(model_of(a), model_of(b)) &&
+         (one.backend == "host" ||
+          (!differ(one.architecture, other.architecture) &&
+           are_close(static_cast<double>(one.multiprocessors),
+                     static_cast<double>(other.multiprocessors), 0) &&
+           are_close(static_cast<double>(one.memory_bytes), static_cast<double>(other.memory_bytes),
+                     0.1) &&
+           are_close(one.power_limit_w.value_or(0), other.power_limit_w.value_or(0), 0.02)));
+}
+
+std::string model_with_details(const Context& context) {
+  if (context.devices.empty() || context.devices.front().backend == "host") {
+    return model_of(context);
+  }
+  const DeviceRecord& device = context.devices.front();
+  std::vector<std::string> details{
+      device.architecture,
+      device.multiprocessors > 0 ? fmt::format("{} multiprocessors", device.multiprocessors) : "",
+      device.memory_bytes > 0 ? fmt::format("{} GiB", device.memory_bytes >> 30) : "",
+      device.power_limit_w ? fmt::format("{} W", *device.power_limit_w) : ""};
+  std::erase(details, "");
+  return model_of(context) +
+         (details.empty() ? "" : fmt::format(" ({})", fmt::join(details, ", ")));
+}
+
+std::string model_among(const Context& context, const Files& files) {
+  const bool name_is_shared = std::ranges::any_of(files, [&](const Results* file) {
+    return same_name(model_of(file->context), model_of(context)) &&
+           !is_same_model(file->context, context);
+  });
+  return name_is_shared ? model_with_details(context) : model_of(context);
+}
+
 std::string power_of(const Context& context) {
   const std::string policy = context.setting("power");
   return policy.empty() ? "burst" : policy;
@@ -84,9 +143,17 @@ void require_comparable(const Context& base, const Context& next, bool allow_oth
     require_same("power policies", power_of(base), power_of(next),
                  "measure both sides with one --power");
   }
-  if (!allow_other_gpu) {
-    require_same(backend_of(base) == "host" ? "CPU models" : "GPU models", model_of(base),
-                 model_of(next), "pass --allow-other-gpu to do it anyway");
+  for (const auto& [name, value] : base.settings) {
+    if (name.starts_with(custom_setting_prefix)) {
+      require_same("values of " + name, value.spelled(), next.setting(name),
+                   "it may change the work, so measure both sides with one");
+    }
+  }
+  if (!allow_other_gpu && !is_same_model(base, next)) {
+    throw UsageError(fmt::format(
+        "cannot compare across {} models: '{}' and '{}'; pass --allow-other-gpu to do it anyway",
+        backend_of(base) == "host" ? "CPU" : "GPU", model_with_details(base),
+        model_with_details(next)));
   }
 }
 
@@ -104,28 +171,28 @@ Files files_of(const std::vector<Results>& side) {
 }
 
 Files matching_files(const Files& side, const Context& wanted) {
-  Files matching = on_model(side, model_of(wanted));
-  if (!matching.empty() && models_of(matching).size() <= 1) {
+  Files matching = on_model(side, wanted);
+  if (!matching.empty() && one_of_each_model(matching).size() <= 1) {
     return matching;
   }
-  if (models_of(side).size() > 1) {
-    refuse_models(models_of(side), {model_of(wanted)});
+  if (one_of_each_model(side).size() > 1) {
+    refuse_models(models_text(side), "'" + model_with_details(wanted) + "'");
   }
   return side;
 }
 
 std::vector<Match> match_models(const Files& base, const Files& next, bool allow_other_gpu) {
-  const std::set<std::string> base_models = models_of(base);
-  const std::set<std::string> next_models = models_of(next);
+  const Files base_models = one_of_each_model(base);
+  const Files next_models = one_of_each_model(next);
   std::vector<Match> matches;
-  for (const std::string& model : next_models) {
-    if (std::ranges::any_of(base_models, [&](auto& other) { return same_name(other, model); })) {
-      matches.push_back({on_model(base, model), on_model(next, model)});
+  for (const Results* model : next_models) {
+    if (!on_model(base_models, model->context).empty()) {
+      matches.push_back({on_model(base, model->context), on_model(next, model->context)});
     }
   }
   if (matches.empty()) {
     if (base_models.size() > 1 || next_models.size() > 1) {
-      refuse_models(base_models, next_models);
+      refuse_models(models_text(base), models_text(next));
     }
     matches.push_back({base, next});
   }

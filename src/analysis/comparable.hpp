@@ -19,6 +19,13 @@ Files files_of(const std::vector<Results>& side);
 // The name of the device that the cases ran on; empty if the file does not say.
 std::string model_of(const Context& context);
 
+// By the name, and for a GPU by its architecture, size and power limit, as far as both record them.
+bool is_same_model(const Context& a, const Context& b);
+std::string model_with_details(const Context& context);
+
+// The name, with the details if one of the files has another model of that name.
+std::string model_among(const Context& context, const Files& files);
+
 // A file that records no policy counts as burst.
 std::string power_of(const Context& context);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <initializer_list>
@@ -39,6 +40,18 @@ double CompareOptions::threshold_for(const std::string& id) const {
   return rule == pattern_thresholds.rend() ? threshold_percent : rule->percent;
 }
 
+void CompareOptions::refuse_slips(const std::vector<std::string>& ids) const {
+  for (const PatternThreshold& threshold : pattern_thresholds) {
+    const std::string& expression = threshold.pattern.expression();
+    if (!expression.empty() && std::isalnum(static_cast<unsigned char>(expression.back())) != 0 &&
+        Pattern("--threshold", expression + "=").matches_any(ids)) {
+      throw UsageError(fmt::format(
+          "--threshold '{0}' names a value of an axis, and no percentage; write {0}=PERCENT",
+          threshold.typed));
+    }
+  }
+}
+
 void CompareOptions::add_threshold(const std::string& text) {
   const auto equals = text.rfind('=');  // the last, since a pattern may hold axis=value
   const auto percent = quantity(text.substr(equals + 1), {{"", 1}, {"%", 1}});
@@ -51,7 +64,8 @@ void CompareOptions::add_threshold(const std::string& text) {
     threshold_percent = *percent;
     return;
   }
-  pattern_thresholds.push_back({Pattern("--threshold", trimmed(text.substr(0, equals))), *percent});
+  pattern_thresholds.push_back(
+      {Pattern("--threshold", trimmed(text.substr(0, equals))), *percent, text});
 }
 
 void CompareOptions::set_floor(const std::string& text) {

@@ -5,19 +5,22 @@
 #include <string>
 #include <vector>
 
-#include "src/support/pattern.hpp"
+#include "src/analysis/acceptance.hpp"
 
 namespace gpubench {
 
 struct PatternThreshold {
   Pattern pattern;
   double percent = 0;
+  std::string typed;
 };
 
 struct CompareOptions {
   double threshold_percent = 2;
   std::vector<PatternThreshold> pattern_thresholds;  // the last that matches wins
   std::optional<double> floor_us;
+  std::string accept_path;
+  std::vector<Acceptance> acceptances;
   bool strict = false;  // unclear fails too
   bool allow_other_gpu = false;
   bool subset = false;  // NEW is meant to be part of a run: absent cases and shards are no fault
@@ -25,9 +28,10 @@ struct CompareOptions {
   bool paired = false;  // attempt i of each side was taken back to back on one card
 
   double threshold_for(const std::string& id) const;
-  double floor_for(const std::string& timer) const {
-    return floor_us.value_or(timer == "graph" ? 0.02 : 0.5);
-  }
+
+  // Throws UsageError for a pattern that ends in an axis of one of these ids, as in --threshold
+  // V=128256.
+  void refuse_slips(const std::vector<std::string>& ids) const;
 
   // From what users type: "2", "2%" or "REGEX=5"; "0.5" or "500ns". Both throw UsageError.
   void add_threshold(const std::string& text);

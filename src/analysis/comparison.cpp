@@ -8,7 +8,10 @@
 #include <set>
 #include <unordered_map>
 
+#include <gpubench/detail/units.hpp>
+
 #include "src/analysis/case_keys.hpp"
+#include "src/analysis/recency.hpp"
 #include "src/model/case_id.hpp"
 
 namespace gpubench {
@@ -18,6 +21,7 @@ struct MatchedCase {
   Entries base;
   Entries next;
   const Context* context = nullptr;  // of the last file that holds it
+  std::vector<DatedEntry> all_base{};
 };
 
 // In the order of BASE, then of NEW.
@@ -34,12 +38,21 @@ std::vector<MatchedCase> match_cases(const Match& match, bool subset) {
         MatchedCase& matched = added ? cases.emplace_back() : cases[place->second];
         (matched.*side).push_back(&result);
         matched.context = &file->context;
+        if (side == &MatchedCase::base) {
+          matched.all_base.push_back({&result, &file->context});
+        }
       }
     }
   };
   add(match.base, &MatchedCase::base);
   add(match.next, &MatchedCase::next);
   std::erase_if(cases, [&](const MatchedCase& matched) { return subset && matched.next.empty(); });
+  for (MatchedCase& matched : cases) {
+    if (matched.base.size() > 1) {
+      const Entries recent = since_last_step(matched.all_base);
+      matched.base = recent.size() < matched.base.size() ? recent : matched.base;
+    }
+  }
   return cases;
 }
 
@@ -93,7 +106,10 @@ ComparedCase compare_case(const MatchedCase& matched, const CompareOptions& opti
   const CaseResult& shown = *(matched.next.empty() ? matched.base : matched.next).back();
   ComparedCase compared{judge_case(matched.base, matched.next, options), shown.id, shown.suite};
   if (compared.change) {
-    compared.base_gb_per_s = bandwidth(matched.base, compared.change->base_us);
+    // Across revisions, BASE's time is that of NEW's work.
+    const bool is_scaled = matched.base.back()->revision != shown.revision;
+    compared.base_gb_per_s =
+        bandwidth(is_scaled ? matched.next : matched.base, compared.change->base_us);
     compared.new_gb_per_s = bandwidth(matched.next, compared.change->new_us);
   }
   compared.rerun =
@@ -119,7 +135,40 @@ void note_unused_files(const std::vector<Results>& side, const std::set<const Re
   for (const Results& file : side) {
     if (!used.contains(&file)) {
       comparison.notes.push_back(fmt::format("{}: left out, as the other side has no {}",
-                                             file.source, model_of(file.context)));
+                                             file.source, model_with_details(file.context)));
+    }
+  }
+}
+
+// A wrong result needs no baseline.
+void add_failures_of_unused_files(const std::vector<Results>& next,
+                                  const std::set<const Results*>& used, Comparison& comparison) {
+  for (const Results& file : next) {
+    if (used.contains(&file)) {
+      continue;
+    }
+    std::ranges::move(incomplete_files({&file}, "NEW"), std::back_inserter(comparison.problems));
+    for (const CaseResult& result : file.cases) {
+      if (result.has_failed()) {
+        comparison.cases.push_back(
+            compare_case({{}, {&result}, &file.context}, comparison.options));
+        comparison.cases.back().device = model_of(file.context);
+      }
+    }
+  }
+}
+
+void note_runs_left_out(const MatchedCase& matched, const ComparedCase& compared,
+                        std::vector<std::string>& notes) {
+  if (const std::size_t older = matched.all_base.size() - matched.base.size(); older > 0) {
+    notes.push_back(fmt::format(
+        "{}: {} runs of BASE are left out, as a later build changed its time", compared.id, older));
+  }
+  for (const double time_us :
+       compared.change ? compared.change->left_out_us : std::vector<double>{}) {
+    if (time_us > compared.change->new_us * (1 + compared.threshold_percent / 100)) {
+      notes.push_back(fmt::format("{}: a run of NEW that took {} is left out as an outlier",
+                                  compared.id, time_text(time_us)));
     }
   }
 }
@@ -167,17 +216,6 @@ void note_capped_cases(const Match& match, Comparison& comparison) {
   }
 }
 
-void note_unmatched_thresholds(Comparison& comparison) {
-  for (const PatternThreshold& threshold : comparison.options.pattern_thresholds) {
-    if (std::ranges::none_of(comparison.cases, [&](const ComparedCase& compared) {
-          return threshold.pattern.matches(compared.id);
-        })) {
-      comparison.notes.push_back(
-          fmt::format("the pattern of the {}% --threshold matches no id", threshold.percent));
-    }
-  }
-}
-
 std::vector<SuiteMean> suite_means(const std::vector<ComparedCase>& cases) {
   std::map<std::string, std::pair<std::int64_t, double>> sums;
   for (const ComparedCase& compared : cases) {
@@ -201,6 +239,14 @@ std::int64_t Comparison::count(Verdict verdict) const {
   return std::ranges::count(cases, verdict, &ComparedCase::verdict);
 }
 
+bool Comparison::fails_only_while_disturbed() const {
+  return exit_code() == ExitCode::verdict && problems.empty() &&
+         std::ranges::all_of(cases, [&](const ComparedCase& compared) {
+           return !fails(compared.verdict, options.strict) ||
+                  (compared.verdict == Verdict::slower && compared.new_is_disturbed);
+         });
+}
+
 ExitCode Comparison::exit_code() const {
   const bool any_fails = std::ranges::any_of(
       cases, [&](const ComparedCase& compared) { return fails(compared.verdict, options.strict); });
@@ -212,30 +258,33 @@ Comparison compare(const std::vector<Results>& base, const std::vector<Results>&
   if (base.empty() || next.empty()) {
     throw UsageError("a side of the comparison holds no results");
   }
-  Comparison comparison{.options = options};
-  const auto matches = match_models(files_of(base), files_of(next), options.allow_other_gpu);
+  Comparison comparison{.options = options, .floor_us = options.floor_us.value_or(0)};
+  const Files next_files = files_of(next);
+  const auto matches = match_models(files_of(base), next_files, options.allow_other_gpu);
   std::set<const Results*> used;
-  for (const Match& match : matches) {
+  for (const Match& whole : matches) {
+    const Match match{whole.base, without_superseded(whole.next, comparison.notes)};
     const std::vector<MatchedCase> cases = match_cases(match, options.subset);
     require_something_to_compare(match, cases, options.shard);
     comparison.options.paired = options.paired || measured_in_pairs(match);
     for (const MatchedCase& matched : cases) {
       comparison.cases.push_back(compare_case(matched, comparison.options));
+      note_runs_left_out(matched, comparison.cases.back(), comparison.notes);
+      comparison.floor_us = std::max(comparison.floor_us, comparison.cases.back().floor_us);
       if (matches.size() > 1) {
-        comparison.cases.back().device = model_of(*matched.context);
+        comparison.cases.back().device = model_among(*matched.context, next_files);
       }
     }
     add_file_findings(match, comparison);
     note_capped_cases(match, comparison);
-    comparison.floor_us = options.floor_for(match.next.front()->context.setting("timer"));
     used.insert(match.base.begin(), match.base.end());
-    used.insert(match.next.begin(), match.next.end());
+    used.insert(whole.next.begin(), whole.next.end());
   }
   note_unused_files(base, used, comparison);
   note_unused_files(next, used, comparison);
+  add_failures_of_unused_files(next, used, comparison);
   note_lack_of_spread(comparison);
   note_changes_below_floor(comparison);
-  note_unmatched_thresholds(comparison);
   std::ranges::sort(comparison.problems);  // --between finds each of them on both sides
   const auto repeats = std::ranges::unique(comparison.problems);
   comparison.problems.erase(repeats.begin(), repeats.end());

@@ -34,7 +34,7 @@ struct SuiteMean {
 
 struct Comparison {
   CompareOptions options;
-  double floor_us = 0;              // as given, or the timer's own
+  double floor_us = 0;              // as given, or the largest of the cases' own
   std::vector<ComparedCase> cases;  // worst first
   std::vector<SuiteMean> suites;
   std::vector<Difference> differences;
@@ -43,6 +43,7 @@ struct Comparison {
 
   std::int64_t count(Verdict verdict) const;
   ExitCode exit_code() const;
+  bool fails_only_while_disturbed() const;
 };
 
 // Throws UsageError if the sides cannot be compared, or if nothing would be.

@@ -4,14 +4,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
-#include "src/analysis/comparable.hpp"
+#include <gpubench/detail/text.hpp>
+#include <gpubench/detail/units.hpp>
+
+#include "src/analysis/time_verdict.hpp"
 
 namespace gpubench {
 namespace {
-
-// No timer resolves less, and no ratio can be formed with zero.
-constexpr double min_time_us = 1e-9;
 
 bool is_ok(const CaseResult* result) {
   return result->status == Status::ok;
@@ -53,120 +54,73 @@ CaseVerdict judge_presence(const Entries& base, const Entries& next) {
   return {Verdict::added, base.empty() ? "" : "not timed in BASE"};
 }
 
-Runs all_runs(const Entries& entries) {
-  Runs runs;
-  for (const CaseResult* result : entries) {
-    std::ranges::copy(runs_of(*result), std::back_inserter(runs));
-  }
-  return runs;
+bool accepts(const CompareOptions& options, const std::string& id, const auto& covers) {
+  return std::ranges::any_of(options.acceptances, [&](const Acceptance& acceptance) {
+    return covers(acceptance) && acceptance.pattern.matches(id);
+  });
 }
 
-Runs undisturbed(Runs runs) {
-  std::erase_if(runs, [](const Run& run) { return run.disturbed; });
-  return runs;
+bool accepts_change(const CompareOptions& options, const std::string& id, const std::string& metric,
+                    double percent) {
+  return accepts(options, id, [&](const Acceptance& acceptance) {
+    return !acceptance.is_removal && same_name(acceptance.metric, metric) &&
+           percent <= acceptance.percent;
+  });
 }
 
-// From the undisturbed pairs, if there are at least two.
-std::optional<Change> change_of_pairs(Runs base, Runs next, ProcessNoise noise) {
-  if (base.size() != next.size()) {
-    return std::nullopt;
-  }
-  for (std::size_t i = 0; i < base.size(); ++i) {
-    base[i].disturbed = base[i].disturbed || next[i].disturbed;
-    next[i].disturbed = base[i].disturbed;
-  }
-  base = undisturbed(base);
-  next = undisturbed(next);
-  return base.size() < 2 ? std::nullopt : std::optional(paired_change(base, next, noise));
+void accept(CaseVerdict& judged) {
+  judged.verdict = Verdict::accepted;
+  judged.reason = "";
+  judged.needs_retest = false;
 }
 
-CaseVerdict judge_change(const Change& change, double tolerance_us) {
-  const double difference = change.difference_us();
-  const bool beyond_tolerance = std::abs(difference) > tolerance_us;
-  if (beyond_tolerance && std::abs(difference) > change.margin_us.value_or(0)) {
-    return {.verdict = difference > 0 ? Verdict::slower : Verdict::faster,
-            .change = change,
-            .needs_retest = difference > 0};
-  }
-  if (!beyond_tolerance &&
-      difference + change.measured_margin_us <= hidden_tolerances * tolerance_us) {
-    return {.verdict = Verdict::same, .change = change};
-  }
-  const char* doubt =
-      beyond_tolerance ? "the change is within the noise" : "the noise could hide a slowdown";
-  return {.verdict = Verdict::unclear,
-          .reason = fmt::format("{}; repeat the run and compare folders of runs", doubt),
-          .change = change,
-          .needs_retest = true};
-}
-
-CaseVerdict judge_runs(const Runs& base, const Runs& next, ProcessNoise noise, double threshold,
-                       double floor_us, bool is_paired) {
-  const auto is_zero = [](const Run& run) { return run.median_us < min_time_us; };
-  if (std::ranges::any_of(base, is_zero) || std::ranges::any_of(next, is_zero)) {
-    return {Verdict::unclear, "a time is zero; give the case more work to do"};
-  }
-  const Runs quiet_base = undisturbed(base);
-  const Runs quiet_next = undisturbed(next);
-  if (quiet_base.empty() || quiet_next.empty()) {
-    return {.verdict = Verdict::unclear,
-            .reason = fmt::format("throttling or another process disturbed it in {}; "
-                                  "measure that side again on a cool, idle GPU",
-                                  quiet_base.empty() ? "BASE" : "NEW"),
-            .change = independent_change(base, next, noise),
-            .needs_retest = !quiet_base.empty()};
-  }
-  const auto paired = is_paired ? change_of_pairs(base, next, noise) : std::nullopt;
-  const Change change = paired ? *paired : independent_change(quiet_base, quiet_next, noise);
-  if (base == next) {  // one measurement, copied: its noise cannot hide anything
-    return {.verdict = Verdict::same, .change = change};
-  }
-  return judge_change(change, std::max(threshold / 100 * change.base_us, floor_us));
-}
-
-// An unblocked sample includes the host's launch delay, which could be all of a small change.
-CaseVerdict allowing_for_launch_delay(CaseVerdict judged) {
-  constexpr double max_delay_us = 10;
-  if (judged.verdict == Verdict::slower || judged.verdict == Verdict::faster) {
-    judged.reason = "only one side could be timed behind the blocking kernel";
-    if (std::abs(judged.change->difference_us()) <= max_delay_us) {
-      judged.verdict = Verdict::unclear;
-      judged.reason += "; see whether the body now waits on the device, or measure again";
+void judge_metrics(CaseVerdict& judged, const std::string& id, const CompareOptions& options) {
+  for (const MetricChange& metric : judged.metrics) {
+    if (!metric.is_worse) {
+      continue;
     }
+    if (accepts_change(options, id, metric.name, std::abs(metric.percent()))) {
+      judged.verdict = std::min(judged.verdict, Verdict::accepted);
+      continue;
+    }
+    judged.verdict = std::min(judged.verdict, Verdict::slower);
+    judged.needs_retest = true;
+    judged.reason += fmt::format("{}{} is worse: {} → {}{}{}", judged.reason.empty() ? "" : "; ",
+                                 metric.name, figure_text(metric.base), figure_text(metric.next),
+                                 metric.unit.empty() ? "" : " ", metric.unit);
   }
-  return judged;
 }
 
-CaseVerdict judge_times(const Entries& base, const Entries& next, double threshold,
+// Those of one revision: the wanted one if there is any, else the highest.
+Entries of_one_revision(Entries entries, std::optional<std::int64_t> wanted) {
+  if (std::ranges::count(entries, wanted, &CaseResult::revision) == 0) {
+    wanted = std::ranges::max(entries, {}, &CaseResult::revision)->revision;
+  }
+  std::erase_if(entries, [&](const CaseResult* result) { return result->revision != wanted; });
+  return entries;
+}
+
+CaseVerdict judge_timed(const Entries& all_base, const Entries& all_next, double threshold,
                         const CompareOptions& options) {
-  const CaseResult& first = *base.front();
-  std::optional<std::int64_t> other_revision;
-  bool blocking_differs = false;
-  ProcessNoise noise{};
-  for (const Entries* side : {&base, &next}) {
-    for (const CaseResult* result : *side) {
-      if (result->revision == first.revision) {
-        require_same_method(first, *result);
-      }
-      const ProcessNoise own = process_noise(*result);
-      noise = {std::max(noise.relative, own.relative),
-               std::max(noise.absolute_us, own.absolute_us)};
-      blocking_differs = blocking_differs || result->was_unblocked() != first.was_unblocked();
-      other_revision = result->revision != first.revision ? result->revision : other_revision;
+  const Entries next = of_one_revision(all_next, std::nullopt);
+  const Entries base = of_one_revision(all_base, next.front()->revision);
+  const std::string& id = next.front()->id;
+  CaseVerdict judged = judge_times(base, next, threshold, options);
+  if (!judged.change) {
+    return judged;
+  }
+  if (fails(judged.verdict, true) && accepts_change(options, id, "", judged.change->percent())) {
+    accept(judged);
+  }
+  judged.metrics =
+      metric_changes(base, next, threshold, judged.change->new_us / judged.change->base_us);
+  if (base.front()->revision != next.front()->revision) {
+    for (MetricChange& metric : judged.metrics) {
+      metric.is_judged = metric.is_worse = false;  // of other work
     }
   }
-  if (other_revision) {
-    return {Verdict::unclear,
-            fmt::format("the benchmark's work changed (revision {} to {}); accept the new time "
-                        "with gpubench baseline update",
-                        first.revision, *other_revision)};
-  }
-  const std::string timer = first.method ? first.method->timer : "";
-  CaseVerdict judged = judge_runs(all_runs(base), all_runs(next), noise, threshold,
-                                  options.floor_for(timer), options.paired);
-  judged.is_hidden_by_floor = timer == "events" && judged.verdict == Verdict::same &&
-                              std::abs(judged.change->percent()) > threshold;
-  return blocking_differs ? allowing_for_launch_delay(judged) : judged;
+  judge_metrics(judged, id, options);
+  return judged;
 }
 
 }  // namespace
@@ -180,25 +134,36 @@ Entries timed_entries(const Entries& entries) {
 std::optional<std::string> failure(const Entries& base, const Entries& next) {
   if (const auto failed = std::ranges::find_if(next, &CaseResult::has_failed);
       failed != next.end()) {
-    return with_cause(is_ok(*failed) ? "missed its target" : "failed in NEW", **failed);
+    return with_cause(
+        is_ok(*failed) && (*failed)->reason_code.empty() ? "missed its target" : "failed in NEW",
+        **failed);
   }
   const auto checked = [](const CaseResult* result) { return is_ok(result) && result->checked; };
   const auto unchecked = [](const CaseResult* result) { return is_ok(result) && !result->checked; };
   if (std::ranges::any_of(base, checked) && std::ranges::any_of(next, unchecked)) {
-    return "checked in BASE but not in NEW; run it without --no-check";
+    return "checked in BASE but not in NEW; run it without --no-check, and see to its warnings";
   }
   return std::nullopt;
 }
 
 CaseVerdict judge_case(const Entries& base, const Entries& next, const CompareOptions& options) {
-  const double threshold = options.threshold_for((next.empty() ? base : next).front()->id);
+  const std::string& id = (next.empty() ? base : next).front()->id;
+  const double threshold = options.threshold_for(id);
   const Entries timed_base = timed_entries(base);
   const Entries timed_next = timed_entries(next);
   CaseVerdict judged = timed_base.empty() || timed_next.empty()
                            ? judge_presence(base, next)
-                           : judge_times(timed_base, timed_next, threshold, options);
+                           : judge_timed(timed_base, timed_next, threshold, options);
+  if (judged.verdict == Verdict::missing && next.empty() &&
+      accepts(options, id, std::mem_fn(&Acceptance::is_removal))) {
+    accept(judged);
+  }
   if (const auto cause = failure(base, next)) {
-    judged = {Verdict::failed, *cause, judged.change};
+    judged = {.verdict = Verdict::failed,
+              .reason = *cause,
+              .change = judged.change,
+              .floor_us = judged.floor_us,
+              .metrics = judged.metrics};
   }
   judged.threshold_percent = threshold;
   return judged;

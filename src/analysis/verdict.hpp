@@ -9,15 +9,15 @@
 
 #include "src/analysis/change.hpp"
 #include "src/analysis/compare_options.hpp"
-#include "src/model/results.hpp"
+#include "src/analysis/metrics.hpp"
 
 namespace gpubench {
 
 // Worst first.
-enum class Verdict { failed, slower, missing, unclear, faster, added, same };
+enum class Verdict { failed, slower, missing, unclear, accepted, faster, added, same };
 constexpr auto names_of(Verdict /*tag*/) {
-  return std::array<std::string_view, 7>{"failed", "slower", "missing", "unclear",
-                                         "faster", "new",    "same"};
+  return std::array<std::string_view, 8>{"failed",   "slower", "missing", "unclear",
+                                         "accepted", "faster", "new",     "same"};
 }
 constexpr std::string_view name_of(Verdict verdict) {
   return names_of(verdict).at(static_cast<std::size_t>(verdict));
@@ -30,14 +30,14 @@ constexpr bool fails(Verdict verdict, bool strict) {
 struct CaseVerdict {
   Verdict verdict = Verdict::same;
   std::string reason;            // why, and what to do next, where the figures do not say it
-  std::optional<Change> change;  // where both sides timed the same work
+  std::optional<Change> change;  // where both sides timed it; across revisions, of like work
   double threshold_percent = 0;
   bool needs_retest = false;        // slower or unclear, and more runs of NEW could change that
   bool is_hidden_by_floor = false;  // beyond the threshold, but too small for events to tell
+  bool new_is_disturbed = false;    // in every run
+  double floor_us = 0;
+  std::vector<MetricChange> metrics{};
 };
-
-// A case's entries in the files of one side: none if it is absent, several if runs were repeated.
-using Entries = std::vector<const CaseResult*>;
 
 Entries timed_entries(const Entries& entries);
 

@@ -1,11 +1,14 @@
 #include <future>
 #include <memory>
+#include <set>
 
 #include <gpubench/console.hpp>
 
 #include "src/analysis/between.hpp"
 #include "src/analysis/file_selection.hpp"
+#include "src/analysis/pattern_use.hpp"
 #include "src/cli/commands.hpp"
+#include "src/driver/accept_file.hpp"
 #include "src/io/result_files.hpp"
 #include "src/support/output_file.hpp"
 
@@ -21,7 +24,32 @@ struct CompareFlags {
   ComparisonFormat format = ComparisonFormat::table;
 };
 
-ExitCode compare_files(const CompareFlags& flags) {
+// A file is never its own baseline. Where one side lies within the other, the larger goes without
+// it.
+void separate(std::vector<Results>& base, std::vector<Results>& next) {
+  const auto identities = [](const std::vector<Results>& side) {
+    std::set<std::string> all;
+    std::ranges::transform(side, std::inserter(all, all.end()),
+                           [](const Results& file) { return identity_of(file.source); });
+    return all;
+  };
+  const std::set<std::string> of_base = identities(base);
+  const std::set<std::string> of_next = identities(next);
+  if (of_base == of_next) {
+    throw UsageError("BASE and NEW are the same files, so nothing would be compared");
+  }
+  const bool next_holds_base = std::ranges::includes(of_next, of_base);
+  std::erase_if(next_holds_base ? next : base, [&](const Results& file) {
+    const bool is_shared = (next_holds_base ? of_base : of_next).contains(identity_of(file.source));
+    if (is_shared) {
+      print_note(file.source + " is on both sides, and counts as " +
+                 (next_holds_base ? "BASE" : "NEW"));
+    }
+    return is_shared;
+  });
+}
+
+ExitCode compare_files(CompareFlags flags) {
   if (flags.base.empty() || flags.next.empty() == flags.between.empty()) {
     throw UsageError(
         "write gpubench compare BASE NEW, or gpubench compare FILE --between AXIS=A,B");
@@ -31,6 +59,12 @@ ExitCode compare_files(const CompareFlags& flags) {
       [&] { return flags.next.empty() ? std::vector<Results>{} : read_result_files(flags.next); });
   std::vector<Results> base = read_result_files(flags.base);
   std::vector<Results> next = next_being_read.get();
+  separate(base, next);
+  Files all = files_of(base);
+  flags.options.acceptances =
+      read_acceptances(flags.options.accept_path, flags.between.empty() ? all : Files{});
+  std::ranges::copy(files_of(next), std::back_inserter(all));
+  require_matches_in_files(all, flags.selection, flags.options);
   keep_selected({&base, &next}, flags.selection);
   const Comparison comparison = flags.between.empty()
                                     ? compare(base, next, flags.options)

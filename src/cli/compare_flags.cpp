@@ -21,8 +21,11 @@ void add_compare_flags(CLI::App& flags, CompareOptions& options, ComparisonForma
   flags
       .add_option_function<std::string>(
           "--floor", [&](Text floor) { options.set_floor(floor); },
-          "The least change in microseconds that counts (0.5; for graphs 0.02)")
+          "The least change in microseconds that counts (0.5 for events)")
       ->type_name("TIME")
+      ->group(group);
+  add_path_flag(flags, "--accept", options.accept_path,
+                "Changes that are meant, one to a line: PATTERN +30%")
       ->group(group);
   flags.add_flag("--strict", options.strict, "Fail on unclear cases too")->group(group);
   flags.add_flag("--allow-other-gpu", options.allow_other_gpu, "Compare across GPU models")

@@ -3,12 +3,15 @@
 
 #include <gpubench/console.hpp>
 
+#include "src/analysis/pattern_use.hpp"
 #include "src/cli/commands.hpp"
 #include "src/cli/flag_values.hpp"
+#include "src/io/stored_times.hpp"
 #include "src/report/benchmark_list.hpp"
 #include "src/support/output_file.hpp"
 #include "src/worker/catalog/lacking_suites.hpp"
 #include "src/worker/catalog/listing.hpp"
+#include "src/worker/catalog/plan.hpp"
 #include "src/worker/device/device_report.hpp"
 #include "src/worker/device/host/host_device.hpp"
 #include "src/worker/device/inventory.hpp"
@@ -24,6 +27,10 @@ struct ListFlags {
 ExitCode list(const ListFlags& flags) {
   const std::vector<DeviceRecord> gpus = find_gpus().gpus;
   const Machine machine = machine_of(gpus.empty() ? std::vector{describe_host()} : gpus);
+  refuse_to_lose_times("--json", flags.json_path);
+  if (const auto patterns = patterns_of(flags.selection, {}); !patterns.empty()) {
+    require_matches(patterns, catalogue_ids(registered_benchmarks(), machine), "of this build");
+  }
   const std::vector<BenchmarkInfo> listed = list_benchmarks(flags.selection, machine);
   if (flags.json_path.empty()) {
     print_output(benchmark_list_text(listed));

@@ -1,5 +1,7 @@
 // Reads the command line, runs one command, and turns errors into a message and an exit code.
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <iostream>
@@ -97,7 +99,40 @@ ExitCode report_error(const std::exception& error, ExitCode code) {
   return code;
 }
 
+// Or the next file that is opened would take the place of a closed one. Writes still fail.
+void fill_closed_standard_streams() {
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) {
+      open("/dev/null", O_RDONLY);
+    }
+  }
+}
+
+// Allocates nothing.
+[[noreturn]] void end_out_of_memory() {
+  std::fputs("gpubench: out of memory; raise the limit, or use smaller files\n", stderr);
+  _exit(exit_status(ExitCode::machine));
+}
+
+// Freeing a JSON document takes memory, so that error can come from a destructor.
+void handle_termination() {
+  try {
+    if (const std::exception_ptr error = std::current_exception()) {
+      std::rethrow_exception(error);
+    }
+  } catch (const std::bad_alloc&) {
+    end_out_of_memory();
+  } catch (const std::exception& error) {
+    print_note(error.what());
+  } catch (...) {
+    print_note("an exception was not caught");
+  }
+  std::abort();
+}
+
 ExitCode run_program(int argc, char** argv) {
+  fill_closed_standard_streams();
+  std::set_terminate(handle_termination);
   // A closed pipe or a file size limit then shows as a failed write, which can be reported.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -105,6 +140,8 @@ ExitCode run_program(int argc, char** argv) {
     return dispatch(argc, argv);
   } catch (const UsageError& error) {
     return report_error(error, ExitCode::usage);
+  } catch (const std::bad_alloc&) {
+    end_out_of_memory();
   } catch (const std::exception& error) {
     return report_error(error, ExitCode::machine);
   }

@@ -153,7 +153,7 @@ void add_gate_flags(CLI::App& flags, RunOptions& options) {
   add_compare_flags(flags, options.compare, options.format);
   flags.callback([&] {
     for (const char* flag :
-         {"--threshold", "--floor", "--strict", "--allow-other-gpu", "--format"}) {
+         {"--threshold", "--floor", "--accept", "--strict", "--allow-other-gpu", "--format"}) {
       options.has_compare_flags = options.has_compare_flags || flags.count(flag) > 0;
     }
   });

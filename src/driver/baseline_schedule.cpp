@@ -9,6 +9,7 @@
 #include <gpubench/detail/text.hpp>
 
 #include "src/analysis/case_keys.hpp"
+#include "src/analysis/comparison.hpp"
 #include "src/analysis/file_selection.hpp"
 #include "src/model/attempts.hpp"
 
@@ -102,21 +103,17 @@ BaselineSchedule::BaselineSchedule(RunInProgress& run, const std::vector<Results
       options_(std::move(options)) {}
 
 void BaselineSchedule::choose_retests() {
-  CaseKeys keys;
-  keys.learn(files_of(baseline_));
-  keys.learn({&run_.results()});
-  std::unordered_map<std::string, Entries> base_entries;
-  for (const Results& file : baseline_) {
-    for (const CaseResult& result : file.cases) {
-      base_entries[keys.key_of(result)].push_back(&result);
+  std::unordered_set<std::string> suspects;
+  const Comparison comparison = compare(baseline_, {run_.results()}, options_);
+  for (const ComparedCase& compared : comparison.cases) {
+    if (compared.needs_retest) {
+      suspects.insert(compared.id);
     }
   }
   for (const CaseSpec& spec : run_.specs()) {
-    const CaseResult* result = run_.finished(spec.id);
-    const auto base = base_entries.find(keys.key_of(spec));
     // A resumed run may hold cases that have had their retests.
-    if (base != base_entries.end() && result->attempts.empty() &&
-        judge_case(base->second, {result}, options_).needs_retest) {
+    if (const CaseResult* result = run_.finished(spec.id);
+        suspects.contains(spec.id) && result->attempts.empty()) {
       retests_[&spec] = {*result};
     }
   }

@@ -11,6 +11,8 @@
 
 #include "src/analysis/baseline.hpp"
 #include "src/analysis/environment_diff.hpp"
+#include "src/analysis/pattern_use.hpp"
+#include "src/analysis/recency.hpp"
 #include "src/io/result_files.hpp"
 #include "src/io/results_json.hpp"
 #include "src/support/output_file.hpp"
@@ -22,7 +24,7 @@ namespace {
 using Kind = BaselineEdit::Kind;
 
 std::vector<Results> read_own_files(const std::string& path) {
-  std::vector<Results> files = read_result_files(path);
+  std::vector<Results> files = read_result_files(path, UnknownKeys::keep);
   for (const Results& file : files) {
     if (file.tool != Results{}.tool) {
       throw UsageError(
@@ -48,11 +50,31 @@ std::vector<Results> read_or_start(const std::string& path, const Context& next)
 }
 
 void refuse_overlap(const std::vector<Results>& base, const std::vector<Results>& next) {
-  for (const Results& old_file : base) {
-    for (const Results& new_file : next) {
-      refuse_shared_paths({{"BASE", old_file.source}, {"NEW", new_file.source}});
+  std::map<std::string, std::string> base_paths;
+  for (const Results& file : base) {
+    base_paths[identity_of(file.source)] = file.source;
+  }
+  for (const Results& file : next) {
+    if (const auto same = base_paths.find(identity_of(file.source)); same != base_paths.end()) {
+      refuse_shared_paths({{"BASE", same->second}, {"NEW", file.source}});
     }
   }
+}
+
+// Updates at once take turns, or each would write back what it read before the others. The locks
+// are on the folders, as a baseline may have more files than a process can hold open.
+std::vector<PathLock> lock_for_update(const std::string& base) {
+  std::set<std::filesystem::path> folders;
+  for (const std::string& path : result_paths(base).results) {
+    std::error_code unknown;
+    folders.insert(
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path), unknown).parent_path());
+  }
+  std::vector<PathLock> locks;
+  for (const std::filesystem::path& folder : folders) {
+    locks.emplace_back(folder / "baseline update", IfClaimed::wait);
+  }
+  return locks;
 }
 
 // A case that the run did not reach is not a case that has gone.
@@ -66,17 +88,14 @@ void require_whole_run(const Files& next) {
 
 // One file never mixes two models, so no flag lifts this.
 std::vector<Results*> files_to_update(std::vector<Results>& base, const Files& next) {
-  const auto is_on = [](const Results& file, const std::string& model) {
-    return model.empty() || model_of(file.context).empty() ||
-           same_name(model_of(file.context), model);
-  };
-  const std::string model = model_of(next.front()->context);
-  if (!std::ranges::all_of(next, [&](const Results* file) { return is_on(*file, model); })) {
+  const Context& model = next.front()->context;
+  if (!std::ranges::all_of(
+          next, [&](const Results* file) { return is_same_model(file->context, model); })) {
     throw UsageError("NEW holds several GPU models; name the files of one");
   }
   std::vector<Results*> files;
   for (Results& file : base) {
-    if (is_on(file, model)) {
+    if (is_same_model(file.context, model)) {
       files.push_back(&file);
     }
   }
@@ -84,7 +103,7 @@ std::vector<Results*> files_to_update(std::vector<Results>& base, const Files& n
     throw UsageError(
         fmt::format("BASE was measured on '{}', NEW on '{}'; name a new .json file "
                     "as BASE to start a baseline for that model",
-                    model_of(base.front().context), model));
+                    model_with_details(base.front().context), model_with_details(model)));
   }
   return files;
 }
@@ -94,6 +113,7 @@ void write_all(const std::vector<Results*>& files, const BaselineUpdate& update)
   std::vector<std::pair<OutputFile, std::string>> writes;
   for (const Results* file : files) {
     if (update.changed.contains(file)) {
+      const PathLock refused_if_a_run_writes_it(file->source, IfClaimed::give_up);
       writes.emplace_back(OutputFile(file->source), results_json(*file));
     }
   }
@@ -123,7 +143,10 @@ std::string edits_text(std::vector<BaselineEdit> edits) {
 
 ExitCode update_baseline_files(const BaselineRequest& request) {
   const std::vector<Results> next_side = read_own_files(request.next);
-  const Files next = files_of(next_side);
+  std::vector<std::string> notes;
+  const Files next = without_superseded(files_of(next_side), notes);
+  std::ranges::for_each(notes, print_note);
+  const auto locks = request.dry_run ? std::vector<PathLock>{} : lock_for_update(request.base);
   std::vector<Results> base_side = read_or_start(request.base, next.front()->context);
   refuse_overlap(base_side, next_side);
   if (request.prune) {
@@ -132,6 +155,7 @@ ExitCode update_baseline_files(const BaselineRequest& request) {
   const std::vector<Results*> base = files_to_update(base_side, next);
   Files both = next;
   both.insert(both.end(), base.begin(), base.end());
+  require_matches_in_files(both, request.selection);
   const BaselineUpdate update =
       update_baseline(base, next, case_filter(both, request.selection), request.prune);
   const auto count = [&](Kind kind) {

@@ -26,8 +26,9 @@ std::string difference(const Context& earlier, const Context& now) {
   if (earlier.build != now.build) {
     return "another build of gpubench";
   }
-  if (model_of(earlier) != model_of(now)) {
-    return fmt::format("another device ({}, now {})", model_of(earlier), model_of(now));
+  if (model_of(earlier) != model_of(now) || !is_same_model(earlier, now)) {
+    return fmt::format("another device ({}, now {})", model_with_details(earlier),
+                       model_with_details(now));
   }
   if (earlier.plan != now.plan) {
     return fmt::format("another selection ({})", fmt::join(earlier.selection, " "));

@@ -69,15 +69,17 @@ void require_consistent(const RunOptions& options) {
             "--launcher starts worker processes, and --in-process and --profile use none");
   refuse_if(!options.peer_csv_path.empty() && (!times || options.dry_run),
             "--peer-csv needs times, which --check-only, --profile and --dry-run do not take");
-  refuse_if(options.has_compare_flags && !has_baseline && !has_other_build,
-            "--threshold, --floor, --strict, --allow-other-gpu and --format need --baseline or "
-            "--against");
+  refuse_if(
+      options.has_compare_flags && !has_baseline && !has_other_build,
+      "--threshold, --floor, --accept, --strict, --allow-other-gpu and --format need --baseline or "
+      "--against");
   refuse_if(lies_in(options.baseline_path, options.json_path),
             "--json is in the --baseline folder, so it would become part of the baseline");
   refuse_shared_paths({{"--json", options.json_path},
                        {"--csv", options.csv_path},
                        {"--peer-csv", options.peer_csv_path},
                        {"--baseline", options.baseline_path},
+                       {"--accept", options.compare.accept_path},
                        {"--against", options.other_program},
                        {"--against-json", options.other_json_path}});
 }

@@ -6,10 +6,12 @@
 #include <fstream>
 #include <unordered_set>
 
+#include <gpubench/console.hpp>
 #include <gpubench/error.hpp>
 
 #include "src/io/results_csv.hpp"
 #include "src/io/results_json.hpp"
+#include "src/io/stored_times.hpp"
 #include "src/support/clock.hpp"
 
 namespace gpubench {
@@ -57,6 +59,25 @@ bool is_nonempty_file(const OutputFile& file) {
   return file.is_replaceable() && std::filesystem::file_size(file.target(), absent) > 0 && !absent;
 }
 
+std::string replaced_path(const OutputFile& file) {
+  return file.target().string() + ".replaced";
+}
+
+// A copy that is there already is from before a run that timed nothing, and stays unless the file
+// has times again.
+void keep_copy(const OutputFile& file) {
+  using std::filesystem::copy_options;
+  std::error_code error;
+  if (is_nonempty_file(file)) {
+    const bool has_times = stored_times(file.target()) != StoredTimes::none;
+    copy_file(file.target(), replaced_path(file),
+              has_times ? copy_options::overwrite_existing : copy_options::skip_existing, error);
+  }
+  if (error) {
+    throw MachineError(fmt::format("cannot write {}: {}", replaced_path(file), error.message()));
+  }
+}
+
 }  // namespace
 
 Recorder::Recorder(const std::string& json_path, const std::string& csv_path,
@@ -70,6 +91,22 @@ Recorder::Recorder(const std::string& json_path, const std::string& csv_path,
   if (!peer_csv_path.empty()) {
     tables_.push_back({OutputFile(peer_csv_path), peer_lines});
   }
+  for (const OutputFile* file : replaceable_files()) {
+    locks_.emplace_back(file->name(), IfClaimed::give_up);
+  }
+}
+
+std::vector<const OutputFile*> Recorder::replaceable_files() const {
+  std::vector<const OutputFile*> files;
+  if (keeps_journal()) {
+    files.push_back(&*json_);
+  }
+  for (const TableFile& table : tables_) {
+    if (table.file.is_replaceable()) {
+      files.push_back(&table.file);
+    }
+  }
+  return files;
 }
 
 bool Recorder::uses_standard_output() const {
@@ -79,8 +116,12 @@ bool Recorder::uses_standard_output() const {
 
 void Recorder::write_tables(const Results& results, bool replaceable_ones) const {
   for (const auto& [file, text] : tables_) {
-    if (file.is_replaceable() == replaceable_ones) {
-      file.write(text(results.cases));
+    if (file.is_replaceable() != replaceable_ones) {
+      continue;
+    }
+    // Only --peer-csv can be empty: no case has given a line, so the earlier ones stay.
+    if (const std::string table = text(results.cases); !table.empty() || !is_nonempty_file(file)) {
+      file.write(table);
     }
   }
 }
@@ -101,44 +142,68 @@ std::optional<Results> Recorder::read_earlier() const {
   return earlier;
 }
 
-std::string Recorder::earlier_path() const {
-  return json_.value().target().string() + ".replaced";
+void Recorder::move_interrupted_run_aside() const {
+  std::optional<Results> earlier;
+  try {
+    earlier = read_earlier();
+  } catch (const UsageError&) {
+    return;  // no run of ours
+  }
+  if (!earlier || earlier->complete || earlier->cases.empty()) {
+    return;
+  }
+  const std::string stem = json_->target().string() + ".interrupted";
+  std::string path = stem;
+  for (int number = 2; std::filesystem::exists(path); ++number) {
+    path = fmt::format("{}-{}", stem, number);
+  }
+  OutputFile(path).write(results_json(*earlier));
+  print_note(
+      fmt::format("{} held an interrupted run, which is now in {}; --resume would have finished it",
+                  json_->name(), path));
 }
 
-void Recorder::begin(const Results& results) {
+void Recorder::begin(const Results& results, bool resumes) {
   if (!keeps_journal() || !results.cases.empty()) {
     return;
   }
-  std::error_code error;
-  if (is_nonempty_file(*json_)) {
-    // An existing copy is kept: it is from before a run that finished no case.
-    copy_file(json_->target(), earlier_path(), std::filesystem::copy_options::skip_existing, error);
+  if (!resumes) {
+    move_interrupted_run_aside();
   }
-  if (error) {
-    throw MachineError(fmt::format("cannot write {}: {}", earlier_path(), error.message()));
-  }
+  keep_copy(*json_);
   json_->write(results_json(results));
 }
 
 void Recorder::restore_earlier() {
   std::error_code absent;
   if (keeps_journal()) {
-    std::filesystem::rename(earlier_path(), json_->target(), absent);
+    std::filesystem::rename(replaced_path(*json_), json_->target(), absent);
   }
 }
 
 void Recorder::save(const Results& results) {
   const double began_s = system_clock().now_s();
-  if (json_ && json_->is_replaceable()) {
+  std::error_code absent;
+  const bool has_time =
+      std::ranges::any_of(results.cases, [](auto& result) { return result.time_us.has_value(); });
+  if (keeps_journal()) {
     json_->write(results_json(results));
     journal_ = Descriptor();
-    std::error_code absent;
     std::filesystem::remove(journal_path(), absent);
-    if (!results.dry_run) {
-      std::filesystem::remove(earlier_path(), absent);
+  }
+  for (const TableFile& table : tables_) {
+    if (!has_time) {
+      keep_copy(table.file);
     }
   }
   write_tables(results, true);
+  for (const OutputFile* file : replaceable_files()) {
+    if (!has_saved_a_time_ &&
+        (has_time || stored_times(replaced_path(*file)) == StoredTimes::none)) {
+      std::filesystem::remove(replaced_path(*file), absent);
+    }
+  }
+  has_saved_a_time_ = has_time;
   has_unsaved_cases_ = false;
   const double ended_s = system_clock().now_s();
   next_save_s_ = ended_s + pause_per_saving_time * (ended_s - began_s);
@@ -174,6 +239,13 @@ void Recorder::finish(const Results& results) {
   write_tables(results, false);
   if (results.complete || !results.cases.empty()) {
     save(results);
+  }
+  for (const OutputFile* file : replaceable_files()) {
+    if (stored_times(replaced_path(*file)) != StoredTimes::none) {
+      print_note(
+          fmt::format("this run has timed nothing, so the earlier times of {} are kept in {}",
+                      file->name(), replaced_path(*file)));
+    }
   }
 }
 

@@ -13,7 +13,8 @@ namespace gpubench {
 // rewritten at intervals, and the cases between go to a journal beside the JSON file.
 class Recorder {
  public:
-  // Any path may be empty. All throw MachineError if a file cannot be written.
+  // Any path may be empty. All throw MachineError if a file cannot be written, and
+  // this UsageError if another run is writing one.
   explicit Recorder(const std::string& json_path, const std::string& csv_path = "",
                     const std::string& peer_csv_path = "");
 
@@ -23,8 +24,9 @@ class Recorder {
   std::optional<Results> read_earlier() const;
 
   // The JSON file says at once that it is incomplete. What it held is kept beside it until a case
-  // has finished, and is put back if the run turns out to be impossible.
-  void begin(const Results& results);
+  // has been timed, and is put back if the run turns out to be impossible. An interrupted run is
+  // moved aside for good, unless this one resumes it.
+  void begin(const Results& results, bool resumes);
   void restore_earlier();
 
   void note_last_case(const Results& results);
@@ -41,10 +43,13 @@ class Recorder {
   void save(const Results& results);
   bool keeps_journal() const { return json_ && json_->is_replaceable(); }
   std::string journal_path() const;
-  std::string earlier_path() const;
+  void move_interrupted_run_aside() const;
+  std::vector<const OutputFile*> replaceable_files() const;
 
   std::optional<OutputFile> json_;
   std::vector<TableFile> tables_;
+  std::vector<PathLock> locks_;
+  bool has_saved_a_time_ = false;
   Descriptor journal_;
   bool has_unsaved_cases_ = false;
   double next_save_s_ = 0;

@@ -8,10 +8,12 @@
 #include <gpubench/console.hpp>
 #include <gpubench/detail/text.hpp>
 
+#include "src/analysis/pattern_use.hpp"
+#include "src/driver/accept_file.hpp"
 #include "src/driver/baseline_schedule.hpp"
-#include "src/driver/earlier_results.hpp"
 #include "src/driver/outcome.hpp"
 #include "src/driver/paired_schedule.hpp"
+#include "src/driver/run_guards.hpp"
 #include "src/driver/worker_process.hpp"
 #include "src/io/result_files.hpp"
 #include "src/model/provenance.hpp"
@@ -45,23 +47,28 @@ class RunCommand {
   RunCommand(const RunOptions& options, WorkerClient& worker)
       : options_(options),
         recorder_(options.json_path, options.csv_path, options.peer_csv_path),
-        worker_(worker) {}
+        worker_(worker) {
+    compare_.shard = !options.selection.shard.empty();
+  }
 
   ExitCode execute() {
     std::vector<Results> baseline;
     if (!options_.baseline_path.empty()) {
       baseline = read_result_files(options_.baseline_path);
+      refuse_to_overwrite_baseline(options_, files_of(baseline));
     }
     std::optional<Results> earlier = options_.resume ? recorder_.read_earlier() : std::nullopt;
     catch_interruptions(options_.in_process);  // not earlier: Ctrl-C must end a wait on a pipe
     PlannedRun planned = worker_.plan(options_.device, options_.selection);
     std::ranges::for_each(planned.notes, print_note);
     add_provenance(worker_.context(), options_.command, options_.labels);
-    if (options_.dry_run) {
-      return list_plan(planned.specs);
-    }
+    refuse_gate_without_gpu(options_, worker_.context(), files_of(baseline));
     if (!options_.other_program.empty()) {
       return run_against_other_build(std::move(planned.specs));
+    }
+    require_patterns_to_match(options_, worker_, ids_in(files_of(baseline)));
+    if (options_.dry_run) {
+      return list_plan(planned.specs);
     }
     RunInProgress run(worker_, recorder_, std::move(planned.specs));
     if (earlier && !earlier->dry_run) {
@@ -74,18 +81,13 @@ class RunCommand {
       PlainSchedule schedule(run);
       return measure_and_save({&run}, schedule);
     }
-    BaselineSchedule schedule(run, baseline, options_.selection, compare_options());
+    compare_.acceptances = read_acceptances(compare_.accept_path, files_of(baseline));
+    BaselineSchedule schedule(run, baseline, options_.selection, compare_);
     const ExitCode code = measure_and_save({&run}, schedule);
     return with_verdict(code, schedule.baseline(), run);
   }
 
  private:
-  CompareOptions compare_options() const {
-    CompareOptions options = options_.compare;
-    options.shard = !options_.selection.shard.empty();
-    return options;
-  }
-
   ExitCode list_plan(const std::vector<CaseSpec>& specs) {
     Results results{.complete = true, .dry_run = true, .context = worker_.context()};
     std::string text;
@@ -108,8 +110,9 @@ class RunCommand {
     try {
       other_plan = other.plan(options_.device, options_.selection);
     } catch (const WorkerLost& loss) {
-      throw UsageError(fmt::format("--against {}: it is no gpubench that runs here: {}",
-                                   options_.other_program, loss.what()));
+      throw UsageError(fmt::format(
+          "--against {}: it is no gpubench that runs here, or too old for these flags: {}",
+          options_.other_program, loss.what()));
     } catch (const UsageError& error) {
       throw UsageError(fmt::format("--against {}: {}", options_.other_program, error.what()));
     }
@@ -121,7 +124,12 @@ class RunCommand {
         pairing;
     RunInProgress base(other, other_recorder, std::move(other_plan.specs));
     RunInProgress run(worker_, recorder_, std::move(specs));
-    PairedSchedule schedule(base, run, options_.compare);
+    std::vector<std::string> other_ids;
+    std::ranges::transform(base.specs(), std::back_inserter(other_ids), &CaseSpec::id);
+    require_patterns_to_match(options_, worker_, std::move(other_ids));
+    compare_.acceptances = read_acceptances(compare_.accept_path, {&base.results()});
+    PairedSchedule schedule(base, run, compare_);
+    other_recorder.begin(base.results(), false);
     const ExitCode code = measure_and_save({&run, &base}, schedule);
     return with_verdict(code, {base.results()}, run);
   }
@@ -130,7 +138,7 @@ class RunCommand {
   // build's.
   ExitCode measure_and_save(const std::vector<RunInProgress*>& runs, Schedule& schedule) {
     const Results& results = runs.front()->results();
-    recorder_.begin(results);
+    recorder_.begin(results, options_.resume);
     ExitCode code = exit_code_of([&] { run_schedule(schedule); });
     const bool complete = code == ExitCode::done;
     if (results.cases.empty() && !complete && code != ExitCode::interrupted) {
@@ -174,11 +182,16 @@ class RunCommand {
     if (!run.results().complete) {
       return code;
     }
-    const Comparison comparison = compare(base, {run.results()}, compare_options());
+    const Comparison comparison = compare(base, {run.results()}, compare_);
     const char* gap = options_.format == ComparisonFormat::table ? "\n" : "";
     code = more_severe(code, exit_code_of([&] {
                          print(gap + render_comparison(comparison, options_.format), true);
                        }));
+    if (comparison.fails_only_while_disturbed()) {
+      print_note(
+          "the slow cases were disturbed in every attempt; run the gate on a cool, idle GPU");
+      return more_severe(code, ExitCode::machine);
+    }
     return more_severe(code, comparison.exit_code());
   }
 
@@ -193,6 +206,7 @@ class RunCommand {
   }
 
   const RunOptions& options_;
+  CompareOptions compare_ = options_.compare;
   Recorder recorder_;
   WorkerClient& worker_;
   bool is_output_taken_ = recorder_.uses_standard_output();
@@ -208,10 +222,7 @@ ExitCode run(RunOptions options, std::unique_ptr<Connection> connection) {
     options.device = "host";
   }
   parse_shard(options.selection.shard);
-  if (options.dry_run) {
-    require_no_results_in(options.json_path);
-    require_no_results_in(options.csv_path);
-  }
+  refuse_to_lose_results(options);
   try {
     return RunCommand(options, worker).execute();
   } catch (const Interrupted&) {

@@ -26,6 +26,8 @@ void RunInProgress::resume(Results earlier) {
   context.date = earlier.context.date;
   results_.context = context;
   results_.cases = std::move(earlier.cases);
+  std::erase_if(results_.cases,
+                [](const CaseResult& result) { return result.reason_code == killed_code; });
   double earlier_us = 0;
   for (std::size_t i = 0; i < results_.cases.size(); ++i) {
     positions_[results_.cases[i].id] = i;

@@ -79,9 +79,10 @@ Reply WorkerClient::ask(const Request& request, const Watcher& watcher) {
   } catch (const WorkerLost& loss) {
     throw_if_interrupted();
     const bool was_launched = request.spec && request.spec->processes;
-    throw WorkerLost(fmt::format("the {} {} while {}",
-                                 was_launched ? "ranks' launcher" : "worker process", loss.what(),
-                                 watchdog.phase()));
+    throw WorkerLost(
+        fmt::format("the {} {} while {}", was_launched ? "ranks' launcher" : "worker process",
+                    loss.what(), watchdog.phase()),
+        loss.was_killed);
   }
   if (!reply.usage_error.empty()) {
     throw UsageError(reply.usage_error);
@@ -135,6 +136,10 @@ std::vector<std::string> WorkerClient::unknown_ids(std::vector<std::string> ids)
   return ask({.kind = RequestKind::find_cases, .ids = std::move(ids)}).ids;
 }
 
+std::vector<std::string> WorkerClient::catalogue_ids() {
+  return ask({.kind = RequestKind::catalogue, .devices = context_.devices}).ids;
+}
+
 CaseResult WorkerClient::result_of(const CaseSpec& spec, bool varies_inputs,
                                    const Watcher& watcher) {
   try {
@@ -149,7 +154,7 @@ CaseResult WorkerClient::result_of(const CaseSpec& spec, bool varies_inputs,
                watcher)
         .cases.at(0);
   } catch (const WorkerLost& loss) {
-    return with_status(spec, Status::failed, "crash", loss.what());
+    return with_status(spec, Status::failed, loss.was_killed ? killed_code : "crash", loss.what());
   } catch (const CannotLaunch& problem) {
     return with_status(spec, Status::skipped, "no_launcher", problem.what());
   } catch (const TimedOut& timeout) {
@@ -164,7 +169,8 @@ CaseResult WorkerClient::run(const CaseSpec& spec, const Watcher& watcher) {
     watcher(progress);
   });
   // A body need not work on inputs other than its own.
-  if (result.status == Status::failed && phase == Phase::varying_inputs && !options_.in_process) {
+  if (result.status == Status::failed && result.reason_code != killed_code &&
+      phase == Phase::varying_inputs && !options_.in_process) {
     restart();
     result = result_of(spec, false, watcher);
     if (result.status == Status::ok) {

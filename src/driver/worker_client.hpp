@@ -7,6 +7,9 @@
 
 namespace gpubench {
 
+// The reason of a case whose worker was killed from outside, which --resume runs again.
+inline constexpr const char* killed_code = "killed";
+
 struct WorkerOptions {
   Settings settings;
   std::optional<double> case_timeout_s;  // without it, only a case that goes silent is ended
@@ -35,6 +38,8 @@ class WorkerClient {
   // After plan(): the cases of some other selection, and those of `ids` that the build lacks.
   std::vector<CaseSpec> cases_of(const Selection& selection);
   std::vector<std::string> unknown_ids(std::vector<std::string> ids);
+
+  std::vector<std::string> catalogue_ids();
 
   CaseResult run(const CaseSpec& spec, const Watcher& watcher);
   void restart() { connection_->restart(); }

@@ -47,7 +47,7 @@ class ProcessConnection final : public Connection {
           "the launcher was not found; install Open MPI's mpirun (Debian's openmpi-bin), or name "
           "another with --launcher");
     }
-    throw WorkerLost(ending);
+    throw WorkerLost(ending, worker->was_killed());
   }
 
   void restart() override {

@@ -11,6 +11,8 @@
 #include <stdexcept>
 #include <type_traits>
 
+#include <gpubench/detail/text.hpp>
+
 #include "src/model/results.hpp"
 #include "src/model/validate.hpp"
 
@@ -203,9 +205,12 @@ T decoded(const JsonIn& json) {
   return value;
 }
 
-// Bytes that are not UTF-8 become U+FFFD, so that the output is always valid JSON.
+// Bytes that are not UTF-8 become U+FFFD, so that the output is always valid JSON. JSON allows the
+// control characters from U+007F on, but a terminal obeys them; where there is one, all is escaped.
 inline std::string json_text(const JsonOut& json, int indent = -1) {
-  return json.dump(indent, ' ', false, JsonOut::error_handler_t::replace);
+  std::string text = json.dump(indent, ' ', false, JsonOut::error_handler_t::replace);
+  return has_high_control(text) ? json.dump(indent, ' ', true, JsonOut::error_handler_t::replace)
+                                : text;
 }
 
 // `head`, whose last key holds an empty list, with that list filled at one item per line.

@@ -5,7 +5,10 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
+#include <span>
 
+#include <gpubench/console.hpp>
 #include <gpubench/detail/file_names.hpp>
 #include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
@@ -15,6 +18,7 @@
 #include "src/io/json_input.hpp"
 #include "src/io/results_json.hpp"
 #include "src/model/validate.hpp"
+#include "src/support/output_file.hpp"
 
 namespace gpubench {
 namespace {
@@ -57,51 +61,103 @@ std::vector<Results> import_document(const JsonIn& document, const std::string& 
   return files;
 }
 
-}  // namespace
+// Among another format's JSON files, only those that are plainly results count.
+bool looks_like_results(const std::string& path) {
+  const std::string text = read_input_file(path);
+  return std::ranges::any_of(
+      std::array{"\"gpubench-results\"", "\"benchmarks\"", "\"specializations\""},
+      [&](const char* mark) { return text.find(mark) != std::string::npos; });
+}
 
-std::vector<std::string> result_paths(const std::string& path) {
-  if (std::error_code unknown; !fs::is_directory(path, unknown)) {
-    return {path};
+class FolderSearch {
+ public:
+  // Follows links, and takes each file once however it is reached.
+  void visit(const fs::path& path) {
+    const std::string name = path.filename();
+    const bool is_json = same_name(path.extension().string(), ".json");
+    std::error_code unknown;
+    if (fs::is_directory(path, unknown)) {
+      if (seen_.insert(identity_of(path)).second) {
+        visit_entries(path);
+      }
+    } else if (!is_json || name == "mlperf_storage_report.json" ||
+               (fs::exists(path.parent_path() / result_among_others, unknown) &&
+                name != result_among_others && !looks_like_results(path))) {
+      found.passed_over.push_back(path);
+    } else if (seen_.insert(identity_of(path)).second) {
+      found.results.push_back(path);
+    }
   }
-  std::vector<std::string> paths;
-  try {
-    for (fs::recursive_directory_iterator entry(path), end; entry != end; ++entry) {
-      if (entry->path().filename().string().starts_with('.')) {
-        entry.disable_recursion_pending();
-      } else if (same_name(entry->path().extension().string(), ".json") && !entry->is_directory()) {
-        paths.push_back(entry->path().string());
+
+  ResultPaths found;
+
+ private:
+  void visit_entries(const fs::path& folder) {
+    const std::set<fs::path> entries(fs::directory_iterator(folder), {});
+    for (const fs::path& entry : entries) {
+      const std::string name = entry.filename();
+      if (!name.starts_with('.')) {
+        visit(entry);
+      } else if (!name.starts_with(".gpubench-") && !name.starts_with(".git")) {
+        found.passed_over.push_back(entry);
       }
     }
+  }
+
+  std::set<std::string> seen_;
+};
+
+void note_passed_over(const std::vector<std::string>& paths) {
+  constexpr std::size_t max_named = 20;
+  const std::size_t named = std::min(paths.size(), max_named);
+  if (named > 0) {
+    print_note(fmt::format(
+        "passed over, as hidden or no .json file of results: {}{}",
+        fmt::join(std::span(paths).first(named), ", "),
+        named < paths.size() ? fmt::format(", and {} more", paths.size() - named) : ""));
+  }
+}
+
+}  // namespace
+
+ResultPaths result_paths(const std::string& path) {
+  if (std::error_code unknown; !fs::is_directory(path, unknown)) {
+    return {.results = {path}};
+  }
+  FolderSearch search;
+  try {
+    search.visit(path);
   } catch (const fs::filesystem_error& error) {
     throw UsageError(fmt::format("{}: cannot be read: {}", path, error.code().message()));
   }
-  std::erase_if(paths, [](const fs::path& file) {
-    std::error_code unknown;
-    return file.filename() == "mlperf_storage_report.json" ||
-           (file.filename() != result_among_others &&
-            fs::exists(file.parent_path() / result_among_others, unknown));
-  });
-  if (paths.empty()) {
+  if (search.found.results.empty()) {
     throw UsageError(path + ": the folder holds no .json file of results");
   }
-  std::ranges::sort(paths);
-  return paths;
+  std::ranges::sort(search.found.results);
+  return search.found;
 }
 
-std::vector<Results> parse_result_file(std::string text, const std::string& path) {
+std::vector<Results> parse_result_file(std::string text, const std::string& path,
+                                       UnknownKeys unknown_keys) {
   const JsonIn document = parse_json(quote_bare_nan(std::move(text)), path);
   if (!is_gpubench_document(document)) {
     return import_document(document, path);
   }
   std::vector<Results> files;
   files.push_back(decode_results(document, path));
+  if (unknown_keys == UnknownKeys::keep) {
+    keep_unknown_keys(document, files.back());
+  }
   return files;
 }
 
-std::vector<Results> read_result_files(const std::string& path) {
+std::vector<Results> read_result_files(const std::string& path, UnknownKeys unknown_keys) {
+  const ResultPaths paths = result_paths(path);
+  note_passed_over(paths.passed_over);
   std::vector<Results> files;
-  for (const std::string& file : result_paths(path)) {
-    std::ranges::move(parse_result_file(read_input_file(file), file), std::back_inserter(files));
+  for (const std::string& file : paths.results) {
+    std::ranges::move(parse_result_file(read_input_file(file), file, unknown_keys),
+                      std::back_inserter(files));
   }
   return files;
 }

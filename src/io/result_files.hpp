@@ -8,11 +8,21 @@
 
 namespace gpubench {
 
-// The path itself, or every .json file below a folder, in the order of their names.
-std::vector<std::string> result_paths(const std::string& path);
+struct ResultPaths {
+  std::vector<std::string> results;  // in the order of their names
+  std::vector<std::string> passed_over{};
+};
+
+// The path itself, or every .json file of results below a folder.
+ResultPaths result_paths(const std::string& path);
+
+enum class UnknownKeys { drop, keep };
 
 // An nvbench file gives one Results for each device. All throw UsageError, which names the file.
-std::vector<Results> parse_result_file(std::string text, const std::string& path);
-std::vector<Results> read_result_files(const std::string& path);
+std::vector<Results> parse_result_file(std::string text, const std::string& path,
+                                       UnknownKeys unknown_keys = UnknownKeys::drop);
+// Says which files of a folder it passes over.
+std::vector<Results> read_result_files(const std::string& path,
+                                       UnknownKeys unknown_keys = UnknownKeys::drop);
 
 }  // namespace gpubench

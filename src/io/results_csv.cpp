@@ -71,6 +71,7 @@ Cells figure_cells(const CaseResult& result) {
       {"reason", cell(result.reason)},
       {"warnings", cell(fmt::to_string(fmt::join(result.warnings, "; ")))},
       {"checked_calls", cell(result.checked_calls)},
+      {"goal_met", cell(result.goal_met)},
   };
 }
 
@@ -81,21 +82,42 @@ struct Row {
   std::string_view source;
 };
 
-std::vector<std::string> axes_of(const std::vector<Row>& rows) {
-  std::vector<std::string> axes;
+// In the order in which the rows first name them.
+std::vector<std::string> keys_of(const std::vector<Row>& rows, auto member) {
+  std::vector<std::string> keys;
   std::set<std::string> seen;
   for (const Row& row : rows) {
-    for (const auto& [axis, value] : row.result->params) {
-      if (seen.insert(axis).second) {
-        axes.push_back(axis);
+    for (const auto& [key, value] : row.result->*member) {
+      if (seen.insert(key).second) {
+        keys.push_back(key);
       }
     }
   }
-  return axes;
+  return keys;
+}
+
+// A file may use any name. Those that are free stay as they are.
+std::vector<std::string> headings(const std::vector<std::string>& names, const std::string& prefix,
+                                  std::set<std::string>& taken) {
+  const auto take = [&](const std::string& name) {
+    return !is_csv_column(name) && taken.insert(name).second;
+  };
+  std::vector<bool> is_free;
+  std::ranges::transform(names, std::back_inserter(is_free), take);
+  std::vector<std::string> cells;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    std::string name = names[i];
+    for (bool has_name = is_free[i]; !has_name; has_name = take(name)) {
+      name.insert(0, prefix);
+    }
+    cells.push_back(cell(name));
+  }
+  return cells;
 }
 
 // `pick` takes a column's name for the header, or its text for a row.
-std::string line(const CaseResult& result, const std::vector<std::string>& params, auto pick) {
+std::string line(const CaseResult& result, const std::vector<std::string>& params,
+                 const std::vector<std::string>& counters, auto pick) {
   std::vector<std::string> cells;
   const auto add = [&](const Cells& part) {
     for (const auto& entry : part) {
@@ -105,6 +127,7 @@ std::string line(const CaseResult& result, const std::vector<std::string>& param
   add(name_cells(result));
   cells.insert(cells.end(), params.begin(), params.end());
   add(figure_cells(result));
+  cells.insert(cells.end(), counters.begin(), counters.end());
   return fmt::to_string(fmt::join(cells, ","));
 }
 
@@ -112,21 +135,23 @@ std::string csv_of(const std::vector<Row>& rows, bool with_source) {
   const auto finished_line = [&](std::string text, std::string_view source) {
     return std::move(text) + (with_source ? "," + cell(std::string(source)) : "") + "\r\n";
   };
-  const std::vector<std::string> axes = axes_of(rows);
-  std::vector<std::string> params;
-  params.reserve(axes.size());
-  for (const std::string& axis : axes) {
-    // Another tool's file may use any name.
-    params.push_back(cell(is_csv_column(axis) ? "param_" + axis : axis));
-  }
-  std::string text = finished_line(line({}, params, &Cells::value_type::first), source_column);
+  const std::vector<std::string> axes = keys_of(rows, &CaseResult::params);
+  const std::vector<std::string> metrics = keys_of(rows, &CaseResult::counters);
+  std::set<std::string> taken;
+  std::vector<std::string> params = headings(axes, "param_", taken);
+  std::vector<std::string> counters = headings(metrics, "counter_", taken);
+  std::string text =
+      finished_line(line({}, params, counters, &Cells::value_type::first), source_column);
   for (const auto& [result, source] : rows) {
-    params.clear();
-    for (const std::string& axis : axes) {
-      const Value* value = result->params.find(axis);
-      params.push_back(value == nullptr ? "" : cell(*value));
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+      const Value* value = result->params.find(axes[i]);
+      params[i] = value == nullptr ? "" : cell(*value);
     }
-    text += finished_line(line(*result, params, &Cells::value_type::second), source);
+    for (std::size_t i = 0; i < metrics.size(); ++i) {
+      const auto counter = result->counters.find(metrics[i]);
+      counters[i] = counter == result->counters.end() ? "" : fmt::to_string(counter->second.value);
+    }
+    text += finished_line(line(*result, params, counters, &Cells::value_type::second), source);
   }
   return text;
 }

@@ -19,6 +19,55 @@ struct Header {
   }
 };
 
+// The parts of `read` that `written` lacks; null if there are none.
+JsonIn lacking_parts(const JsonIn& read, const JsonOut& written) {
+  JsonIn lacking;
+  if (read.is_object() && written.is_object()) {
+    for (const auto& [key, value] : read.items()) {
+      if (JsonIn part = written.contains(key) ? lacking_parts(value, written[key]) : value;
+          !part.is_null()) {
+        lacking[key] = std::move(part);
+      }
+    }
+  } else if (read.is_array() && written.is_array() && read.size() == written.size()) {
+    for (std::size_t i = 0; i < read.size(); ++i) {
+      if (JsonIn part = lacking_parts(read[i], written[i]); !part.is_null()) {
+        lacking[i] = std::move(part);
+      }
+    }
+  }
+  return lacking;
+}
+
+void add_lacking_parts(JsonOut& written, const JsonOut& lacking) {
+  if (lacking.is_object() && written.is_object()) {
+    for (const auto& [key, part] : lacking.items()) {
+      if (written.contains(key)) {
+        add_lacking_parts(written[key], part);
+      } else {
+        written[key] = part;
+      }
+    }
+  } else if (lacking.is_array() && written.is_array()) {
+    for (std::size_t i = 0; i < std::min(lacking.size(), written.size()); ++i) {
+      add_lacking_parts(written[i], lacking[i]);
+    }
+  }
+}
+
+// Ends with an empty list of results.
+JsonOut encode_head(const Results& results) {
+  JsonOut head = encode(Header{std::string(format_name), format_version});
+  head.update(encode(Results{
+      .complete = results.complete, .dry_run = results.dry_run, .context = results.context}));
+  if (!results.unknown_keys.empty()) {
+    head.erase("results");
+    add_lacking_parts(head, JsonOut::parse(results.unknown_keys));
+    head["results"] = JsonOut::array();
+  }
+  return head;
+}
+
 // JSON has no NaN, and a counter without a value could not be read back.
 JsonOut encode_case(const CaseResult& result) {
   JsonOut object = encode(result);
@@ -26,6 +75,9 @@ JsonOut encode_case(const CaseResult& result) {
     if (!std::isfinite(counter.value)) {
       object["counters"].erase(name);
     }
+  }
+  if (!result.unknown_keys.empty()) {
+    add_lacking_parts(object, JsonOut::parse(result.unknown_keys));
   }
   return object;
 }
@@ -64,10 +116,7 @@ std::string results_json(const Results& results) {
   if (const auto fault = first_invalid(results)) {
     throw MachineError("gpubench could not read these results back: " + *fault);
   }
-  JsonOut head = encode(Header{std::string(format_name), format_version});
-  head.update(encode(Results{
-      .complete = results.complete, .dry_run = results.dry_run, .context = results.context}));
-  std::string text = json_with_lines(head, results.cases, encode_case);
+  std::string text = json_with_lines(encode_head(results), results.cases, encode_case);
   if (text.size() > max_input_bytes) {
     throw MachineError(
         fmt::format("the results exceed {} MiB, which gpubench could not read back; "
@@ -101,6 +150,14 @@ Results decode_results(const nlohmann::json& document, const std::string& path) 
     return results;
   } catch (const DecodeError& error) {
     throw UsageError(path + ": " + error.with_place());
+  }
+}
+
+void keep_unknown_keys(const nlohmann::json& document, Results& results) {
+  results.unknown_keys = lacking_parts(document, encode_head(results)).dump();
+  for (std::size_t i = 0; i < results.cases.size(); ++i) {
+    results.cases[i].unknown_keys =
+        lacking_parts(document["results"][i], encode_case(results.cases[i])).dump();
   }
 }
 

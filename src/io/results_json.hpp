@@ -22,6 +22,9 @@ bool is_gpubench_document(const nlohmann::json& document);
 Results decode_results(const nlohmann::json& document, const std::string& path);
 Results read_results(const std::string& path);
 
+// Makes results_json() write again what decode_results() has ignored in this document.
+void keep_unknown_keys(const nlohmann::json& document, Results& results);
+
 // One case as one line of JSON, and back. A line that is cut short gives nothing.
 std::string case_json(const CaseResult& result);
 std::optional<CaseResult> parse_case(std::string_view line);

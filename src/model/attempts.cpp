@@ -9,7 +9,12 @@ CaseResult merged(std::vector<const CaseResult*> timed) {
   for (const CaseResult* result : timed) {
     std::ranges::copy(result->attempts, std::back_inserter(attempts));
     if (result->attempts.empty()) {
-      attempts.push_back({*result->time_us, result->was_disturbed()});
+      Attempt& attempt = attempts.emplace_back(Attempt{*result->time_us, result->was_disturbed()});
+      for (const auto& [name, counter] : result->counters) {
+        if (!counter.better.empty()) {
+          attempt.counters[name] = counter.value;
+        }
+      }
     }
   }
   std::ranges::sort(timed, {}, [](const CaseResult* result) { return result->time_us->median; });
@@ -23,7 +28,7 @@ CaseResult merged(std::vector<const CaseResult*> timed) {
 CaseResult combined(const std::vector<CaseResult>& attempts) {
   std::vector<const CaseResult*> timed;
   for (const CaseResult& attempt : attempts) {
-    if (attempt.status == Status::failed) {
+    if (attempt.has_failed()) {
       return attempt;
     }
     if (attempt.time_us) {

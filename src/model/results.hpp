@@ -129,10 +129,12 @@ struct KernelRecord {
 struct Attempt {
   Times time_us;
   bool disturbed = false;
+  std::map<std::string, double> counters{};  // those with a direction
 
   static void fields(auto& self, auto&& field) {
     field("time_us", self.time_us, Required{});
     field("disturbed", self.disturbed);
+    field("counters", self.counters);
   }
 };
 
@@ -201,6 +203,8 @@ struct CaseResult : CaseSpec {
   std::string peer_line;  // as the program that the benchmark replaces would print it
   std::optional<double> finished_after_us;  // since the run began
   std::string tool_command;                 // reruns a case of another tool's file; not stored
+  bool median_is_mean = false;              // that tool recorded no median; not stored
+  std::string unknown_keys;                 // as JSON, where they are to be written again
 
   bool has_failed() const { return status == Status::failed || goal_met == false; }
   bool was_disturbed() const { return conditions && conditions->disturbed(); }
@@ -287,6 +291,9 @@ struct Shard {
   }
 };
 
+// Marks a setting of another tool's benchmark, which may change its work.
+inline constexpr std::string_view custom_setting_prefix = "custom setting ";
+
 struct Context {
   std::string commit;
   std::string build;                            // a digest of the executable
@@ -304,6 +311,12 @@ struct Context {
   // Empty if there is none.
   std::string setting(const std::string& name) const {
     return settings.contains(name) ? settings.at(name).spelled() : "";
+  }
+
+  // Tells one build from another; empty if the file does not say.
+  std::string build_name() const {
+    return commit + build +
+           (versions.contains("project_commit") ? versions.at("project_commit") : "");
   }
 
   static void fields(auto& self, auto&& field) {
@@ -329,6 +342,7 @@ struct Results {
   std::vector<CaseResult> cases;
   std::string source;             // the file it was read from; not stored
   std::string tool = "gpubench";  // or the other tool that wrote that file; not stored
+  std::string unknown_keys{};     // as JSON, where they are to be written again
 
   static void fields(auto& self, auto&& field) {
     field("complete", self.complete, Required{});

@@ -11,7 +11,9 @@ namespace gpubench {
 // The worker died before its answer. The message says how.
 class WorkerLost : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  WorkerLost(const std::string& how, bool killed) : std::runtime_error(how), was_killed(killed) {}
+
+  bool was_killed;  // from outside, as by the kernel when memory runs out
 };
 
 // A case's MPI processes cannot be started on this machine. The message says why.

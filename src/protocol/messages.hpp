@@ -26,12 +26,13 @@ enum class RequestKind {
   choose_devices,  // resolves `device`; answers with the devices, the commit and the build's digest
   plan,            // expands `selection` for `devices`; answers with the cases, not yet run
   find_cases,      // answers with those of `ids` that the worker does not have
+  catalogue,       // answers with ids that show every value which the benchmarks name
   run,             // runs `spec`; answers with its result
 };
 
 constexpr auto names_of(RequestKind /*tag*/) {
   return std::to_array<std::string_view>(
-      {"check_selection", "choose_devices", "plan", "find_cases", "run"});
+      {"check_selection", "choose_devices", "plan", "find_cases", "catalogue", "run"});
 }
 
 struct Request {

@@ -24,6 +24,14 @@ JsonOut case_object(const ComparedCase& compared) {
   add("base_gb_per_s", compared.base_gb_per_s);
   add("new_gb_per_s", compared.new_gb_per_s);
   add("threshold_percent", compared.threshold_percent);
+  for (const MetricChange& metric : compared.metrics) {
+    object["metrics"].push_back({{"name", metric.name},
+                                 {"unit", metric.unit},
+                                 {"base", metric.base},
+                                 {"new", metric.next},
+                                 {"judged", metric.is_judged},
+                                 {"worse", metric.is_worse}});
+  }
   add("device", compared.device);
   add("reason", compared.reason);
   add("rerun", compared.rerun);
@@ -42,7 +50,9 @@ JsonOut summary_object(const Comparison& comparison) {
                   {"differences", JsonOut::array()}};
   for (std::size_t index = 0; index < names_of(Verdict{}).size(); ++index) {
     const auto verdict = static_cast<Verdict>(index);
-    summary["counts"][std::string(name_of(verdict))] = comparison.count(verdict);
+    if (verdict != Verdict::accepted || !comparison.options.accept_path.empty()) {
+      summary["counts"][std::string(name_of(verdict))] = comparison.count(verdict);
+    }
   }
   for (const auto& [suite, cases, change_percent] : comparison.suites) {
     summary["suites"].push_back(

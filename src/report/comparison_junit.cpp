@@ -31,7 +31,11 @@ struct TestSuite {
 
 void add_case(TestSuite& suite, const ComparedCase& compared, bool strict) {
   const std::string finding = xml_text(finding_line(compared));
-  std::string content = fmt::format("<system-out>{}</system-out>", finding);
+  std::string metrics;
+  for (const MetricChange& metric : compared.metrics) {
+    metrics += "\n" + xml_text(metric_line(metric));
+  }
+  std::string content = fmt::format("<system-out>{}{}</system-out>", finding, metrics);
   if (fails(compared.verdict, strict)) {
     ++suite.failures;
     content = fmt::format("<failure type=\"{0}\" message=\"{1}\">{1}\n{2}</failure>",
@@ -58,6 +62,16 @@ std::string comparison_junit(const Comparison& comparison) {
     ++files.failures;
     files.add("result files", problem, 0,
               fmt::format(R"(<failure type="incomplete" message="{}"/>)", xml_text(problem)));
+  }
+  std::string remarks;
+  for (const Difference& difference : comparison.differences) {
+    remarks += xml_text("also changed: " + difference_line(difference)) + "\n";
+  }
+  for (const std::string& note : comparison.notes) {
+    remarks += xml_text(note) + "\n";
+  }
+  if (!remarks.empty() && !suites.empty()) {
+    suites.begin()->second.body += fmt::format("    <system-out>{}</system-out>\n", remarks);
   }
   TestSuite all;
   for (const auto& [name, suite] : suites) {

@@ -58,7 +58,8 @@ std::string table(std::span<const ComparedCase> cases, bool with_next_step, std:
 std::string comparison_markdown(const Comparison& comparison) {
   std::string text = "### gpubench " + outcome_line(comparison) + "\n" +
                      list("Problems", comparison.problems, std::identity{});
-  const std::string lists = list("By suite", comparison.suites, suite_line) +
+  const std::string lists = list("Metrics", metric_lines(comparison), std::identity{}) +
+                            list("By suite", comparison.suites, suite_line) +
                             list("Also changed", comparison.differences, difference_line) +
                             list("Notes", comparison.notes, std::identity{});
   const auto room = [&] { return max_bytes - std::min(max_bytes, text.size() + lists.size()); };

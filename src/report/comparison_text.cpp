@@ -33,6 +33,7 @@ std::string comparison_text(const Comparison& comparison) {
   Table table{comparison_columns()};
   std::ranges::transform(comparison.cases, std::back_inserter(table.rows), comparison_cells);
   return aligned_text(without_empty_columns(table)) + next_steps(comparison.cases) +
+         section("Metrics", metric_lines(comparison), std::identity{}) +
          section("By suite", comparison.suites, suite_line) +
          section("Also changed", comparison.differences, difference_line) +
          section("Notes", comparison.notes, std::identity{}) +

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include <gpubench/detail/units.hpp>
 
 namespace gpubench {
@@ -62,6 +64,24 @@ std::string finding_line(const ComparedCase& compared) {
                     time_text(change->base_us), time_text(change->new_us));
   }
   return compared.reason.empty() ? line : line + ": " + compared.reason;
+}
+
+std::string metric_line(const MetricChange& metric) {
+  return fmt::format("{} {} → {}{}{} ({}{})", metric.name, figure_text(metric.base),
+                     figure_text(metric.next), metric.unit.empty() ? "" : " ", metric.unit,
+                     percent_text(metric.percent()), metric.is_judged ? "" : ", not judged");
+}
+
+std::vector<std::string> metric_lines(const Comparison& comparison) {
+  std::vector<std::string> lines;
+  for (const ComparedCase& compared : comparison.cases) {
+    std::vector<std::string> metrics;
+    std::ranges::transform(compared.metrics, std::back_inserter(metrics), metric_line);
+    if (!metrics.empty()) {
+      lines.push_back(fmt::format("{}: {}", case_name(compared), fmt::join(metrics, "; ")));
+    }
+  }
+  return lines;
 }
 
 std::string suite_line(const SuiteMean& mean) {

@@ -18,6 +18,10 @@ std::string case_name(const ComparedCase& compared);
 // "slower: +3.10% (+2.40% to +3.80%), 100.0 µs → 103.1 µs", or the verdict and its reason.
 std::string finding_line(const ComparedCase& compared);
 
+// "energy 0.512 → 0.520 J (+1.56%)", and a line of those for each case that has any.
+std::string metric_line(const MetricChange& metric);
+std::vector<std::string> metric_lines(const Comparison& comparison);
+
 // "softmax: +0.12% (geometric mean of 35 cases)"
 std::string suite_line(const SuiteMean& mean);
 

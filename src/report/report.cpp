@@ -7,8 +7,10 @@
 #include <gpubench/error.hpp>
 
 #include "src/analysis/file_selection.hpp"
+#include "src/analysis/pattern_use.hpp"
 #include "src/io/result_files.hpp"
 #include "src/io/results_csv.hpp"
+#include "src/io/stored_times.hpp"
 #include "src/report/result_markdown.hpp"
 #include "src/report/result_page.hpp"
 #include "src/report/result_table.hpp"
@@ -70,7 +72,15 @@ void write_report(const ReportRequest& request) {
     std::ranges::move(read_result_files(input), std::back_inserter(runs));
   }
   refuse_overlap(runs, outputs);
+  require_matches_in_files(files_of(runs), request.selection);
   keep_selected({&runs}, request.selection);
+  const bool has_time = std::ranges::any_of(runs, [](const Results& run) {
+    return std::ranges::any_of(run.cases, [](auto& result) { return result.time_us.has_value(); });
+  });
+  for (const auto& [file, render] : outputs) {
+    refuse_to_lose_times(file.role, file.path,
+                         has_time && render == runs_csv ? StoredTimes::csv : StoredTimes::none);
+  }
   std::vector<OutputFile> files;
   std::ranges::transform(outputs, std::back_inserter(files),
                          [](const Output& output) { return OutputFile(output.file.path); });

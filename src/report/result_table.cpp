@@ -70,9 +70,9 @@ std::string note_on(const CaseResult& result) {
     }
   };
   const Conditions conditions = result.conditions.value_or(Conditions{});
-  add_if(!result.time_us && result.checked, "passed");
+  add_if(!result.time_us && result.checked && !result.has_failed(), "passed");
   add_if(!result.checked, "unchecked");
-  add_if(result.goal_met == false, "TARGET MISSED");
+  add_if(result.goal_met == false, result.reason_code.empty() ? "TARGET MISSED" : "FAILED ONCE");
   add_if(result.was_unblocked(), "unblocked");
   add_if(result.sampling && result.sampling->noisy, "noisy");
   add_if(conditions.power_capped, "power-capped");
@@ -113,7 +113,7 @@ std::optional<double> ratio_to_reference(const CaseResult& result, const Medians
 }
 
 std::map<std::string, std::string> counter_units(const Group& group) {
-  constexpr std::size_t max_shown = 8;  // another tool's file may have any number
+  constexpr std::size_t max_shown = 32;  // another tool's file may have any number
   std::map<std::string, std::string> units;
   for (const CaseResult* result : group) {
     for (const auto& [name, counter] : result->counters) {
@@ -208,13 +208,12 @@ std::string device_line(const DeviceRecord& device) {
 }
 
 std::string counts_line(const std::vector<CaseResult>& cases) {
-  const auto count = [&](Status status) {
-    return std::ranges::count(cases, status, &CaseResult::status);
-  };
   const auto noisy = std::ranges::count_if(
       cases, [](const CaseResult& result) { return result.sampling && result.sampling->noisy; });
-  return fmt::format("{} passed, {} failed, {} skipped, {} noisy", count(Status::ok),
-                     count(Status::failed), count(Status::skipped), noisy);
+  const auto failed = std::ranges::count_if(cases, &CaseResult::has_failed);  // missed targets too
+  const auto skipped = std::ranges::count(cases, Status::skipped, &CaseResult::status);
+  return fmt::format("{} passed, {} failed, {} skipped, {} noisy",
+                     std::ssize(cases) - failed - skipped, failed, skipped, noisy);
 }
 
 std::vector<std::string> remark_lines(const Results& results) {

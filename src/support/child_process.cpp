@@ -135,6 +135,9 @@ std::string ChildProcess::end(double timeout_s) {
     waitpid(id, &status, 0);
   }
   was_not_found_ = WIFEXITED(status) && WEXITSTATUS(status) == not_found_code;
+  // A launcher passes on its rank's end as a shell would.
+  was_killed_ = has_ended && (WIFSIGNALED(status) ? WTERMSIG(status) == SIGKILL
+                                                  : WEXITSTATUS(status) == 128 + SIGKILL);
   if (WIFSIGNALED(status)) {
     return fmt::format("was ended by signal {} ({})", WTERMSIG(status),
                        strsignal(WTERMSIG(status)));

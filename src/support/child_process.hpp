@@ -30,11 +30,13 @@ class ChildProcess {
   std::string end(double timeout_s);
 
   bool was_not_found() const { return was_not_found_; }  // known after end()
+  bool was_killed() const { return was_killed_; }        // likewise: by SIGKILL, and not from us
 
  private:
   pid_t id_ = 0;
   Kind kind_;
   bool was_not_found_ = false;
+  bool was_killed_ = false;
   Descriptor input_;
   LineReader output_{Descriptor()};
 };

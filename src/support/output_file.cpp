@@ -1,13 +1,16 @@
 #include "src/support/output_file.hpp"
 
+#include <boost/algorithm/string.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
+#include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
 namespace gpubench {
@@ -43,7 +46,42 @@ bool is_one_file(const std::string& a, const std::string& b) {
          fs::equivalent(a, b, absent);
 }
 
+std::string printable_lines(std::string_view text) {
+  std::vector<std::string> lines;
+  boost::split(lines, boost::replace_all_copy(std::string(text), "\r\n", "\n"),
+               boost::is_any_of("\n"));
+  std::ranges::transform(lines, lines.begin(), printable);
+  return boost::join(lines, "\n");
+}
+
+// Beside the file, and named after it, so that the next command clears away what a killed one left.
+fs::path companion_of(const fs::path& target, std::string_view extension) {
+  return target.parent_path() /
+         fmt::format(".gpubench-{:x}.{}", fs::hash_value(target.filename()), extension);
+}
+
 }  // namespace
+
+std::string identity_of(const std::string& path) {
+  struct stat file{};
+  return stat(path.c_str(), &file) == 0 ? fmt::format("{}:{}", file.st_dev, file.st_ino)
+                                        : followed(path).string();
+}
+
+PathLock::PathLock(const std::string& path, IfClaimed if_claimed)
+    : path_(companion_of(followed(path), "lock")),
+      file_(claim_temporary(path_.c_str(), if_claimed)) {
+  if (!file_.is_open() && errno == EWOULDBLOCK) {
+    throw UsageError(fmt::format(
+        "another gpubench is writing {}; wait for it to end, or name another file", path));
+  }
+}
+
+PathLock::~PathLock() {
+  if (file_.is_open()) {
+    unlink(path_.c_str());
+  }
+}
 
 OutputFile::OutputFile(std::string name)
     : name_(std::move(name)), is_standard_output_(names_standard_output(name_)) {
@@ -64,9 +102,7 @@ OutputFile::OutputFile(std::string name)
   if (!target_.has_filename()) {
     fail(EISDIR);
   }
-  // Named after the target, so that the next run clears away what a killed one left.
-  temporary_ =
-      target_.parent_path() / fmt::format(".gpubench-{:x}.tmp", fs::hash_value(target_.filename()));
+  temporary_ = companion_of(target_, "tmp");
   if (fs::create_directories(target_.parent_path(), error); error) {
     fail(error.value());
   }
@@ -94,7 +130,10 @@ Descriptor OutputFile::create_temporary() const {
 
 void OutputFile::write(std::string_view text) const {
   if (!is_replaceable()) {
-    if (!through_.write(text)) {
+    const bool is_written = isatty(through_.number()) == 0 ? through_.write(text)
+                                                           : through_.write(printable_lines(text));
+    // A reader that has seen enough, as `head` has, is no fault.
+    if (!is_written && !(is_standard_output_ && errno == EPIPE)) {
       fail(errno);
     }
     return;

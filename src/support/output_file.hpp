@@ -36,6 +36,22 @@ class OutputFile {
   bool is_standard_output_ = false;
 };
 
+// Equal for all paths that lead to one file.
+std::string identity_of(const std::string& path);
+
+// Keeps other gpubench commands from taking a path while it lives. The kernel releases it if the
+// process is killed. Throws UsageError if it gives up; where no lock can be made, it holds none.
+class PathLock {
+ public:
+  PathLock(const std::string& path, IfClaimed if_claimed);
+  PathLock(PathLock&&) = default;
+  ~PathLock();
+
+ private:
+  std::filesystem::path path_;
+  Descriptor file_;
+};
+
 struct PathRole {
   std::string role;  // as the user would know it: "--json", "BASE"
   std::string path;  // empty if not given

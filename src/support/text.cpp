@@ -1,4 +1,3 @@
-
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
@@ -29,6 +28,12 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     }
   }
   return row.back();
+}
+
+// U+0080 to U+009F. A terminal takes U+009B, for one, as the start of a command.
+bool starts_with_c1(std::string_view text) {
+  return text.size() > 1 && text[0] == '\xc2' &&
+         (static_cast<unsigned char>(text[1]) & 0xe0U) == 0x80U;
 }
 
 }  // namespace
@@ -90,15 +95,28 @@ std::string home_expanded(const std::string& path) {
   return home != nullptr && (path == "~" || path.starts_with("~/")) ? home + path.substr(1) : path;
 }
 
+bool has_high_control(std::string_view text) {
+  for (std::size_t i = text.find('\xc2'); i != std::string_view::npos;
+       i = text.find('\xc2', i + 1)) {
+    if (starts_with_c1(text.substr(i))) {
+      return true;
+    }
+  }
+  return text.find('\x7f') != std::string_view::npos;
+}
+
 std::string printable(std::string_view text) {
   std::string shown;
-  for (const char letter : text) {
-    if (letter == '\n') {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    if (byte == '\n') {
       shown += "\\n";
-    } else if (std::iscntrl(static_cast<unsigned char>(letter)) != 0) {
-      shown += fmt::format("\\x{:02x}", static_cast<int>(letter));
+    } else if (starts_with_c1(text.substr(i))) {
+      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[++i]));
+    } else if (std::iscntrl(byte) != 0) {
+      shown += fmt::format("\\x{:02x}", byte);
     } else {
-      shown += letter;
+      shown += text[i];
     }
   }
   return shown;

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
 #include <gpubench/ranks.hpp>
@@ -29,6 +30,7 @@ struct WorkerContext {
   Placement placement;  // these two are of the case that is running
   bool varies_inputs = true;
   std::optional<double> host_gb_per_s;  // its fastest rate, once a case has come near it
+  std::set<std::string> tried_ceilings;
   std::map<std::string, Allocation> memos;
 };
 

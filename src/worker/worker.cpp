@@ -14,7 +14,8 @@ namespace gpubench {
 namespace {
 
 Reply chosen_devices(const Request& request) {
-  const DeviceChoice choice = choose_devices(request.device);
+  DeviceChoice choice = choose_devices(request.device);
+  choice.devices.front().power_limit_w = sensors_of(choice.devices.front())->power_limit_w();
   Reply reply{
       .context = {.commit = built_commit(), .build = build_digest(), .devices = choice.devices},
       .notes = build_warnings(choice.devices.front().architecture)};
@@ -179,6 +180,9 @@ Reply Worker::answer(const Request& request, const ProgressListener& listener) {
         break;
       case RequestKind::find_cases:
         reply = unknown_cases(request);
+        break;
+      case RequestKind::catalogue:
+        reply.ids = catalogue_ids(registered_benchmarks(), machine_of(request.devices));
         break;
       case RequestKind::choose_devices:
         reply = chosen_devices(request);

@@ -108,7 +108,8 @@ void report_results(Case& c, const Setup& setup, const std::vector<double>& norm
   if (!time) {
     return;
   }
-  c.counter("updates", static_cast<double>(updates) / time->median_us / 1e3, "G/s", Better::higher);
+  c.counter("updates", static_cast<double>(updates) / time->median_us / 1e3, "G/s",
+            Better::neither);
   if (setup.variant.transport == single_gpu) {
     c.peer_line(nvidia_csv_line(setup, time->best_us, std::nullopt));
   } else {

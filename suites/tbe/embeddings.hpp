@@ -145,12 +145,12 @@ class Embeddings {
     }
     const bool by_mean = case_.text("timing") == "fbgemm";
     if (by_mean) {
-      case_.counter("mean", time->mean_us, "µs", Better::lower);
+      case_.counter("mean", time->mean_us, "µs", Better::neither);
     }
     const double time_us = by_mean ? time->mean_us : time->median_us;
     if (time_us > 0) {
       case_.counter("nominal", row_passes * nominal_bytes() / time_us / 1e3, "GB/s",
-                    Better::higher);
+                    Better::neither);
     }
     if (is_cached() && id_count() > 0) {
       case_.counter("hit_rate", hit_percent(), "%", Better::higher);

@@ -19,7 +19,7 @@ class AmdSmi : public testing::Test {
 TEST_F(AmdSmi, GivesWattsJoulesAndProcesses) {
   EXPECT_EQ(sensors->power_limit_w(), 750);
   EXPECT_EQ(sensors->energy_j(), 30.5);
-  EXPECT_EQ(sensors->compute_processes(), 2);
+  EXPECT_EQ(sensors->other_processes(1), 1);
 }
 
 TEST_F(AmdSmi, ReadsNothingOfAnotherCardOrOfMissingSensors) {

@@ -1,5 +1,7 @@
 """gpubench compare: verdicts, exit codes, and which files may meet."""
 
+import shutil
+
 import pytest
 from result_samples import (
     H100,
@@ -28,10 +30,10 @@ THROTTLED = {"conditions": {"throttled": True}}
         (case(margin=0.1), case(median=105, margin=0.1), "unclear", 0),
         (case(margin=0.1), case(median=100.1, margin=0.1), "unclear", 0),
         (case(margin=0.1), case(margin=0.1), "same", 0),
-        (case(), case(median=150, **THROTTLED), "unclear", 0),
-        (case(conditions={"other_process": True}), case(median=150), "unclear", 0),
+        (case(), case(median=115, **THROTTLED), "unclear", 0),
+        (case(conditions={"other_process": True}), case(median=115), "unclear", 0),
         (case(), case(median=150, conditions={"power_capped": True}), "slower", 1),
-        (case(), case(median=150, revision=2), "unclear", 0),
+        (case(), case(median=115, revision=2), "unclear", 0),
         (case(median=0), case(), "unclear", 0),
         (case(), None, "missing", 1),
         (case(), skipped(), "missing", 1),
@@ -194,7 +196,8 @@ def test_folder_of_models_uses_the_matching_one(gpubench):
     write("c.json", [case()], device="MI300X")
     assert compared(gpubench, "base b.json", code=1)["cases"][0]["base_us"] == 100
     assert "A100" in gpubench("compare base c.json --allow-other-gpu", code=2).stderr
-    assert {entry["device"] for entry in compared(gpubench, "base base")["cases"]} == {H100, "A100"}
+    shutil.copytree("base", "copy")
+    assert {entry["device"] for entry in compared(gpubench, "base copy")["cases"]} == {H100, "A100"}
 
 
 def test_identity_survives_key_order_spelling_and_a_later_axis(gpubench):

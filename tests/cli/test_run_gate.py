@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from result_samples import case, write
 
 # Sleeps of 20 ms, a threshold of 50% and a slowdown of 4 keep a busy machine from deciding.
 # With 12 samples the median's interval leaves out the two longest, which may be stalls.
@@ -14,7 +15,7 @@ JUDGED = f"{STRETCH} --threshold 50 --format json"
 
 
 def verdicts(done):
-    return [case["verdict"] for case in json.loads(done.stdout)["cases"]]
+    return [entry["verdict"] for entry in json.loads(done.stdout)["cases"]]
 
 
 def first_case(name):
@@ -117,3 +118,28 @@ def test_a_launch_delay_is_no_regression(fixtures, added_us, verdict):
         )
         Path(name).write_text(json.dumps(results))
     assert verdicts(fixtures("compare base new --format json", code=None)) == [verdict]
+
+
+def test_a_gate_does_not_fall_back_on_the_cpu(fixtures, has_gpu):
+    if has_gpu:
+        pytest.skip("needs a machine without a GPU")
+    words = JUDGED.replace("--device host", "")
+    assert "--device host" in fixtures(f"{words} --against", fixtures.path, code=3).stderr
+    fixtures(f"{STRETCH} --json kept/cpu.json")
+    write("kept/gpu.json", [case()])
+    assert "--device host" in fixtures(f"{words} --baseline kept", code=3).stderr
+
+
+def test_both_gates_take_an_acceptance(fixtures):
+    Path("accepted.txt").write_text("fixture/stretch +900%\n")
+    other = other_build(fixtures, 0.25)
+    fixtures(f"{STRETCH} --json base.json", env={"FIXTURE_SLOWDOWN": "0.25"})
+    for gate in ("--baseline base.json", f"--against {other}"):
+        assert verdicts(fixtures(f"{JUDGED} --accept accepted.txt {gate}")) == ["accepted"]
+
+
+def test_a_slow_case_that_stays_disturbed_is_measured_again_and_exits_3(fixtures):
+    """A temperature that no sensor can confirm is a missed gate."""
+    fixtures(f"{STRETCH} --json base.json", env={"FIXTURE_SLOWDOWN": "0.25"})
+    done = fixtures(f"{JUDGED} --max-gpu-temp 50 --baseline base.json --json new.json", code=3)
+    assert verdicts(done) == ["slower"] and len(first_case("new.json")["attempts"]) == 5

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -76,6 +77,15 @@ def test_overstated_bytes_fail_cold_and_flops_warn(fixtures, cuda_only):
     assert by.pop(("bytes", "cold"))["reason_code"] == "impossible_rate"
     for case in by.values():
         assert "declared" in case["warnings"][0] and "ceiling_percent" not in case["rates"]
+
+
+def test_a_broken_cublas_costs_the_ceiling_and_not_the_case(fixtures, cuda_only, tmp_path):
+    (tmp_path / "libcublas.so.13").symlink_to(
+        Path(fixtures.path).parent / "fake_nvml/libnvidia-ml.so.1"
+    )
+    words = "run --benchmark overstated --set what=flops --iters 6"
+    [case] = fixtures.json(words, env={"LD_LIBRARY_PATH": search_path(tmp_path)})["results"]
+    assert case["status"] == "ok" and "warnings" not in case
 
 
 def test_guard_bands_do_not_blind_memcheck(fixtures, cuda_only):

@@ -18,7 +18,7 @@ struct FakeMachine : Clock, Sensors, Timer {
   double now_s() override { return time_s; }
   void sleep(double seconds) override { time_s += seconds; }
   Reading read() override { return reading(); }
-  std::optional<int> compute_processes() override { return processes; }
+  std::optional<int> other_processes(int own) override { return processes - own; }
   double step_us() const override { return 0.032; }
 
   double sample_us(std::int64_t /*number*/) override {

@@ -48,7 +48,7 @@ static_assert(test::have_same_abi(
 
 namespace gpubench::nvml_api {
 
-static_assert(success == NVML_SUCCESS && insufficient_size == NVML_ERROR_INSUFFICIENT_SIZE);
+static_assert(success == NVML_SUCCESS);
 static_assert(die_sensor == NVML_TEMPERATURE_GPU && sm_clock == NVML_CLOCK_SM);
 static_assert(power_reasons ==
               (nvmlClocksEventReasonSwPowerCap | nvmlClocksThrottleReasonHwPowerBrakeSlowdown));
@@ -63,6 +63,11 @@ GPUBENCH_ASSERT_DECLARES(power_mw, nvmlDeviceGetPowerUsage);
 GPUBENCH_ASSERT_DECLARES(power_limit_mw, nvmlDeviceGetEnforcedPowerLimit);
 GPUBENCH_ASSERT_DECLARES(energy_mj, nvmlDeviceGetTotalEnergyConsumption);
 GPUBENCH_ASSERT_DECLARES(compute_processes, nvmlDeviceGetComputeRunningProcesses_v3);
+GPUBENCH_ASSERT_DECLARES(mps_processes, nvmlDeviceGetMPSComputeRunningProcesses_v3);
+GPUBENCH_ASSERT_DECLARES(parent_of_slice, nvmlDeviceGetDeviceHandleFromMigDeviceHandle);
+GPUBENCH_ASSERT_DECLARES(mig_mode, nvmlDeviceGetMigMode);
+static_assert(sizeof(Process) == sizeof(nvmlProcessInfo_t) &&
+              mig_enabled == NVML_DEVICE_MIG_ENABLE);
 GPUBENCH_ASSERT_DECLARES(clock_reasons, nvmlDeviceGetCurrentClocksEventReasons);
 GPUBENCH_ASSERT_DECLARES(old_clock_reasons, nvmlDeviceGetCurrentClocksThrottleReasons);
 GPUBENCH_ASSERT_DECLARES(temperature, nvmlDeviceGetTemperatureV);

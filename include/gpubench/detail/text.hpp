@@ -31,6 +31,7 @@ std::string home_expanded(const std::string& path);
 
 // Control characters made visible, so that users' text cannot break a line or steer a terminal.
 std::string printable(std::string_view text);
+bool has_high_control(std::string_view text);  // U+007F to U+009F
 
 // "did you mean 'a' or 'b'?" for the known names nearest to a mistyped one, else all of them.
 std::string suggestion(std::string_view mistyped, const std::vector<std::string>& known);

@@ -30,10 +30,14 @@ struct Row {
   Unit time_unit = Unit::ns;
   Figure bytes_per_second;
   Figure items_per_second;
-  bool error_occurred = false;
-  std::string error_message;
-  bool skipped = false;
-  std::string skip_message;
+  // A user's counter may have one of these names, and is then a number.
+  LooseValue error_occurred{""};
+  LooseValue error_message{""};
+  LooseValue skipped{""};
+  LooseValue skip_message{""};
+
+  bool has_error() const { return error_occurred.spelled() == "true"; }
+  bool is_skipped() const { return skipped.spelled() == "true"; }
 
   double time_us() const {
     constexpr std::array sizes_ns{1.0, 1e3, 1e6, 1e9};
@@ -189,29 +193,39 @@ void add_rates(const Rows& rows, CaseResult& result) {
   set_rates(result, time_us, scaled(row->bytes_per_second), scaled(row->items_per_second));
 }
 
-CaseResult case_of(const Rows& rows, const std::string& program) {
+CaseResult case_of(Rows rows, const std::string& program) {
   CaseResult result = named_case(rows.front()->run_name);
   result.tool_command = fmt::format("{} --benchmark_filter={}", shell_quoted(program),
                                     shell_quoted(exact_pattern(result.id)));
-  const auto without_time = [&](Status status, const char* code, const std::string& reason) {
-    result.status = status;
-    result.reason_code = code;
-    result.reason = reason;
-    return result;
-  };
-  if (const auto row = std::ranges::find_if(rows, &Row::error_occurred); row != rows.end()) {
-    return without_time(Status::failed, "error", (*row)->error_message);
+  Status without_time = Status::failed;
+  if (const auto row = std::ranges::find_if(rows, &Row::has_error); row != rows.end()) {
+    result.reason_code = "error";
+    result.reason = (*row)->error_message.spelled();
+  } else if (const auto skip = std::ranges::find_if(rows, &Row::is_skipped); skip != rows.end()) {
+    without_time = Status::skipped;
+    result.reason_code = "skipped";
+    result.reason = (*skip)->skip_message.spelled();
   }
-  if (const auto row = std::ranges::find_if(rows, &Row::skipped); row != rows.end()) {
-    return without_time(Status::skipped, "skipped", (*row)->skip_message);
-  }
+  // The other repetitions still count.
+  std::erase_if(rows, [](const Row* row) { return row->has_error() || row->is_skipped(); });
   add_repetitions(rows, result);
-  if (!result.time_us) {
+  if (!result.time_us && result.reason_code.empty()) {
     add_aggregates(rows, result);
   }
   if (!result.time_us) {
-    return without_time(Status::failed, "no_time", "real_time is absent or not a finite number");
+    result.status = without_time;
+    if (result.reason_code.empty()) {
+      result.reason_code = "no_time";
+      result.reason = "real_time is absent or not a finite number";
+    }
+    return result;
   }
+  if (result.reason_code == "error") {
+    result.goal_met = false;  // it serves as a baseline, and fails as NEW
+  } else if (!std::exchange(result.reason_code, "").empty()) {
+    result.notes.push_back("a repetition was skipped: " + std::exchange(result.reason, ""));
+  }
+  result.method = Method{.timer = result.backend.empty() ? "manual" : "loop"};
   add_rates(rows, result);
   return result;
 }

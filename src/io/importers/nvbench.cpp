@@ -1,6 +1,7 @@
-// nvbench. A case's time is the mean of its cold GPU samples, which every version records.
+// nvbench. A case's time is the median of its cold GPU samples; in older files, their mean.
 #include <map>
 
+#include <gpubench/detail/statistics.hpp>
 #include <gpubench/detail/text.hpp>
 
 #include "src/io/importers/common.hpp"
@@ -173,7 +174,7 @@ struct Measurement {
 Measurement headline_of(const Figures& figures) {
   const std::array<Measurement, 3> kinds{{{"nv/cold/", "time/gpu/", "events"},
                                           {"nv/cpu_only/", "time/cpu/", "host"},
-                                          {"nv/batch/", "time/gpu/", "events around a batch"}}};
+                                          {"nv/batch/", "time/gpu/", "batch"}}};
   const auto* attempted = std::ranges::find_if(kinds, [&](const Measurement& kind) {
     const auto first = figures.lower_bound(kind.prefix);
     return first != figures.end() && first->first.starts_with(kind.prefix);
@@ -197,8 +198,21 @@ void add_times(const State& state, CaseResult& result) {
   if (const auto spread = figures[prefix + time + "stdev/relative"]; spread && samples > 1) {
     error_us = std::abs(*spread) * mean_us / std::sqrt(samples);
   }
-  result.time_us = times_around(mean_us, error_us);
+  const auto in_us = [&, stem = prefix + time](const char* name) {
+    const auto figure = figures[stem + name];
+    return figure ? std::optional(*figure * 1e6) : std::nullopt;
+  };
+  const std::optional<double> median_us = in_us("median");
+  result.time_us =
+      times_around(median_us.value_or(mean_us),
+                   median_us && error_us ? std::optional(median_error(*error_us, 1)) : error_us);
   result.time_us->mean = mean_us;
+  result.time_us->min = in_us("min");
+  result.time_us->max = in_us("max");
+  result.median_is_mean = !median_us;
+  if (!median_us) {
+    result.notes.emplace_back("nvbench recorded no median, so the mean stands in its place");
+  }
   result.method = Method{.timer = timer, .blocked = true};
   result.backend = timer == "host" ? "host" : "";
   set_rates(result, mean_us, figures[prefix + "bw/global/bytes_per_second"],

@@ -56,10 +56,12 @@ struct General {
 struct Head {
   General general;
   Facts settings;
+  Facts custom_settings;
 
   static void fields(auto& self, auto&& field) {
     field("general", self.general, Required{});
     field("settings", self.settings);
+    field("custom_settings", self.custom_settings);
   }
 };
 
@@ -117,6 +119,12 @@ CaseResult named_case(const Head& head, const Specialization& specialization) {
     add_param(result, "hot", "true");
     result.tool_command += " --hot";
   }
+  for (const auto& [name, value] : head.custom_settings) {
+    if (const std::string text = value.spelled(); text != "false") {
+      result.tool_command +=
+          " " + shell_quoted("--" + name) + (text == "true" ? "" : " " + shell_quoted(text));
+    }
+  }
   result.id = spell_id(result.suite, result.benchmark, result.params);
   return result;
 }
@@ -156,6 +164,9 @@ Context context_of(const Head& head) {
     if (!name.ends_with("_out")) {  // the names of its output files
       context.settings[name] = value;
     }
+  }
+  for (const auto& [name, value] : head.custom_settings) {
+    context.settings[std::string(custom_setting_prefix) + name] = value;
   }
   context.devices.push_back({.backend = backend.name,
                              .name = general.gpu.text("name"),

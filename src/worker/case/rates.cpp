@@ -103,7 +103,8 @@ std::optional<std::string> excess_of_flops(WorkerContext& context, const Work& w
 double least_arithmetic_us(WorkerContext& context, const Work& work) {
   const bool is_memory_bound = work.flops <= (work.read + work.written) / 4;  // on any GPU
   Ceilings& ceilings = context.record().ceilings;
-  if (!is_memory_bound && !ceilings.contains(flop_ceiling_key(work))) {
+  if (!is_memory_bound && !ceilings.contains(flop_ceiling_key(work)) &&
+      context.tried_ceilings.insert(flop_ceiling_key(work)).second) {
     const auto time_us = [&](const TimedWork& product) { return heavy_call_us(context, product); };
     if (const auto rate = context.device->measure_flop_ceiling(work.flop_type, time_us)) {
       ceilings[flop_ceiling_key(work)] = *rate;

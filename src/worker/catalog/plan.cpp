@@ -199,6 +199,32 @@ Plan make_plan(const Catalog& catalog, const Selection& selection, const Machine
   return plan;
 }
 
+std::vector<std::string> catalogue_ids(const Catalog& catalog, const Machine& machine) {
+  std::vector<std::string> ids;
+  const auto add = [&](const Choice& choice) {
+    Expander expander(machine);
+    try {
+      expander.add(choice);
+    } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch): those up to the limit will do
+    }
+    std::ranges::transform(expander.take(), std::back_inserter(ids), &PlannedCase::id);
+  };
+  for (const Definition* benchmark : catalog) {
+    Choice everything{.benchmark = benchmark};
+    add(everything);
+    for (const Axis& axis : benchmark->axes) {
+      Values named = axis.defaults;  // as a fixed value is not capped on the host
+      named.insert(named.end(), axis.domain.choices.begin(), axis.domain.choices.end());
+      add({.benchmark = benchmark, .fixed = {{axis.name, named}}});
+    }
+    for (const NamedSweep& sweep : benchmark->sweeps) {
+      everything.sweeps.push_back(&sweep);
+    }
+    add(everything);
+  }
+  return ids;
+}
+
 CaseSpec spec_of(const PlannedCase& planned) {
   const Definition& benchmark = *planned.benchmark;
   CaseSpec spec{.id = planned.id,

@@ -26,6 +26,9 @@ struct Plan {
 // Throws UsageError if the selection is wrong, empty or too large. A shard may be empty.
 Plan make_plan(const Catalog& catalog, const Selection& selection, const Machine& machine);
 
+// The defaults, the sweeps, and each choice of each axis: what a pattern may be meant for.
+std::vector<std::string> catalogue_ids(const Catalog& catalog, const Machine& machine);
+
 CaseSpec spec_of(const PlannedCase& planned);
 
 }  // namespace gpubench

@@ -98,12 +98,26 @@ std::string why_refused(const Catalog& catalog, const Axis& refusing, const Type
                      typed.text, (*other)->full_name());
 }
 
+// As 50,257 does.
+bool looks_like_one_number(const std::vector<TypedValue>& values) {
+  return values.size() > 1 && std::ranges::all_of(values, [&](const TypedValue& value) {
+           const std::size_t digits = value.text.size();
+           return value.text.find_first_not_of("0123456789") == std::string::npos &&
+                  (&value == values.data() ? digits <= 3 : digits == 3);
+         });
+}
+
 void apply_set(const Catalog& catalog, Choices& chosen, const std::string& set) {
   const auto [name, text] = assignment("--set", set);
   const std::vector<Choice*> having = having_axis(catalog, chosen, name);
   const std::vector<TypedValue> typed_values = parse_values(text);
   if (typed_values.empty()) {
     throw UsageError(fmt::format("--set '{}' gives no value", set));
+  }
+  if (text.find(':') == std::string::npos && looks_like_one_number(typed_values)) {
+    chosen.notes.push_back(
+        fmt::format("--set '{}' is {} values; if one number was meant, leave out its commas", set,
+                    typed_values.size()));
   }
   std::map<const Choice*, std::string> first_dropped;
   for (const TypedValue& typed : typed_values) {

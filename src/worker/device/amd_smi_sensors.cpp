@@ -91,12 +91,12 @@ class AmdSmiSensors final : public Sensors {
     return reading;
   }
 
-  std::optional<int> compute_processes() override {
+  std::optional<int> other_processes(int own) override {
     std::uint32_t count = 0;
     const auto status = GPUBENCH_SMI(amdsmi_get_gpu_process_list, card_, &count, nullptr);
     const bool counted =
         status == AMDSMI_STATUS_SUCCESS || status == AMDSMI_STATUS_OUT_OF_RESOURCES;
-    return counted ? std::optional(static_cast<int>(count)) : std::nullopt;
+    return counted ? std::optional(std::max(static_cast<int>(count) - own, 0)) : std::nullopt;
   }
 
   std::optional<double> power_limit_w() override {

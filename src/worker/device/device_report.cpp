@@ -24,7 +24,7 @@ std::string sensors_text(Sensors& sensors) {
   add(reading.clock_mhz, "{:.0f} MHz");
   add(reading.power_w, "{:.0f} W");
   add(sensors.power_limit_w(), "limit {:.0f} W");
-  add(sensors.compute_processes(), "{} compute processes");
+  add(sensors.other_processes(0), "{} compute processes");
   if (reading.too_hot) {
     parts.emplace_back(*reading.too_hot ? "slowed by heat" : "not slowed by heat");
   }

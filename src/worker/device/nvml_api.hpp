@@ -16,7 +16,6 @@ using Function = LibraryFunction<library, Signature>;
 using Card = void*;
 
 inline constexpr int success = 0;
-inline constexpr int insufficient_size = 7;
 inline constexpr int die_sensor = 0;
 inline constexpr int sm_clock = 1;
 inline constexpr unsigned long long power_reasons = 0x4 | 0x80;  // software cap, hardware brake
@@ -29,6 +28,15 @@ struct TemperatureQuery {
   int temperature = 0;
 };
 
+struct Process {
+  unsigned id;
+  unsigned long long memory_bytes;
+  unsigned gpu_instance;
+  unsigned compute_instance;
+};
+
+inline constexpr unsigned mig_enabled = 1;
+
 inline constexpr Function<int()> init{"nvmlInit_v2"};
 inline constexpr Function<int(char*, unsigned)> driver_version{"nvmlSystemGetDriverVersion"};
 inline constexpr Function<int(const char*, Card*)> card_by_uuid{"nvmlDeviceGetHandleByUUID"};
@@ -37,8 +45,13 @@ inline constexpr Function<int(Card, unsigned*)> power_mw{"nvmlDeviceGetPowerUsag
 inline constexpr Function<int(Card, unsigned*)> power_limit_mw{"nvmlDeviceGetEnforcedPowerLimit"};
 inline constexpr Function<int(Card, unsigned long long*)> energy_mj{
     "nvmlDeviceGetTotalEnergyConsumption"};
-inline constexpr Function<int(Card, unsigned*, void*)> compute_processes{
+inline constexpr Function<int(Card, unsigned*, Process*)> compute_processes{
     "nvmlDeviceGetComputeRunningProcesses_v3"};
+inline constexpr Function<int(Card, unsigned*, Process*)> mps_processes{
+    "nvmlDeviceGetMPSComputeRunningProcesses_v3"};
+inline constexpr Function<int(Card, Card*)> parent_of_slice{
+    "nvmlDeviceGetDeviceHandleFromMigDeviceHandle"};
+inline constexpr Function<int(Card, unsigned*, unsigned*)> mig_mode{"nvmlDeviceGetMigMode"};
 
 // NVML 13 deprecates the second of each pair, and older drivers lack the first.
 inline constexpr Function<int(Card, unsigned long long*)> clock_reasons{

@@ -1,6 +1,10 @@
 #include "src/worker/device/nvml_sensors.hpp"
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <array>
+#include <vector>
 
 #include "src/worker/device/nvml_api.hpp"
 #include "src/worker/device/versions.hpp"
@@ -15,9 +19,43 @@ int nvml(nvml_api::Function<Signature> function, auto... arguments) {
   return address == nullptr ? -1 : address(arguments...);
 }
 
+using ProcessIds = std::vector<unsigned>;
+
+std::optional<ProcessIds> listed(const decltype(nvml_api::compute_processes)& list,
+                                 nvml_api::Card card) {
+  constexpr unsigned max_processes = 1024;
+  std::vector<nvml_api::Process> processes(max_processes);
+  unsigned count = max_processes;
+  if (nvml(list, card, &count, processes.data()) != nvml_api::success) {
+    return std::nullopt;
+  }
+  ProcessIds ids(count);
+  std::ranges::transform(processes.begin(), processes.begin() + count, ids.begin(),
+                         &nvml_api::Process::id);
+  std::ranges::sort(ids);
+  return ids;
+}
+
+// Under MPS the clients have a list of their own. The usual one holds the server, and may hold
+// them.
+std::optional<ProcessIds> users_of(nvml_api::Card card) {
+  std::optional<ProcessIds> direct =
+      card == nullptr ? std::nullopt : listed(nvml_api::compute_processes, card);
+  ProcessIds users =
+      direct ? listed(nvml_api::mps_processes, card).value_or(ProcessIds{}) : ProcessIds{};
+  if (users.empty()) {
+    return direct;
+  }
+  std::erase_if(*direct, [&](unsigned id) { return std::ranges::binary_search(users, id); });
+  users.insert(users.end(), direct->begin() + (direct->empty() ? 0 : 1), direct->end());
+  return users;
+}
+
 class NvmlSensors final : public Sensors {
  public:
-  explicit NvmlSensors(nvml_api::Card card) : card_(card) {}
+  // `used` is the card or its MIG slice; null where the slice cannot be told from the others.
+  NvmlSensors(nvml_api::Card card, nvml_api::Card used)
+      : card_(card), used_(used), earlier_users_(users_of(used).value_or(ProcessIds{})) {}
 
   Reading read() override {
     Reading reading{.temperature_c = temperature_c(),
@@ -32,11 +70,18 @@ class NvmlSensors final : public Sensors {
     return reading;
   }
 
-  std::optional<int> compute_processes() override {
-    unsigned count = 0;
-    const int status = nvml(nvml_api::compute_processes, card_, &count, nullptr);
-    const bool counted = status == nvml_api::success || status == nvml_api::insufficient_size;
-    return counted ? std::optional(static_cast<int>(count)) : std::nullopt;
+  // In a container NVML gives the host's ids, or leaves processes out. So they are counted, and
+  // this run's only if opening the device has added one.
+  std::optional<int> other_processes(int own) override {
+    const std::optional<ProcessIds> users = users_of(used_);
+    if (!users) {
+      return std::nullopt;
+    }
+    if (!lists_us_) {
+      lists_us_ = std::ranges::count(*users, static_cast<unsigned>(getpid())) > 0 ||
+                  !std::ranges::is_permutation(*users, earlier_users_);
+    }
+    return std::max(static_cast<int>(users->size()) - (*lists_us_ ? own : 0), 0);
   }
 
   std::optional<double> power_limit_w() override {
@@ -66,6 +111,9 @@ class NvmlSensors final : public Sensors {
   }
 
   nvml_api::Card card_;
+  nvml_api::Card used_;
+  ProcessIds earlier_users_;
+  std::optional<bool> lists_us_;
 };
 
 bool start_nvml() {
@@ -84,11 +132,29 @@ bool start_nvml() {
 
 std::unique_ptr<Sensors> nvml_sensors(const std::string& uuid) {
   static const bool started = start_nvml();
-  nvml_api::Card card = nullptr;
-  if (started && nvml(nvml_api::card_by_uuid, uuid.c_str(), &card) == nvml_api::success) {
-    return std::make_unique<NvmlSensors>(card);
+  const auto find = [&](const std::string& name) {
+    nvml_api::Card found = nullptr;
+    return started && nvml(nvml_api::card_by_uuid, name.c_str(), &found) == nvml_api::success
+               ? found
+               : nullptr;
+  };
+  // CUDA gives the UUID of a MIG slice or of its card, and does not say which.
+  nvml_api::Card named = find(uuid);
+  named =
+      named != nullptr ? named : find("MIG" + uuid.substr(std::min(uuid.find('-'), uuid.size())));
+  if (named == nullptr) {
+    return std::make_unique<Sensors>();
   }
-  return std::make_unique<Sensors>();
+  if (nvml_api::Card parent = nullptr;
+      nvml(nvml_api::parent_of_slice, named, &parent) == nvml_api::success) {
+    return std::make_unique<NvmlSensors>(parent, named);
+  }
+  unsigned mode = 0;
+  unsigned pending_mode = 0;
+  const bool is_sliced =
+      nvml(nvml_api::mig_mode, named, &mode, &pending_mode) == nvml_api::success &&
+      mode == nvml_api::mig_enabled;
+  return std::make_unique<NvmlSensors>(named, is_sliced ? nullptr : named);
 }
 
 }  // namespace gpubench

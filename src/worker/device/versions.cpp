@@ -24,6 +24,9 @@ std::map<std::string, std::string> versions_of_build() {
       versions[key] = text;
     }
   }
+  if (!project.is_outside && *project.build_type != '\0') {
+    versions["build_type"] = project.build_type;
+  }
   return versions;
 }
 
@@ -52,8 +55,7 @@ std::string built_architectures() {
 
 std::vector<std::string> build_warnings(const std::string& architecture) {
   std::vector<std::string> notes;
-  const auto build_type = known_versions().find("project_build_type");
-  if (build_type != known_versions().end() && same_name(build_type->second, "Debug")) {
+  if (same_name(project_info().build_type, "Debug")) {
     notes.emplace_back("this is a Debug build, so unoptimised code is timed");
   }
   const std::string built = built_architectures();  // or "native", or "all"

@@ -30,7 +30,8 @@ class Sensors {
  public:
   virtual ~Sensors() = default;
   virtual Reading read() { return {}; }
-  virtual std::optional<int> compute_processes() { return std::nullopt; }
+  // How many processes use the card besides this run's `own`, of which this is one.
+  virtual std::optional<int> other_processes(int /*own*/) { return std::nullopt; }
   virtual std::optional<double> power_limit_w() { return std::nullopt; }
   virtual std::optional<double> energy_j() { return std::nullopt; }  // since some fixed moment
 };

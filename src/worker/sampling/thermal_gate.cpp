@@ -110,9 +110,8 @@ void ThermalGate::miss(const std::string& why) {
   }
 }
 
-// By count, since a container's process ids are not those that the driver reports.
 void ThermalGate::check_for_other_processes() {
-  if (!conditions_.other_process && sensors_.compute_processes() > own_processes_) {
+  if (!conditions_.other_process && sensors_.other_processes(own_processes_) > 0) {
     conditions_.other_process = true;
     warnings_.emplace_back("another process is using the GPU");
   }

@@ -40,6 +40,9 @@ Activity activity_of(const CUpti_Activity* record) {
   if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
     return span_of<CopyActivity>(record, "memcpy");
   }
+  if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
+    return span_of<CUpti_ActivityMemcpyPtoP4>(record, "peer memcpy");
+  }
   if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
     return span_of<CUpti_ActivityMemset4>(record, "memset");
   }
@@ -100,7 +103,8 @@ class ActivityLog {
 
  private:
   static constexpr std::array kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                                    CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
+                                    CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
+                                    CUPTI_ACTIVITY_KIND_MEMSET};
 
   static void lend_buffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t* max_records) {
     *bytes = std::size_t{64} << 10;

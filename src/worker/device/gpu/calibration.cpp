@@ -121,6 +121,9 @@ std::optional<double> measure_matrix_ceiling(Device& device, std::string_view ty
     return std::nullopt;
   } catch (const Blas::Unsupported&) {
     return std::nullopt;
+  } catch (const DeviceError&) {  // no fault of the case that wanted the ceiling
+    static_cast<void>(GPUBENCH_API(GetLastError)());
+    return std::nullopt;
   } catch (const OutOfMemory&) {
     return std::nullopt;
   }

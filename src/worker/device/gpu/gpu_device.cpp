@@ -28,9 +28,9 @@ std::shared_ptr<std::remove_pointer_t<Stream>> make_stream(const DeviceRecord& r
 class GpuDevice final : public Device {
  public:
   GpuDevice(const DeviceRecord& record, std::int64_t eviction_bytes)
-      : stream_(make_stream(record)),
+      : sensors_(open_sensors(record)),
+        stream_(make_stream(record)),
         blocker_(stream_.get()),
-        sensors_(open_sensors(record)),
         eviction_bytes_(eviction_bytes) {
     require_code_for(record);
   }
@@ -41,7 +41,6 @@ class GpuDevice final : public Device {
 
   void calibrate(DeviceRecord& record, TimerKind kind) override {
     if (!record.timer_floor_us) {
-      record.power_limit_w = sensors_->power_limit_w();
       // First, so that its buffer and the eviction's never take memory together.
       record.ceilings = measure_memory_ceilings(*this, record);
       calibrate_timer(*this, kind, record);
@@ -156,9 +155,9 @@ class GpuDevice final : public Device {
     return eviction_words_->buffer();
   }
 
+  std::unique_ptr<Sensors> sensors_;  // first, to see the card's processes before this is one
   std::shared_ptr<std::remove_pointer_t<Stream>> stream_;
   Blocker blocker_;
-  std::unique_ptr<Sensors> sensors_;
   std::int64_t eviction_bytes_;
   std::optional<Temporary<std::uint32_t>> eviction_words_;
   std::optional<Temporary<std::uint32_t>> eviction_sums_;

@@ -1,0 +1,29 @@
+// How a case's counters changed. Those with a direction are judged, as the time is.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "src/model/results.hpp"
+
+namespace gpubench {
+
+// A case's entries in the files of one side: none if it is absent, several if runs were repeated.
+using Entries = std::vector<const CaseResult*>;
+
+struct MetricChange {
+  std::string name;
+  std::string unit;
+  double base = 0;
+  double next = 0;
+  bool is_judged = false;
+  bool is_worse = false;  // by more than its tolerance
+
+  double percent() const;  // infinite from a base of zero
+};
+
+// For each counter that both sides have. `time_ratio` is NEW's time over BASE's.
+std::vector<MetricChange> metric_changes(const Entries& base, const Entries& next,
+                                         double threshold_percent, double time_ratio);
+
+}  // namespace gpubench

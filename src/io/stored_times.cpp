@@ -1,0 +1,54 @@
+#include "src/io/stored_times.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include <gpubench/error.hpp>
+
+#include "src/io/json_input.hpp"
+
+namespace gpubench {
+
+// By marks and not by parsing, so that a file which is cut off or of a later version counts too.
+StoredTimes stored_times(const std::string& path) {
+  std::error_code unknown;
+  if (path == "-" || !std::filesystem::is_regular_file(path, unknown)) {
+    return StoredTimes::none;
+  }
+  std::string text;
+  try {
+    text = read_input_file(path);
+  } catch (const UsageError&) {
+    return StoredTimes::none;  // too large for results, or not ours to read
+  }
+  const auto holds = [&](std::string_view mark) { return text.find(mark) != std::string::npos; };
+  const std::size_t first = text.find_first_not_of("\uFEFF \t\r\n");
+  if (first != std::string::npos && text[first] == '{') {
+    constexpr std::array marks{"\"time_us\"",    "\"real_time\"",  "\"items_per_second\"",
+                               "/time/gpu/mean", "/time/cpu/mean", "Average GPU Time"};
+    return std::ranges::any_of(marks, holds) ? StoredTimes::json : StoredTimes::none;
+  }
+  // A row's status, its empty reason code, whether it was checked, and a median.
+  for (const std::string_view row : {",ok,,true,", ",ok,,false,"}) {
+    for (auto at = text.find(row); at != std::string::npos; at = text.find(row, at + 1)) {
+      if (text[at + row.size()] != ',') {
+        return holds("median_us") ? StoredTimes::csv : StoredTimes::none;
+      }
+    }
+  }
+  return StoredTimes::none;
+}
+
+void refuse_to_lose_times(const std::string& flag, const std::string& path,
+                          StoredTimes replacement) {
+  if (replacement != StoredTimes::json && stored_times(path) > replacement) {
+    throw UsageError(fmt::format(
+        "{} holds timed results, which {} would replace by {}; name another file, or remove it",
+        path, flag, replacement == StoredTimes::csv ? "a table" : "something without times"));
+  }
+}
+
+}  // namespace gpubench
