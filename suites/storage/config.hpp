@@ -11,7 +11,7 @@ namespace gpubench::storage {
 
 namespace fs = std::filesystem;
 
-// Direct I/O wants buffers, offsets and lengths in multiples of this.
+// Transfers are multiples of this. Direct I/O may need more: see direct_io_alignment().
 inline constexpr std::int64_t block_bytes = 4096;
 
 struct Checkpointing {

@@ -5,22 +5,42 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <numeric>
+
 #include <gpubench/error.hpp>
 
 #include "suites/storage/config.hpp"
+#include "suites/storage/direct_io.hpp"
 
 namespace gpubench::storage {
+namespace {
+
+std::int64_t rounded_up(std::int64_t bytes, std::int64_t unit) {
+  return (bytes + unit - 1) / unit * unit;
+}
+
+[[noreturn]] void no_direct_io(const std::string& path) {
+  throw MachineError(path + ": its file system has no direct I/O");
+}
+
+}  // namespace
+
+FileReader::FileReader(std::int64_t transfer_bytes, bool is_direct)
+    : transfer_bytes_(transfer_bytes), is_direct_(is_direct) {
+  align_to(block_bytes);
+}
 
 // Direct reads rotate through a larger buffer. A device that writes to lines which a core has just
 // read must first take them from its cache, which can halve its rate.
-FileReader::FileReader(std::int64_t transfer_bytes, bool is_direct)
-    : transfer_bytes_(transfer_bytes),
-      is_direct_(is_direct),
-      buffer_bytes_(is_direct
-                        ? std::max(transfer_bytes, std::clamp(4 * transfer_bytes, huge_page_bytes,
-                                                              2 * huge_page_bytes))
-                        : transfer_bytes),
-      buffer_(make_io_buffer(buffer_bytes_)) {}
+void FileReader::align_to(std::int64_t alignment) {
+  alignment_ = alignment;
+  transfer_bytes_ = rounded_up(transfer_bytes_, alignment);
+  const std::int64_t rotation =
+      is_direct_ ? std::clamp(4 * transfer_bytes_, huge_page_bytes, 2 * huge_page_bytes) : 0;
+  buffer_bytes_ = std::max(transfer_bytes_, rotation);
+  buffer_ = make_io_buffer(buffer_bytes_, alignment);
+  buffer_offset_ = 0;
+}
 
 void FileReader::open(std::string path) {
   path_ = std::move(path);
@@ -31,7 +51,7 @@ void FileReader::open(std::string path) {
       ::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | (is_direct_ ? O_DIRECT : 0));
   if (number < 0) {
     if (errno == EINVAL && is_direct_) {
-      throw MachineError(path_ + ": its file system has no direct I/O");
+      no_direct_io(path_);
     }
     if (errno == ENOENT || errno == EACCES) {
       reject(std::strerror(errno));
@@ -44,6 +64,15 @@ void FileReader::open(std::string path) {
     reject("it is no regular file");
   }
   size_ = status.st_size;
+  if (is_direct_) {
+    const std::optional<std::int64_t> alignment = direct_io_alignment(file_);
+    if (!alignment) {
+      no_direct_io(path_);
+    }
+    if (alignment_ % *alignment != 0) {
+      align_to(std::lcm(alignment_, *alignment));
+    }
+  }
 }
 
 std::string FileReader::text(std::int64_t offset, std::int64_t length) {
@@ -67,9 +96,8 @@ std::string_view FileReader::from(std::int64_t offset) {
     buffer_offset_ += transfer_bytes_;
     buffer_offset_ = buffer_offset_ + transfer_bytes_ > buffer_bytes_ ? 0 : buffer_offset_;
     buffered_begin_ = buffered_end_ =
-        size_ <= transfer_bytes_ ? 0 : offset / block_bytes * block_bytes;
-    const std::int64_t left =
-        (size_ - buffered_begin_ + block_bytes - 1) / block_bytes * block_bytes;
+        size_ <= transfer_bytes_ ? 0 : offset / alignment_ * alignment_;
+    const std::int64_t left = rounded_up(size_ - buffered_begin_, alignment_);
     const ssize_t got = pread(file_.number(), buffer_.get() + buffer_offset_,
                               std::min(transfer_bytes_, left), buffered_begin_);
     if (got < 0) {

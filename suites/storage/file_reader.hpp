@@ -17,6 +17,7 @@ static_assert(std::endian::native == std::endian::little, "as both file formats 
 // Throws UsageError if a file is absent or wrong, and MachineError if reading fails.
 class FileReader {
  public:
+  // Direct transfers grow to a multiple of what the file system asks for.
   FileReader(std::int64_t transfer_bytes, bool is_direct);
 
   void open(std::string path);
@@ -45,12 +46,14 @@ class FileReader {
   [[noreturn]] void reject(const std::string& cause) const;
 
  private:
+  void align_to(std::int64_t alignment);
   void require_range(std::int64_t offset, std::int64_t length) const;
   std::string_view from(std::int64_t offset);
 
   std::int64_t transfer_bytes_;
   bool is_direct_;
-  std::int64_t buffer_bytes_;
+  std::int64_t alignment_ = 0;
+  std::int64_t buffer_bytes_ = 0;
   IoBuffer buffer_;
   std::int64_t buffer_offset_ = 0;  // where the buffered bytes begin
   std::string path_;

@@ -8,6 +8,8 @@
 
 #include <gpubench/error.hpp>
 
+#include "suites/storage/direct_io.hpp"
+
 namespace gpubench::storage {
 namespace {
 
@@ -85,12 +87,20 @@ void FileWriter::write(std::int64_t begin, std::int64_t end, bool is_direct) {
   }
 }
 
+// How many of the buffered bytes can bypass the page cache. The buffer is aligned to its capacity.
+std::int64_t FileWriter::direct_bytes() const {
+  const std::optional<std::int64_t> alignment =
+      written_ + buffered_ >= capacity ? direct_io_alignment(file_) : std::nullopt;
+  if (!alignment || capacity % *alignment != 0 || written_ % *alignment != 0) {
+    return 0;
+  }
+  return buffered_ / *alignment * *alignment;
+}
+
 void FileWriter::flush() {
-  const bool is_aligned_and_large = written_ % block_bytes == 0 && written_ + buffered_ >= capacity;
-  const std::int64_t whole_blocks =
-      is_aligned_and_large ? buffered_ / block_bytes * block_bytes : 0;
-  write(0, whole_blocks, whole_blocks > 0);
-  write(whole_blocks, buffered_, buffered_ == capacity && is_aligned_and_large);
+  const std::int64_t direct = direct_bytes();
+  write(0, direct, direct > 0);
+  write(direct, buffered_, direct == capacity);
   written_ += buffered_;
   const std::int64_t chunk = std::exchange(buffered_, 0);
   if (on_written_) {

@@ -35,6 +35,7 @@ class FileWriter {
   void sync();  // flushes, and waits for the device
 
  private:
+  std::int64_t direct_bytes() const;
   void write(std::int64_t begin, std::int64_t end, bool is_direct);
 
   const Descriptor& file_;

@@ -3,6 +3,8 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
@@ -22,11 +24,11 @@ struct Free {
 
 using IoBuffer = std::unique_ptr<char, Free>;
 
-// Touched, so that no transfer waits for a page. `bytes` is a multiple of block_bytes.
-inline IoBuffer make_io_buffer(std::int64_t bytes) {
+// Touched, so that no transfer waits for a page. One of a huge page or more is aligned to that too.
+inline IoBuffer make_io_buffer(std::int64_t bytes, std::int64_t alignment = block_bytes) {
+  alignment = bytes < huge_page_bytes ? alignment : std::max(alignment, huge_page_bytes);
   void* memory = nullptr;
-  if (posix_memalign(&memory, bytes < huge_page_bytes ? block_bytes : huge_page_bytes, bytes) !=
-      0) {
+  if (posix_memalign(&memory, std::bit_ceil<std::size_t>(alignment), bytes) != 0) {
     throw MachineError(
         "there is no memory for the buffers; use fewer threads, or shorter transfers");
   }

@@ -1,7 +1,11 @@
 """Small storage workloads, and what their runs leave."""
 
+import functools
 import json
+import subprocess
 from pathlib import Path
+
+import pytest
 
 
 class Workload:
@@ -30,6 +34,27 @@ class Workload:
         done = self.gpubench(f"{self.words('run')} -r {folder} {more}", code=code, **options)
         assert code is not None or "[METRIC]" in done.stdout, done.stderr
         return done
+
+
+def require_a_disk():
+    kind = subprocess.check_output(["stat", "-f", "-c", "%T", "."], text=True).strip()
+    if kind not in ("ext2/ext3", "xfs", "btrfs"):
+        pytest.skip(f"needs a disk's file system, and this is {kind}")
+
+
+@functools.cache
+def fake_library():
+    source = Path(__file__).resolve().parents[1] / "suites/storage/fake_file_system.cpp"
+    library = Path("fake_file_system.so").resolve()
+    subprocess.run(["c++", "-shared", "-fPIC", "-o", library, source], check=True)
+    return str(library)
+
+
+def fake_file_system(**fakes):
+    """The environment for a run on another kind of file system. Its source lists the fakes."""
+    # AddressSanitizer otherwise insists on being loaded first.
+    preload = {"LD_PRELOAD": fake_library(), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    return preload | {name: str(value) for name, value in fakes.items()}
 
 
 def data_files():
