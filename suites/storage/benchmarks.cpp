@@ -52,7 +52,7 @@ void run_case(Case& c, const std::string& model) {
     Config config =
         quick_config(model, c.text("accelerator"), c.integer("accelerators"), c.text("folder"));
     const TemporaryDataset temporary(config, progress);
-    measure(c, config, temporary.dataset(), progress, quick_epoch_s);
+    measure(c, config, temporary.dataset(), progress, quick_epoch_s(config));
     return;
   }
   if (c.integer("hosts") > 1) {

@@ -7,8 +7,8 @@
 
 #include <gpubench/error.hpp>
 
-#include "suites/storage/file_system.hpp"
 #include "suites/storage/layout.hpp"
+#include "suites/storage/validity.hpp"
 
 namespace gpubench::storage {
 namespace {
@@ -38,6 +38,30 @@ std::int64_t list_folder(const Config& config, const fs::path& folder, FileList&
                                  folder.string(), error.message()));
   }
   return subfolders;
+}
+
+// Says before the run what would make it invalid afterwards. By the median, so that a file which is
+// cut off is left for its reader to name.
+void require_record_length(const Config& config, const Dataset& dataset, Progress& progress) {
+  constexpr std::int64_t max_sampled_files = 255;
+  const double nominal = config.record_bytes * static_cast<double>(config.samples_per_file);
+  FileShapes shapes(config);
+  std::vector<double> shares;
+  for (std::int64_t number = 0; number < std::min(config.files, max_sampled_files); ++number) {
+    progress.update([] { return std::string("looking at the files' sizes"); });
+    const double expected =
+        std::min(nominal, static_cast<double>(file_bytes(config, shapes.next())));
+    std::error_code error;
+    const std::uintmax_t size = fs::file_size(dataset.files.path(number), error);
+    shares.push_back(error ? 1 : static_cast<double>(size) / expected);
+  }
+  std::ranges::sort(shares);
+  if (const double median = shares[shares.size() / 2]; median < min_record_share) {
+    throw UsageError(
+        fmt::format("{}: its files hold {:.3g}% of the bytes that dataset.record_length and "
+                    "dataset.num_samples_per_file call for; give run the same --param as datagen",
+                    dataset.folder.string(), 100 * median));
+  }
 }
 
 }  // namespace
@@ -80,16 +104,8 @@ Dataset find_dataset(const Config& config, Progress& progress) {
   }
   dataset.files.sort_by_base_name();
   dataset.files.keep_first(config.files);
+  require_record_length(config, dataset, progress);
   return dataset;
-}
-
-void evict(const Dataset& dataset, Progress& progress) {
-  sync_file_system(dataset.folder);
-  for (std::int64_t number = 0; number < dataset.files.size(); ++number) {
-    progress.update(
-        [&] { return fmt::format("evicting file {} of {}", number + 1, dataset.files.size()); });
-    evict_file(dataset.files.path(number));
-  }
 }
 
 }  // namespace gpubench::storage

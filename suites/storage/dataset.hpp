@@ -36,6 +36,4 @@ struct Dataset {
 // Throws UsageError if the folder does not hold what the configuration says.
 Dataset find_dataset(const Config& config, Progress& progress);
 
-void evict(const Dataset& dataset, Progress& progress);
-
 }  // namespace gpubench::storage

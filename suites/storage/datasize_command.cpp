@@ -7,12 +7,12 @@
 #include <gpubench/console.hpp>
 
 #include "suites/storage/commands.hpp"
+#include "suites/storage/validity.hpp"
 
 namespace gpubench::storage {
 namespace {
 
 constexpr int min_steps = 500;
-constexpr int times_memory = 5;
 
 __int128 scaled_integer(double value, double parts) {
   return std::llround(value * parts);

@@ -67,12 +67,6 @@ std::string describe_folder(const fs::path& folder) {
   return fmt::format("{} is on {}", fs::canonical(folder).string(), holder);
 }
 
-// A file that cannot be opened is for its reader to report.
-void evict_file(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  posix_fadvise(file.number(), 0, 0, POSIX_FADV_DONTNEED);
-}
-
 void raise_open_file_limit() {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);

@@ -21,9 +21,6 @@ void sync_file_system(const fs::path& folder);
 // "/data is on ext4 (/dev/nvme0n1p2)"
 std::string describe_folder(const fs::path& folder);
 
-// Drops the file's pages from this host's cache, as far as they are synced.
-void evict_file(const std::string& path);
-
 // As far as the system lets a process raise it by itself.
 void raise_open_file_limit();
 

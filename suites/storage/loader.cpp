@@ -3,6 +3,7 @@
 #include <gpubench/error.hpp>
 
 #include "suites/storage/formats.hpp"
+#include "suites/storage/page_cache.hpp"
 
 namespace gpubench::storage {
 namespace {
@@ -10,7 +11,11 @@ namespace {
 // For consecutive numbers, since a tfrecord file stays open between its records.
 void read_sample(const Samples& samples, std::int64_t number, bool is_first, FileReader& file) {
   const auto open = [&](std::int64_t index) {
-    file.open(samples.files.path(samples.order[index]));
+    std::string path = samples.files.path(samples.order[index]);
+    if (samples.evicts) {
+      evict_file(path);
+    }
+    file.open(std::move(path));
   };
   if (samples.config.is_npz()) {
     open(number % std::ssize(samples.order));

@@ -19,6 +19,7 @@ struct Samples {
   const FileList& files;
   std::vector<std::uint32_t> order;  // of the files
   bool is_direct;
+  bool evicts;  // each file, before it is opened
 };
 
 struct ReadTotals {

@@ -30,7 +30,7 @@ struct Metrics {
   Series nominal_mib_per_s;
   Series step_us;
 
-  bool passes;
+  bool meets_au;
   HostUsage total;  // over hosts and epochs; its seconds are the first host's
 
   // Over every accelerator's steps but the first of each epoch
@@ -40,8 +40,9 @@ struct Metrics {
   double wait_max_us = 0;
 
   std::optional<double> checkpoint_mib_per_s;
-  std::vector<std::string> warnings;
+  std::vector<std::string> problems;  // why the run is not valid
 
+  bool passes() const { return meets_au && problems.empty(); }
   double device_percent() const;  // of the bytes read
   double read_mib_per_s() const;
   double cpu_s_per_gib() const;

@@ -13,6 +13,7 @@
 #include "suites/storage/file_system.hpp"
 #include "suites/storage/layout.hpp"
 #include "suites/storage/training.hpp"
+#include "suites/storage/validity.hpp"
 #include "suites/storage/workloads.hpp"
 
 namespace gpubench::storage {
@@ -33,6 +34,11 @@ Descriptor unlinked_file(const fs::path& folder) {
 
 }  // namespace
 
+// Long enough that a run which meets its AU has the steps to be valid.
+double quick_epoch_s(const Config& config) {
+  return std::max(1.5, 1.25 * static_cast<double>(min_valid_steps(config)) * config.compute_s);
+}
+
 Config quick_config(const std::string& model, const std::string& accelerator,
                     std::int64_t accelerators, const std::string& folder) {
   // Long steps are shortened, and their bytes in proportion, so that an epoch has many steps.
@@ -47,7 +53,7 @@ Config quick_config(const std::string& model, const std::string& accelerator,
     overrides.set("reader.batch_size", stock["reader.batch_size"].integer() / 10);
   }
   Config config(model, accelerator, "quick", overrides);
-  const auto steps = static_cast<std::int64_t>(std::ceil(quick_epoch_s / config.compute_s));
+  const auto steps = static_cast<std::int64_t>(std::ceil(quick_epoch_s(config) / config.compute_s));
   config.files = (steps * config.batch * accelerators - 1) / config.samples_per_file + 1;
   config.epochs = 6;  // the fewest samples that give an interval
   config.checkpointing.reset();

@@ -7,7 +7,8 @@
 
 namespace gpubench::storage {
 
-inline constexpr double quick_epoch_s = 1.5;
+// The time at which an epoch is cut off.
+double quick_epoch_s(const Config& config);
 
 Config quick_config(const std::string& model, const std::string& accelerator,
                     std::int64_t accelerators, const std::string& folder);

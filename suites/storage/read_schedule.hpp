@@ -28,6 +28,7 @@ class ReadSchedule {
 
   std::int64_t samples() const { return samples_; }
   std::int64_t readers() const { return readers_; }
+  std::int64_t batches_read_ahead() const { return (read_ahead_ + batch_ - 1) / batch_; }
 
   // A reader takes consecutive samples of the accelerator's share, so that it goes through its
   // files in order. This is the first of them.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,6 +26,15 @@ struct HostUsage {
   double cpu_s = 0;
 };
 
+// What holds a dataset. Only a local disk is sure to report the bytes that come from the device.
+enum class Medium : std::uint8_t { memory, local_disk, other };
+
+// One host's page cache at the start of an epoch.
+struct CacheState {
+  Medium medium = Medium::other;
+  std::optional<double> share;  // of the dataset, from 0 to 1, if that is known
+};
+
 // Accelerators are assigned to the hosts round-robin.
 struct Epoch {
   TimeSpan whole;
@@ -32,6 +42,7 @@ struct Epoch {
   std::optional<TimeSpan> checkpoint;
   std::int64_t steps = 0;
   std::vector<HostUsage> hosts;             // by host
+  std::vector<CacheState> caches;           // by host
   std::vector<std::string> meminfo;         // by host
   std::vector<std::vector<float>> waits_s;  // by accelerator and step
 
@@ -41,7 +52,26 @@ struct Epoch {
 struct RunRecord {
   TimeSpan whole;
   std::int64_t accelerators = 0;
+  bool is_direct = false;
+  bool evicts = false;  // before each epoch
+  std::int64_t dataset_files = 0;
+  double memory_bytes = 0;  // of all hosts
   std::vector<Epoch> epochs;
+
+  // Over hosts and epochs. Its seconds are the first host's.
+  HostUsage total() const {
+    HostUsage sum;
+    for (const Epoch& epoch : epochs) {
+      sum.seconds += epoch.hosts.front().seconds;
+      for (const HostUsage& usage : epoch.hosts) {
+        sum.samples += usage.samples;
+        sum.bytes += usage.bytes;
+        sum.device_bytes += usage.device_bytes;
+        sum.cpu_s += usage.cpu_s;
+      }
+    }
+    return sum;
+  }
 };
 
 }  // namespace gpubench::storage

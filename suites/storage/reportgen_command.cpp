@@ -36,6 +36,8 @@ struct Run {
   Json setup;                            // what all runs must share, and the report shows
   Json gpubench_setup = Json::object();  // what gpubench's runs must share as well
   Json warnings = Json::array();
+  std::vector<std::string> problems{};  // why it is not valid
+  bool states_validity = false;         // as 0.1.0's runs and DLIO's do not
 };
 
 // The library's own messages do not name the key.
@@ -51,6 +53,39 @@ T value_at(const Json& summary, const std::string& key_path, const fs::path& pat
         fmt::format("{}: {} is absent, or of the wrong type", path.string(), key_path));
   }
   return value.get<T>();
+}
+
+std::string text_of_entry(const Json& entry) {
+  return entry.is_string() ? entry.get<std::string>() : entry.dump();
+}
+
+// Version 0.1.0 only warned. It blamed the page cache whenever the device reported no reads, so
+// that counts only where nothing kept the cache out.
+bool warning_invalidates(const std::string& warning, const Json& summary) {
+  const auto has = [&](const char* key_path, const Json& value) {
+    const Json::json_pointer pointer(key_path);
+    return summary.contains(pointer) && summary.at(pointer) == value;
+  };
+  return warning.starts_with("an epoch has only") || warning.starts_with("the samples hold") ||
+         (warning.starts_with("the page cache served") && has("/gpubench/setup/cache", "hot") &&
+          has("/potential_caching/0", 1));
+}
+
+void read_validity(Json& summary, Run& run) {
+  Json& own = summary["gpubench"];
+  run.states_validity = own.contains("valid");
+  if (!run.states_validity) {
+    for (const Json& warning : run.warnings) {
+      if (warning_invalidates(text_of_entry(warning), summary)) {
+        run.problems.push_back(text_of_entry(warning));
+      }
+    }
+  } else if (own["valid"] != true) {
+    std::ranges::transform(own["problems"], std::back_inserter(run.problems), text_of_entry);
+    if (run.problems.empty()) {
+      run.problems.emplace_back("its summary says so");
+    }
+  }
 }
 
 Run read_run(const fs::path& path) {
@@ -87,6 +122,7 @@ Run read_run(const fs::path& path) {
     }
     run.gpubench_setup = summary["gpubench"]["setup"];
     run.warnings = summary["gpubench"]["warnings"];
+    read_validity(summary, run);
   }
   return run;
 }
@@ -145,13 +181,24 @@ Json gpubench_notes(const std::vector<Run>& runs) {
       {"note", disclaimer}, {"setup", runs.front().gpubench_setup}, {"warnings", Json::array()}};
   for (const Run& run : runs) {
     for (const Json& warning : run.warnings) {
-      const std::string text =
-          run.name + ": " + (warning.is_string() ? warning.get<std::string>() : warning.dump());
+      const std::string text = run.name + ": " + text_of_entry(warning);
       print_note("warning: " + printable(text));
       notes["warnings"].push_back(text);
     }
   }
   return notes;
+}
+
+// Returns whether all are valid.
+bool print_problems(const std::vector<Run>& runs) {
+  bool are_valid = true;
+  for (const Run& run : runs) {
+    for (const std::string& problem : run.problems) {
+      print_note(printable(run.name + " is not valid: " + problem));
+      are_valid = false;
+    }
+  }
+  return are_valid;
 }
 
 ExitCode reportgen(const Arguments& arguments) {
@@ -170,6 +217,12 @@ ExitCode reportgen(const Arguments& arguments) {
     print_note(failed->name + " missed its AU (train_au_meet_expectation), so there is no report");
     return ExitCode::verdict;
   }
+  // Runs of 0.1.0 had a report, and can have it again, marked as not valid.
+  const bool are_valid = print_problems(runs);
+  if (!are_valid && std::ranges::any_of(runs, &Run::states_validity)) {
+    print_note("there is no report of runs that are not valid");
+    return ExitCode::verdict;
+  }
   Json& overall = report["overall"] = runs.front().setup;
   overall.update({{"num_benchmark_runs", runs.size()},
                   {"train_throughput_mean_samples_per_second", samples_per_s.mean()},
@@ -178,6 +231,7 @@ ExitCode reportgen(const Arguments& arguments) {
                   {"train_throughput_stdev_MB_per_second", mib_per_s.deviation()}});
   if (!runs.front().gpubench_setup.empty()) {
     report["gpubench"] = gpubench_notes(runs);
+    report["gpubench"]["valid"] = are_valid;
   }
   write_file(report_name, report.dump(4, ' ', false, Json::error_handler_t::replace) + "\n");
   const auto text = [&](const char* key) { return printable(overall[key].get<std::string>()); };
@@ -190,7 +244,7 @@ ExitCode reportgen(const Arguments& arguments) {
       "", text("model"), text("accelerator"), runs.size(), text("train_num_accelerators"),
       samples_per_s.mean(), samples_per_s.deviation(), mib_per_s.mean(), mib_per_s.deviation(),
       overall.contains("category") ? "Category: scaled. " : "", disclaimer, report_name));
-  return ExitCode::done;
+  return are_valid ? ExitCode::done : ExitCode::verdict;
 }
 
 }  // namespace

@@ -29,20 +29,39 @@ Findings check_samples_read(const Config& config, const RunRecord& record) {
   return findings;
 }
 
+// Only those with a direction are judged. The waits are tails or follow from the time, and the CPU
+// time includes the spinning that ends each step.
 void add_counters(Case& c, const Metrics& metrics) {
   c.counter("au", metrics.au_percent.mean(), "%", Better::higher);
   c.counter("from_device", metrics.device_percent(), "%", Better::neither);
-  c.counter("cpu", metrics.cpu_s_per_gib(), "s/GiB", Better::lower);
-  c.counter("wait_p50", metrics.wait_p50_us, "µs", Better::lower);
-  c.counter("wait_p90", metrics.wait_p90_us, "µs", Better::lower);
-  c.counter("wait_p99", metrics.wait_p99_us, "µs", Better::lower);
-  c.counter("wait_max", metrics.wait_max_us, "µs", Better::lower);
+  c.counter("cpu", metrics.cpu_s_per_gib(), "s/GiB", Better::neither);
+  c.counter("wait_p50", metrics.wait_p50_us, "µs", Better::neither);
+  c.counter("wait_p90", metrics.wait_p90_us, "µs", Better::neither);
+  c.counter("wait_p99", metrics.wait_p99_us, "µs", Better::neither);
+  c.counter("wait_max", metrics.wait_max_us, "µs", Better::neither);
   if (metrics.checkpoint_mib_per_s) {
     c.counter("checkpoint", *metrics.checkpoint_mib_per_s, "MiB/s", Better::higher);
   }
 }
 
+// MLPerf's word follows from the AU alone, so it must not stand bare after a run that is not valid.
+const char* expectation_text(const Metrics& metrics) {
+  if (!metrics.meets_au) {
+    return "fail";
+  }
+  return metrics.passes() ? "success" : "success by AU alone, but the run is not valid";
+}
+
 }  // namespace
+
+std::vector<std::string> problem_lines(const Metrics& metrics) {
+  std::vector<std::string> lines;
+  lines.reserve(metrics.problems.size());
+  for (const std::string& problem : metrics.problems) {
+    lines.push_back("the run is not valid: " + problem);
+  }
+  return lines;
+}
 
 std::string summary_text(const FinishedRun& run) {
   const Metrics& metrics = run.metrics;
@@ -69,7 +88,7 @@ std::string summary_text(const FinishedRun& run) {
                     "[METRIC] {0:=<58}\n",
                     "", run.config.category, disclaimer, run.record.accelerators,
                     spread_text(metrics.au_percent), spread_text(metrics.samples_per_s),
-                    spread_text(metrics.nominal_mib_per_s), metrics.passes ? "success" : "fail");
+                    spread_text(metrics.nominal_mib_per_s), expectation_text(metrics));
 }
 
 void measure_training(Case& c, const Config& config, const std::vector<std::string>& warnings,
@@ -93,9 +112,9 @@ void measure_training(Case& c, const Config& config, const std::vector<std::stri
   if (metrics->checkpoint_mib_per_s) {
     c.note("the checkpoint's folder " + describe_folder(config.checkpointing->folder));
   }
-  c.goal(metrics->passes);
-  for (const auto* list : {&warnings, &std::as_const(metrics->warnings)}) {
-    for (const std::string& warning : *list) {
+  c.goal(metrics->passes());
+  for (const auto& list : {warnings, problem_lines(*metrics)}) {
+    for (const std::string& warning : list) {
       c.warn(warning);
     }
   }

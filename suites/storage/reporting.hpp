@@ -20,6 +20,9 @@ struct FinishedRun {
   std::vector<std::string> warnings;
 };
 
+// Why the run is not valid, as it is told to the user.
+std::vector<std::string> problem_lines(const Metrics& metrics);
+
 // gpubench's own figures, and then DLIO's [METRIC] lines.
 std::string summary_text(const FinishedRun& run);
 

@@ -55,7 +55,7 @@ int may_cache(const FinishedRun& run, const HostFacts& host) {
 OrderedJson metric_of(const Metrics& metrics) {
   return {{"train_au_percentage", metrics.au_percent.values},
           {"train_au_mean_percentage", metrics.au_percent.mean()},
-          {"train_au_meet_expectation", metrics.passes ? "success" : "fail"},
+          {"train_au_meet_expectation", metrics.meets_au ? "success" : "fail"},
           {"train_au_stdev_percentage", metrics.au_percent.deviation()},
           {"train_throughput_samples_per_second", metrics.samples_per_s.values},
           {"train_throughput_mean_samples_per_second", metrics.samples_per_s.mean()},
@@ -84,6 +84,8 @@ OrderedJson summary_of(const FinishedRun& run) {
                        {{"note", disclaimer},
                         {"category", run.config.category},
                         {"setup", json_of(run.params.without("folder"))},
+                        {"valid", run.metrics.problems.empty()},
+                        {"problems", run.metrics.problems},
                         {"warnings", run.warnings}}}};
   for (const HostFacts& host : run.hosts) {
     summary["host_cpu_count"].push_back(host.processors);

@@ -6,8 +6,10 @@
 #include "suites/storage/checkpoint.hpp"
 #include "suites/storage/commands.hpp"
 #include "suites/storage/file_system.hpp"
+#include "suites/storage/page_cache.hpp"
 #include "suites/storage/results_folder.hpp"
 #include "suites/storage/search.hpp"
+#include "suites/storage/validity.hpp"
 
 namespace gpubench::storage {
 namespace {
@@ -34,11 +36,11 @@ class RunCommand {
         record = run_once();
       }
       const Metrics metrics(config_, record);
-      all_pass = all_pass && metrics.passes;
+      all_pass = all_pass && metrics.passes();
       if (ranks_.is_first()) {
         if (is_searching) {
           print_output(fmt::format("Most accelerators that pass, of up to {}: {}\n", search_limit(),
-                                   metrics.passes ? accelerators_ : 0));
+                                   metrics.passes() ? accelerators_ : 0));
         }
         report(folder_of_run(run), record, metrics);
       }
@@ -82,30 +84,31 @@ class RunCommand {
             progress_,
             accelerators,
             arguments_.has("--direct"),
-            arguments_.has("--evict")};
+            arguments_.has("--evict") || arguments_.has("--search")};
   }
 
   RunRecord run_once() {
-    if (arguments_.has("--runs") || arguments_.has("--search")) {
+    if (arguments_.has("--runs")) {
       evict(*dataset_, progress_);
     }
     return train(training(config_, accelerators_));
   }
 
-  // Returns whether it passed.
+  // Returns whether it met the AU. Fewer accelerators would not cure a run that is not valid.
   bool print_verdict(const char* kind, const Config& config, const RunRecord& record) const {
     const Metrics metrics(config, record);
     if (ranks_.is_first()) {
       print_note(fmt::format("{} with {} accelerators: AU {:.2f}%, {}", kind, record.accelerators,
-                             metrics.au_percent.mean(), metrics.passes ? "passes" : "fails"));
+                             metrics.au_percent.mean(), metrics.meets_au ? "met" : "missed"));
     }
-    return metrics.passes;
+    return metrics.meets_au;
   }
 
-  // An epoch of one step has no AU.
+  // More accelerators would have too few steps each.
   std::int64_t search_limit() const {
-    return std::min(arguments_["--num-accelerators"].integer(),
-                    config_.files * config_.samples_per_file / config_.batch / 2);
+    return std::min(
+        arguments_["--num-accelerators"].integer(),
+        config_.files * config_.samples_per_file / config_.batch / min_valid_steps(config_));
   }
 
   std::int64_t search() {
@@ -119,8 +122,7 @@ class RunCommand {
     one_epoch.epochs = 1;
     return max_passing(search_limit(), [&](std::int64_t accelerators) {
       Training trial = training(one_epoch, accelerators);
-      trial.evicts = true;
-      trial.max_steps = trial_steps;
+      trial.max_steps = std::max(trial_steps, min_valid_steps(config_));
       return print_verdict("trial", one_epoch, train(trial));
     });
   }
@@ -130,8 +132,8 @@ class RunCommand {
     FinishedRun run{
         config_,           hosts_, record, metrics, params_of(training(config_, accelerators_)),
         dataset_->warnings};
-    for (const std::string& warning : metrics.warnings) {
-      print_note("warning: " + run.warnings.emplace_back(warning));
+    for (const std::string& line : problem_lines(metrics)) {
+      print_note(run.warnings.emplace_back(line));
     }
     print_output(summary_text(run));
     write_results_folder(folder, run);

@@ -14,6 +14,7 @@
 #include "suites/storage/file_system.hpp"
 #include "suites/storage/host_facts.hpp"
 #include "suites/storage/loader.hpp"
+#include "suites/storage/page_cache.hpp"
 
 namespace gpubench::storage {
 namespace {
@@ -51,6 +52,27 @@ std::string_view bytes_of(const T* items, std::size_t count) {
   return {reinterpret_cast<const char*>(items), count * sizeof(T)};
 }
 
+template <class T>
+std::vector<T> gather_each(const Ranks& ranks, const T& own) {
+  std::vector<T> all;
+  for (const std::string& bytes : ranks.gather(bytes_of(&own, 1))) {
+    std::memcpy(&all.emplace_back(), bytes.data(), sizeof own);
+  }
+  return all;
+}
+
+CacheState cache_state(const Training& training) {
+  return {medium_of(training.dataset),
+          training.is_direct ? std::nullopt : cached_share(training.dataset, training.progress)};
+}
+
+// A dataset that is read over again within an epoch would be cached by its first reading. A file of
+// many samples is left alone, since other threads are reading it.
+bool evicts_each_file(const Training& training) {
+  return training.evicts && training.dataset.files.size() < training.config.files &&
+         training.config.samples_per_file == 1;
+}
+
 class EpochRun {
  public:
   EpochRun(const Training& training, std::int64_t number)
@@ -59,7 +81,7 @@ class EpochRun {
         planned_steps_(std::min(training.max_steps,
                                 steps_per_epoch(config_, training.accelerators, ranks_.count()))),
         samples_{config_, training.dataset.files, shuffled_files(training, number),
-                 training.is_direct} {
+                 training.is_direct, evicts_each_file(training)} {
     const ReadSchedule schedule(config_, planned_steps_);
     for (std::int64_t accelerator = ranks_.own(); accelerator < training.accelerators;
          accelerator += ranks_.count()) {
@@ -69,6 +91,7 @@ class EpochRun {
   }
 
   void run(Epoch& epoch) {
+    epoch.caches = gather_each(ranks_, cache_state(training_));
     ranks_.barrier();
     const HostUsage before = usage_so_far();
     epoch.steps_taken = {};
@@ -139,9 +162,7 @@ class EpochRun {
   }
 
   void gather_results(const HostUsage& usage, Epoch& epoch) const {
-    for (const std::string& bytes : ranks_.gather(bytes_of(&usage, 1))) {
-      std::memcpy(&epoch.hosts.emplace_back(), bytes.data(), sizeof usage);
-    }
+    epoch.hosts = gather_each(ranks_, usage);
     epoch.meminfo = ranks_.gather(read_meminfo());
     const std::vector<std::string> waits =
         ranks_.gather(bytes_of(waits_s_.data(), waits_s_.size()));
@@ -192,7 +213,13 @@ std::int64_t steps_per_epoch(const Config& config, std::int64_t accelerators, in
 RunRecord train(const Training& training) {
   raise_open_file_limit();
   prctl(PR_SET_TIMERSLACK, 1);  // in ns; Linux otherwise wakes a sleeper up to 50 µs late
-  RunRecord record{.accelerators = training.accelerators};
+  RunRecord record{.accelerators = training.accelerators,
+                   .is_direct = training.is_direct,
+                   .evicts = training.evicts,
+                   .dataset_files = training.dataset.files.size()};
+  for (const HostFacts& host : gather_host_facts(training.ranks)) {
+    record.memory_bytes += host.memory_gib() * 0x1p30;
+  }
   for (std::int64_t number = 1; number <= training.config.epochs; ++number) {
     if (training.evicts) {
       evict(training.dataset, training.progress);

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from storage_samples import Workload, read_json, stored_case
+from storage_samples import Workload, read_json, require_a_disk, stored_case
 
 yaml = pytest.importorskip("yaml")
 
@@ -17,7 +17,8 @@ REPORT = "mlperf_storage_report.json"
 
 
 def passing_workload(gpubench):
-    workload = Workload(gpubench, "cosmoflow", 6, train__computation_time=0.05, train__epochs=1)
+    require_a_disk()
+    workload = Workload(gpubench, "cosmoflow", 51, train__computation_time=0.02, train__epochs=1)
     workload.datagen()
     return workload
 
@@ -42,17 +43,18 @@ def test_five_runs_make_a_report_that_keeps_their_label(gpubench):
     workload.run("-n 1 --runs 5", code=0)
     assert "Category: scaled" in gpubench("storage reportgen -r out").stdout
     report = read_json(REPORT)
+    assert report["gpubench"]["valid"] is True
     assert list(report["runs"]) == [f"run-{number}" for number in range(1, 6)]
     assert (report["overall"]["model"], report["overall"]["category"]) == ("cosmoflow", "scaled")
     config = yaml.safe_load(Path("out/run-1/configs/config.yaml").read_text())["workload"]
-    assert config["train"] == {"epochs": 1, "computation_time": 0.05}
+    assert config["train"] == {"epochs": 1, "computation_time": 0.02}
     for flags, folder in (("-n 1", "out"), ("-n 1", "out/run-2"), ("-n 1 --runs 2", "out")):
         assert "earlier run" in workload.run(flags, code=2, folder=folder).stderr
 
 
 def test_a_report_carries_the_runs_warnings_and_needs_one_setup(gpubench):
     workload = passing_workload(gpubench)
-    workload.params["dataset.num_files_train"] = 5
+    workload.params["dataset.num_files_train"] = 50
     for number in range(5):
         workload.run("-n 1 --runs 1", code=0, folder=f"made/{number}")
         Path("runs").mkdir(exist_ok=True)
@@ -180,5 +182,8 @@ def test_the_first_releases_datasets_and_runs_still_open(gpubench):
         Workload(gpubench, model, 2, reader__batch_size=1, **params).run(folder=model)
     for number in range(5):
         shutil.copytree(samples / "run", f"runs/{number}")
-    assert "Category: scaled" in gpubench("storage reportgen -r runs").stdout
+    done = gpubench("storage reportgen -r runs", code=1)
+    assert "Category: scaled" in done.stdout and "not valid: an epoch has only 2" in done.stderr
+    overall = read_json(REPORT)["overall"]
+    assert overall["train_throughput_mean_samples_per_second"] == pytest.approx(4.996253)
     assert "cosmoflow" in gpubench("report runs").stdout

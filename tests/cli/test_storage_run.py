@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 from processes import UNDER_MPI
-from storage_samples import Workload, data_files, flip_bit, read_json, stored_case
+from storage_samples import Workload, data_files, flip_bit, read_json, require_a_disk, stored_case
 
 numpy = pytest.importorskip("numpy")
 
@@ -28,13 +28,6 @@ def small_records(gpubench, files=3, **params):
     """resnet50, with 10 records in a file and 3 in a batch."""
     params = {"dataset__num_samples_per_file": 10, "reader__batch_size": 3} | params
     return generated(gpubench, "resnet50", files, **params)
-
-
-@pytest.fixture
-def on_a_disk():
-    kind = subprocess.check_output(["stat", "-f", "-c", "%T", "."], text=True).strip()
-    if kind not in ("ext2/ext3", "xfs", "btrfs"):
-        pytest.skip(f"needs a disk's file system, and this is {kind}")
 
 
 @pytest.mark.parametrize("hosts, count", [(1, 1), (1, 3), (2, 3), (3, 2)])
@@ -60,18 +53,20 @@ def test_figures_follow_the_originals_formulas(gpubench, hosts, count):
     assert metric["train_throughput_stdev_samples_per_second"] == pytest.approx(numpy.std(rate))
     assert metric["train_io_mean_MB_per_second"] == pytest.approx(numpy.mean(rate) * 1e4 / 2**20)
     assert (summary["num_hosts"], len(summary["host_memory_GB"])) == (hosts, hosts)
-    passes = numpy.mean(au) >= 90
-    assert (done.returncode, stored_case()["goal_met"]) == (0 if passes else 1, passes)
+    assert metric["train_au_meet_expectation"] == ("success" if numpy.mean(au) >= 90 else "fail")
     assert done.stdout.count("not an official MLPerf result") == 1
     assert f"[AU] (%): {numpy.mean(au):.4f} ({numpy.std(au):.4f})\n" in done.stdout
     assert Path("out/dlio.log").read_text().count("processed 3 samples") == 2 * steps * count
 
 
 def test_a_missed_au_is_exit_1_and_keeps_its_figures(gpubench):
-    done = generated(gpubench, "cosmoflow", 60, train__computation_time=1e-7).run(code=1)
+    done = generated(gpubench, "cosmoflow", 60, train__computation_time=1e-7).run(
+        "-n 1 --evict", code=1
+    )
     assert "[METRIC] train_au_meet_expectation: fail" in done.stdout
     case = stored_case()
     assert (case["status"], case["checked"], case["goal_met"]) == ("ok", True, False)
+    assert [name for name, counter in case["counters"].items() if "better" in counter] == ["au"]
     waits = [case["counters"][f"wait_{name}"]["value"] for name in ("p50", "p90", "p99", "max")]
     loads = [w for e in "12" for w in read_json("out/0_output.json")[e]["load"]["block1"][1:]]
     assert waits == pytest.approx(
@@ -204,16 +199,10 @@ def test_the_folder_must_hold_what_the_settings_say(gpubench):
     assert not Path("out").exists()
 
 
-def test_records_shorter_than_the_settings_say_are_warned_of(gpubench):
-    workload = generated(gpubench, "cosmoflow", 6)
-    assert "flatter" not in workload.run().stderr
-    del workload.params["dataset.record_length"]
-    assert "flatter" in workload.run(folder="other").stderr
-
-
 @pytest.mark.parametrize("model", ["unet3d", "cosmoflow"])
 @pytest.mark.parametrize("flag", ["", "--direct", "--evict"])
-def test_a_run_that_the_cache_served_says_so(gpubench, on_a_disk, model, flag):
+def test_a_run_that_the_cache_served_says_so(gpubench, model, flag):
+    require_a_disk()
     params = {"dataset__record_length": 3e6, "reader__transfer_size": 300000, "train__epochs": 4}
     done = generated(gpubench, model, 7, **params).run(f"-n 1 {flag}")
     assert ("page cache served" in done.stderr) == (flag == "")
@@ -234,17 +223,21 @@ def test_the_checkpoint_is_random_and_replaces_only_its_own_kind(gpubench):
         "layer-0-7-2-0.pt": 148798,
     }
     assert Path("checkpoints/unet3d/model-5-2-0.pt").read_bytes().count(0) < 3000000 / 200
+    assert stored_case("out/run-2")["counters"]["checkpoint"]["better"] == "higher"
     stats = read_json("out/run-2/per_epoch_stats.json")
     assert [epoch for epoch in stats if "ckpt1" in stats[epoch]] == ["5", "7"]
 
 
 @pytest.mark.parametrize("step_s, most, code", [(0.05, 3, 0), (0, 0, 1)])
 def test_the_search_runs_the_most_that_pass(gpubench, step_s, most, code):
-    workload = generated(gpubench, "cosmoflow", 18, train__computation_time=step_s)
+    require_a_disk()
+    workload = generated(
+        gpubench, "cosmoflow", 150, train__computation_time=step_s, train__epochs=1
+    )
     assert f"of up to 3: {most}\n" in workload.run("-n 3 --search", code=code).stdout
     assert read_json("out/summary.json")["num_accelerators"] == max(most, 1)
 
 
 def test_the_search_says_when_the_dataset_limits_it(gpubench):
-    done = generated(gpubench, "cosmoflow", 4, train__computation_time=0.05).run("-n 64 --search")
+    done = generated(gpubench, "cosmoflow", 149).run("-n 64 --search")
     assert "of up to 2: " in done.stdout and "too small to try more than 2" in done.stderr
