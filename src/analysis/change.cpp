@@ -84,7 +84,7 @@ std::vector<double> without_stall(std::vector<double> values) {
     return values;
   }
   const auto stands_apart = [&](double value, double neighbour, std::span<const double> rest) {
-    const double least_share = count == 2 ? large_slowdown - 1 : 0.1;
+    const double least_share = count == 2 ? large_slowdown - 1 : 0.15;
     return std::abs(value - neighbour) >
            std::max(least_share * std::abs(neighbour),
                     outlier_deviations * moments_of(rest).deviation());
@@ -117,6 +117,25 @@ Runs runs_of(const CaseResult& result, bool by_mean) {
                     result.was_disturbed(), fastest_of(times, result.samples_us)});
   }
   return runs;
+}
+
+std::optional<double> relative_spread(const std::vector<const CaseResult*>& entries) {
+  std::vector<double> medians;
+  double absolute_us = 0;
+  for (const CaseResult* result : entries) {
+    for (const Run& run : runs_of(*result)) {
+      if (!run.disturbed && run.median_us > 0) {
+        medians.push_back(run.median_us);
+        absolute_us = process_noise(*result).absolute_us;
+      }
+    }
+  }
+  if (medians.size() < 3) {
+    return std::nullopt;
+  }
+  const Moments steady = moments_of(without_stall(medians));
+  return std::sqrt(std::max(0.0, std::pow(steady.deviation(), 2) - std::pow(absolute_us, 2))) /
+         steady.mean;
 }
 
 Change independent_change(const Runs& base, const Runs& next, ProcessNoise noise) {

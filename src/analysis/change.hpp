@@ -27,6 +27,9 @@ Runs runs_of(const CaseResult& result, bool by_mean = false);
 // The values that show a spread, in rising order: all but one that stands far from the rest.
 std::vector<double> without_stall(std::vector<double> values);
 
+// The relative deviation of a case's runs, beyond the timer's absolute noise. Needs three runs.
+std::optional<double> relative_spread(const std::vector<const CaseResult*>& entries);
+
 struct Change {
   double base_us = 0;
   double new_us = 0;

@@ -1,6 +1,7 @@
 // The settings that decide a verdict.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,6 +26,8 @@ struct CompareOptions {
   bool allow_other_gpu = false;
   bool subset = false;  // NEW is meant to be part of a run: absent cases and shards are no fault
   bool shard = false;   // NEW is one shard: it may hold nothing to compare, and needs no others
+  // The relative deviation between BASE's runs that is typical of each suite's cases.
+  std::map<std::string, double> typical_noise;
   bool paired = false;  // attempt i of each side was taken back to back on one card
 
   double threshold_for(const std::string& id) const;

@@ -8,6 +8,7 @@
 #include <set>
 #include <unordered_map>
 
+#include <gpubench/detail/statistics.hpp>
 #include <gpubench/detail/units.hpp>
 
 #include "src/analysis/case_keys.hpp"
@@ -78,6 +79,26 @@ void require_something_to_compare(const Match& match, const std::vector<MatchedC
   if (std::ranges::none_of(cases, has_runs, &MatchedCase::base)) {
     throw UsageError("BASE has no timed case to compare with; record it with a measuring run");
   }
+}
+
+std::map<std::string, double> typical_noise(const std::vector<MatchedCase>& cases) {
+  constexpr std::size_t min_cases = 5;
+  std::map<std::string, std::vector<double>> spreads;
+  std::map<std::string, std::size_t> counts;
+  for (const MatchedCase& matched : cases) {
+    counts[matched.base.empty() ? "" : matched.base.front()->suite] += 1;
+    if (const auto spread = relative_spread(matched.base)) {
+      spreads[matched.base.front()->suite].push_back(*spread);
+    }
+  }
+  std::map<std::string, double> typical;
+  for (const auto& [suite, all] : spreads) {
+    // A baseline may hold repeats of its noisiest cases alone.
+    if (all.size() >= min_cases && 2 * all.size() > counts[suite]) {
+      typical[suite] = median_of(all);
+    }
+  }
+  return typical;
 }
 
 bool measured_in_pairs(const Match& match) {
@@ -267,6 +288,7 @@ Comparison compare(const std::vector<Results>& base, const std::vector<Results>&
     const std::vector<MatchedCase> cases = match_cases(match, options.subset);
     require_something_to_compare(match, cases, options.shard);
     comparison.options.paired = options.paired || measured_in_pairs(match);
+    comparison.options.typical_noise = typical_noise(cases);
     for (const MatchedCase& matched : cases) {
       comparison.cases.push_back(compare_case(matched, comparison.options));
       note_runs_left_out(matched, comparison.cases.back(), comparison.notes);

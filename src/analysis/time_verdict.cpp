@@ -112,6 +112,10 @@ class TimeJudge {
         by_mean = by_mean || result->median_is_mean;
       }
     }
+    if (const auto typical = options.typical_noise.find(first_base_.suite);
+        typical != options.typical_noise.end() && !is_paired_) {
+      noise_.relative = std::max(noise_.relative, typical->second);
+    }
     gains_launch_delay_ = std::ranges::any_of(next, &CaseResult::was_unblocked) &&
                           !std::ranges::all_of(base, &CaseResult::was_unblocked);
     loses_launch_delay_ = std::ranges::any_of(base, &CaseResult::was_unblocked) &&

@@ -102,7 +102,8 @@ def test_another_spelling_changes_nothing(gpubench, respell):
     Path("a.json").write_bytes(respell(SAMPLE_V1.read_text()).encode())
     for words in ("report", "report --csv -"):
         assert gpubench(words, "a.json").stdout == gpubench(words, SAMPLE_V1).stdout
-    with_itself = compared(gpubench, "", SAMPLE_V1, SAMPLE_V1, code=1)
+    Path("copy.json").write_bytes(SAMPLE_V1.read_bytes())
+    with_itself = compared(gpubench, "copy.json", SAMPLE_V1, code=1)
     assert compared(gpubench, "a.json", SAMPLE_V1, code=1) == with_itself
 
 

@@ -25,7 +25,7 @@ def test_json_is_worst_first_with_figures(gpubench, mixed):
     assert worst["change_high_percent"] > 50
     assert worst["base_gb_per_s"] == 1000
     mean = result["suites"][0]["geomean_change_percent"]
-    assert mean == pytest.approx(100 * ((1.1 * 0.5 * 1.5) ** 0.25 - 1))
+    assert mean == pytest.approx(100 * ((1.1 * 0.5 * 1.5) ** 0.2 - 1))
 
 
 @pytest.mark.parametrize("form", ["table", "Markdown"])

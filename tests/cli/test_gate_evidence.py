@@ -223,9 +223,7 @@ def test_a_whole_id_works_as_a_pattern_and_shards_may_share_one(gpubench):
     write("a.json", [case(1), case(11)])
     write("b.json", [case(1, 110), case(11)])
     gpubench("compare a.json b.json --threshold", "s/b[n=1]=15")
-    assert verdicts(compared(gpubench, "a.json b.json --exclude", "S/b[n=1]")) == {
-        "s/b[n=11]": "same"
-    }
+    assert verdicts(compared(gpubench, "a.json b.json --exclude S/b[n=1]")) == {"s/b[n=11]": "same"}
     for name in ("a.json", "b.json"):
         write(name, [case(1)], shard={"index": 1, "count": 2})
     gpubench("compare a.json b.json --subset --threshold n=2=5")

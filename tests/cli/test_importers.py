@@ -200,3 +200,47 @@ def test_refusals(gpubench, base, new, cause):
 def test_peer_and_gpubench_files_share_a_report(gpubench):
     rows = csv_rows(gpubench, write("own.json", [case()]), save("peer.json", primbench()))
     assert [entry["source_file"] for entry in rows] == ["own.json", "peer.json"]
+
+
+def google_rows(name, nanoseconds, **first):
+    rows = [{"name": "BM", "run_type": "iteration", "real_time": nanoseconds} for _ in range(4)]
+    rows[0] |= first
+    return save(name, {"context": {}, "benchmarks": rows})
+
+
+@pytest.mark.parametrize(
+    ("mishap", "as_new"),
+    [
+        ({"skipped": True, "skip_message": "busy", "real_time": 0}, 0),
+        ({"error_occurred": True, "error_message": "busy", "real_time": 0}, 1),
+        ({"skipped": 3.0, "error_occurred": 2}, 0),
+    ],
+)
+def test_google_repetitions_count_beside_a_lost_one_or_a_counter(gpubench, mishap, as_new):
+    google_rows("odd.json", 1000, **mishap)
+    gpubench("compare odd.json", google_rows("slow.json", 2000), code=1)
+    gpubench("compare odd.json", google_rows("same.json", 1000))
+    gpubench("compare same.json odd.json", code=as_new)
+
+
+def test_primbench_files_of_other_custom_settings_are_refused(gpubench):
+    for name, segments in (("a.json", 4), ("b.json", 4), ("c.json", 64)):
+        head = {"general": {"algorithm": "a", "gpu": {}}, "custom_settings": {"segments": segments}}
+        timed = {"name": "x", "items": 10, "items_per_second": 1e5}
+        save(name, {"context": head, "specializations": [timed]})
+    gpubench("compare a.json b.json")
+    assert "segments" in gpubench("compare a.json c.json", code=2).stderr
+
+
+def test_an_nvbench_median_is_not_compared_with_a_mean(gpubench):
+    for name, figures in (
+        ("old.json", {"mean": 1.2e-4}),
+        ("new.json", {"mean": 1.2e-4, "median": 1e-4}),
+    ):
+        summaries = [
+            {"tag": f"nv/cold/time/gpu/{tag}", "data": [{"name": "value", "value": str(value)}]}
+            for tag, value in figures.items()
+        ]
+        save(name, {"benchmarks": [{"name": "b", "states": [{"summaries": summaries}]}]})
+    assert float(csv_rows(gpubench, "new.json")[0]["median_us"]) == pytest.approx(100)
+    assert compared(gpubench, "new.json old.json")["cases"][0]["change_percent"] == 0

@@ -9,18 +9,19 @@ import pytest
 from result_samples import compared, csv_rows, load
 
 FOLDER = Path(os.environ.get("GPUBENCH_FORMATS", "")).resolve()
+MEAN = "nv/cold/time/gpu/mean"
 pytestmark = pytest.mark.skipif(
     not os.environ.get("GPUBENCH_FORMATS"), reason="GPUBENCH_FORMATS is not set"
 )
 
 
 def nvbench_times(content):
+    states = [state for benchmark in content["benchmarks"] for state in benchmark["states"]]
+    summaries = [{s["tag"]: s for s in state["summaries"] or []} for state in states]
     return [
-        float(summary["data"][0]["value"]) * 1e6
-        for benchmark in content["benchmarks"]
-        for state in benchmark["states"]
-        for summary in state["summaries"] or []
-        if summary["tag"] == "nv/cold/time/gpu/mean"
+        float(tags.get("nv/cold/time/gpu/median", tags[MEAN])["data"][0]["value"]) * 1e6
+        for tags in summaries
+        if MEAN in tags
     ]
 
 
@@ -51,9 +52,9 @@ def test_every_time_is_read_and_a_file_equals_itself(gpubench, tool, times_of):
     for path in paths:
         read = [float(row["median_us"]) for row in csv_rows(gpubench, path) if row["median_us"]]
         assert sorted(read) == pytest.approx(sorted(times_of(load(path)))), path
-        assert {entry["verdict"] for entry in compared(gpubench, "", path, path)["cases"]} == {
-            "same"
-        }
+        Path("copy.json").write_bytes(path.read_bytes())
+        judged = compared(gpubench, "copy.json", path)["cases"]
+        assert {entry["verdict"] for entry in judged} == {"same"}
 
 
 def test_nvbench_skips_are_kept(gpubench):

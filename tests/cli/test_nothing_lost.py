@@ -177,5 +177,5 @@ def test_the_csv_has_every_metric_under_a_name_of_its_own(gpubench):
 
 def test_a_list_that_looks_like_one_number_runs_with_a_note(fixtures):
     done = fixtures(f"{QUICK} --dry-run --set index=50,257")
-    assert done.stdout.count("index=") == 2 and "leave out its commas" in done.stderr
-    assert "commas" not in fixtures(f"{QUICK} --dry-run --set index=50,2570").stderr
+    assert done.stdout.count("index=") == 2 and "separators" in done.stderr
+    assert "separators" not in fixtures(f"{QUICK} --dry-run --set index=50,2570").stderr

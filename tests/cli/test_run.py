@@ -76,12 +76,13 @@ def test_a_memo_lasts_between_cases(fixtures):
     assert [case["counters"]["memo_uses"]["value"] for case in cases] == [1, 2, 3]
 
 
-@pytest.mark.parametrize(("mode", "calls"), [("--check-only", 2), ("--profile", 1)])
+@pytest.mark.parametrize(("mode", "calls"), [("--check-only", 6), ("--profile", 1)])
 def test_modes_that_take_no_times(fixtures, device, mode, calls):
     results = fixtures.json(f"run --benchmark counted {mode} {device}")
     case = results["results"][0]
     assert (case["status"], case["checked"], "time_us" in case) == ("ok", True, False)
-    assert counters(results)["calls"] == calls
+    # Under ASan there are no guard bands, which take three of the calls.
+    assert counters(results)["calls"] in (calls, calls - 3)
 
 
 def test_no_check_is_recorded(fixtures):

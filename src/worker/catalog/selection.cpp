@@ -115,9 +115,9 @@ void apply_set(const Catalog& catalog, Choices& chosen, const std::string& set) 
     throw UsageError(fmt::format("--set '{}' gives no value", set));
   }
   if (text.find(':') == std::string::npos && looks_like_one_number(typed_values)) {
-    chosen.notes.push_back(
-        fmt::format("--set '{}' is {} values; if one number was meant, leave out its commas", set,
-                    typed_values.size()));
+    chosen.notes.push_back(fmt::format(
+        "--set '{}' is {} values; if one number was meant, leave out the thousands separators", set,
+        typed_values.size()));
   }
   std::map<const Choice*, std::string> first_dropped;
   for (const TypedValue& typed : typed_values) {

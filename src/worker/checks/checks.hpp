@@ -19,6 +19,14 @@ class WrongResult : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The byte that fills the outputs. The two take turns, so that a right value which equals one
+// cannot hide a missing write. As floats of any width they are NaN and huge.
+enum class Poison : unsigned char { nan = 0xff, huge = 0x7b };
+
+constexpr Poison other_than(Poison poison) {
+  return poison == Poison::nan ? Poison::huge : Poison::nan;
+}
+
 inline constexpr std::int64_t all_elements = std::numeric_limits<std::int64_t>::max();
 
 struct Check {

@@ -48,8 +48,14 @@ class SpoilingTest {
     if (fails_anywhere(zero)) {
       return "";
     }
-    const bool is_zero_right = reference_is_zero_.value_or(was_zero_);
-    if (!fails_at_start(nonzero) && !fails_anywhere(nonzero)) {
+    const bool is_zero_right = reference_is_zero_.value_or(was_zero_) || is_unwritten();
+    // Equal values everywhere may pass a check of order, or of what a call must leave alone.
+    const auto first_alone = [&](BufferView part) {
+      zero(part);
+      part.size = 1;
+      nonzero(part);
+    };
+    if (!fails_at_start(nonzero) && !fails_anywhere(nonzero) && !fails_at_start(first_alone)) {
       return "has no check that can fail; add expect() or check(), or make it with scratch()";
     }
     return is_zero_right ? ""
@@ -59,6 +65,17 @@ class SpoilingTest {
 
  private:
   using Spoil = std::function<void(const BufferView&)>;
+
+  // As an empty selection's output is.
+  bool is_unwritten() {
+    const ByteRange range{buffer_.data, std::min(buffer_.bytes(), max_part_bytes)};
+    const SavedPart saved(place_, buffer_, 0, range.bytes);
+    const std::uint64_t before = digester_({range});
+    set_bytes(place_, buffer_.data, static_cast<unsigned char>(Poison::nan), saved.part().bytes());
+    const bool is_same = digester_({range}) == before;
+    saved.restore();
+    return is_same;
+  }
 
   bool fails_at_start(const Spoil& spoil) {
     const auto bytes = few_elements * static_cast<std::int64_t>(buffer_.element_bytes);
@@ -165,6 +182,12 @@ Coverage find_coverage(Place place, const Buffers& buffers, const Checks& checks
     // Beside an output, an in-place buffer may be an input that the call uses up.
     if (buffer.role == BufferRole::in_place && has_outputs &&
         std::ranges::none_of(passed, [&](auto& found) { return buffer.holds(found.data); })) {
+      continue;
+    }
+    // An expectation on none of its elements: the right result is empty.
+    if (std::ranges::any_of(passed, [&](const Findings& found) {
+          return found.checked == 0 && found.data == buffer.data;
+        })) {
       continue;
     }
     const std::string weakness =

@@ -10,21 +10,23 @@
 namespace gpubench {
 namespace {
 
+bool can_vary(const CaseBuffer& buffer) {
+  constexpr std::int64_t min_integers = 64;  // fewer are likely to be sizes or pointers
+  return buffer.fill && !buffer.may_be_cached &&
+         buffer.size >= (buffer.holds_reals() ? 2 : min_integers);
+}
+
 // The start of each input, saved so that it can be given other values for a while.
 class InputVariation {
  public:
   explicit InputVariation(ResultChecker& checker) : checker_(checker) {
     constexpr std::int64_t max_bytes = 256 << 20;
-    constexpr std::int64_t min_integers = 64;  // fewer are likely to be sizes or pointers
     for (const CaseBuffer& buffer : checker.buffers().all()) {
-      if (buffer.fill && !buffer.may_be_cached &&
-          buffer.size >= (buffer.holds_reals() ? 2 : min_integers)) {
+      if (can_vary(buffer)) {
         saved_.emplace_back(checker.device().place(), buffer, 0, max_bytes);
       }
     }
   }
-
-  bool is_empty() const { return saved_.empty(); }
 
   void apply() const {
     for (const SavedPart& saved : saved_) {
@@ -48,11 +50,7 @@ class InputVariation {
 // If it faults or hangs, the driver sees the phase, and runs the case again without these calls.
 void with_other_inputs(ResultChecker& checker, const ProgressListener& listener,
                        const std::function<void(const InputVariation&)>& calls) {
-  checker.set_up({});
   const InputVariation variation(checker);
-  if (variation.is_empty()) {
-    return;
-  }
   listener({.phase = Phase::varying_inputs});
   calls(variation);
   variation.undo();
@@ -62,8 +60,7 @@ void with_other_inputs(ResultChecker& checker, const ProgressListener& listener,
 
 bool can_vary_inputs(const ResultChecker& checker) {
   return checker.body().ranks == nullptr && !checker.checks().all.empty() &&
-         std::ranges::any_of(checker.buffers().all(),
-                             [](const CaseBuffer& buffer) { return bool{buffer.fill}; });
+         std::ranges::any_of(checker.buffers().all(), can_vary);
 }
 
 // A cache that looks at its inputs gives right results. It shows by being slower on values that it
@@ -97,6 +94,7 @@ void make_first_call_on_other_inputs(ResultChecker& checker, const ProgressListe
   if (!can_vary_inputs(checker)) {
     return;
   }
+  checker.set_up({});
   with_other_inputs(checker, listener, [&](const InputVariation& variation) {
     variation.apply();
     checker.call_and_wait();
@@ -112,6 +110,7 @@ void check_for_late_cache(ResultChecker& checker, std::optional<std::uint64_t> s
     return;
   }
   checker.check_bands();
+  checker.buffers().refill_in_place();
   bool ignores_inputs = false;
   bool is_slower = false;
   with_other_inputs(checker, listener, [&](const InputVariation& variation) {

@@ -21,14 +21,6 @@ struct BodyCall {
   bool is_repeatable = true;                   // the work of measure_itself() runs once
 };
 
-// The byte that fills the outputs. The two take turns, so that a right value which equals one
-// cannot hide a missing write. As floats of any width they are NaN and huge.
-enum class Poison : unsigned char { nan = 0xff, huge = 0x7b };
-
-constexpr Poison other_than(Poison poison) {
-  return poison == Poison::nan ? Poison::huge : Poison::nan;
-}
-
 struct CallSetup {
   std::int64_t turn = 0;
   Poison poison = Poison::nan;
