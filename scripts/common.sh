@@ -9,7 +9,7 @@ build_packages=(cmake ninja-build g++ git libboost-dev libcli11-dev libfmt-dev l
 {
   test_packages=(libgmock-dev libgtest-dev libopenmpi-dev openmpi-bin procps python3-crc32c python3-jsonschema
     python3-numpy python3-protobuf python3-pytest python3-yaml)
-  packing_packages=(dpkg-dev file python3-pytest)
+  packing_packages=(curl dpkg-dev file python3-pytest python3-yaml)
   hip_packages=(clang-19 clang-tools-19 libclang-rt-19-dev libgmock-dev libgtest-dev lld-19)
   lint_packages=(clang-format-22 clang-tidy-22 python3-venv shellcheck)
 }
@@ -49,6 +49,16 @@ python_linters=${XDG_CACHE_HOME:-$HOME/.cache}/gpubench/lint
 require_python_linters() {
   python3 -m venv "$python_linters"
   "$python_linters/bin/pip" install --quiet --disable-pip-version-check mypy==2.5.0 ruff==0.17.8
+}
+
+# require_conda_package NAME=VERSION installs conda-forge's package in $conda_packages/NAME.
+conda_packages=${XDG_CACHE_HOME:-$HOME/.cache}/gpubench/conda
+require_conda_package() {
+  local prefix=$conda_packages/${1%%=*}
+  if [[ ! -e $prefix/.$1 ]]; then
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$1" >&2
+    touch "$prefix/.$1"
+  fi
 }
 
 # build FOLDER 'TARGET...' [CMAKE_OPTION...]. Prints to standard error alone.

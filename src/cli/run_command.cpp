@@ -12,6 +12,7 @@
 #include "src/driver/run.hpp"
 #include "src/driver/worker_process.hpp"
 #include "src/protocol/messages.hpp"
+#include "src/support/held_output.hpp"
 #include "src/support/launcher.hpp"
 #include "src/worker/catalog/listing.hpp"
 #include "src/worker/serve.hpp"
@@ -164,6 +165,7 @@ ExitCode run_selection(RunOptions options) {
     std::cerr << suites_text() << '\n';
     throw UsageError("say what to run, as in: gpubench run --suite NAME; 'gpubench list' has more");
   }
+  const HeldOutput held;
   if (options.alone) {
     forget_outer_launcher();
   }

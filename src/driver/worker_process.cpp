@@ -73,10 +73,14 @@ class ProcessConnection final : public Connection {
     }
     forget_outer_launcher();
     const auto gpus = request.devices.front().index ? std::ssize(request.devices) : 0;
-    std::vector<std::string> words =
-        launch_words({.launcher = launcher_,
-                      .processes = processes_,
-                      .needs_no_network = processes_ == 1 || processes_ > gpus});
+    std::vector<std::string> words;
+    try {
+      words = launch_words({.launcher = launcher_,
+                            .processes = processes_,
+                            .needs_no_network = processes_ == 1 || processes_ > gpus});
+    } catch (const MachineError& error) {
+      throw CannotLaunch(error.what());
+    }
     // Other machines need the file's real path. If the file is gone, /proc still serves this one.
     std::error_code is_gone;
     const std::string path = std::filesystem::canonical(command_.program, is_gone);

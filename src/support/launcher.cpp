@@ -15,6 +15,7 @@
 #include <gpubench/detail/launcher.hpp>
 
 #include "src/support/child_process.hpp"
+#include "src/support/open_mpi.hpp"
 
 namespace gpubench {
 
@@ -42,11 +43,38 @@ std::vector<std::string> mpirun_flags() {
   return flags;
 }
 
+// The ranks report their own errors. Open MPI 5 refuses --quiet, and ignores this form of it.
+std::vector<std::string> quiet_mpirun() {
+  return {"mpirun", "--mca", "orte_execute_quiet", "1"};
+}
+
+// How many processes MPICH's launcher started, or at least how many of them are on this machine.
+// srun may set PMI_SIZE too, but never Hydra's own variable.
+int hydra_processes() {
+  const int local = number_in("MPI_LOCALNRANKS");
+  const bool is_other = number_in("OMPI_COMM_WORLD_SIZE") > 0 ||
+                        (local == 0 && number_in("SLURM_STEP_NUM_TASKS") > 0);
+  return is_other ? 0 : std::max(local, number_in("PMI_SIZE"));
+}
+
 }  // namespace
 
 int launched_processes() {
-  const int of_mpirun = number_in("OMPI_COMM_WORLD_SIZE");
-  return of_mpirun > 0 ? of_mpirun : number_in("SLURM_STEP_NUM_TASKS");
+  for (const int count : {number_in("OMPI_COMM_WORLD_SIZE"), hydra_processes()}) {
+    if (count > 0) {
+      return count;
+    }
+  }
+  return number_in("SLURM_STEP_NUM_TASKS");
+}
+
+void refuse_hydra() {
+  if (hydra_processes() > 1) {
+    throw MachineError(
+        "MPICH's mpiexec (Hydra) or a launcher like it started these processes, and gpubench works "
+        "only with Open MPI; use Open MPI's mpirun, or give 'gpubench run' --alone if each has its "
+        "own work");
+  }
 }
 
 bool is_under_launcher() {
@@ -55,35 +83,48 @@ bool is_under_launcher() {
 
 void forget_outer_launcher() {
   std::vector<std::string> names;
-  for (char** entry = environ; *entry != nullptr && is_under_launcher(); ++entry) {
-    if (const std::string text = *entry; text.starts_with("OMPI_") || text.starts_with("PMIX_")) {
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    const bool is_of_open_mpi =
+        text.starts_with("OMPI_") || text.starts_with("PMIX_") || text.starts_with("PRTE_");
+    if ((is_of_open_mpi && is_under_launcher()) || text.starts_with("PMI_")) {
       names.push_back(text.substr(0, text.find('=')));
     }
   }
   for (const std::string& name : names) {
     unsetenv(name.c_str());
   }
+  unsetenv("MPI_LOCALNRANKS");
   unsetenv("SLURM_STEP_NUM_TASKS");
 }
 
 std::vector<std::string> launch_words(const Launch& launch) {
   const bool is_default = launch.launcher.empty();
-  std::vector<std::string> words =
-      is_default ? std::vector<std::string>{"mpirun"} : launch.launcher;
+  std::vector<std::string> words = is_default ? quiet_mpirun() : launch.launcher;
   const std::string program = std::filesystem::path(words.front()).filename();
+  std::optional<int> version;
   if (program.starts_with("mpirun") || program.starts_with("mpiexec")) {
-    const std::vector<std::string> flags = mpirun_flags();
+    version = open_mpi_version(words.front());
+    std::vector<std::string> flags = mpirun_flags();
+    // Or a message on standard error could take half of a reply with it; see held_output.hpp.
+    const auto sets_output = [](const std::string& word) {
+      return word == "--output" || word.starts_with("--output=");
+    };
+    if (version >= 5 && std::ranges::none_of(words, sets_output)) {
+      append(flags, {"--output", ":raw"});
+    }
     words.insert(words.begin() + 1, flags.begin(), flags.end());
   }
   if (is_default) {
-    // The ranks report their own errors, so mpirun's help text and stack traces are switched off,
-    // as is its pause before it kills them.
-    append(words,
-           {"--quiet", "--mca", "opal_signal", "", "--mca", "odls_base_sigkill_timeout", "0"});
+    // No stack traces, and no pause before the ranks are killed.
+    append(words, {"--mca", "opal_signal", "", "--mca", "odls_base_sigkill_timeout", "0"});
   }
   if (is_default && launch.needs_no_network) {
-    append(words, {"--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo", "--host",
-                   "localhost"});
+    append(words, {"--mca", "btl", "self,vader", "--host", "localhost"});
+    // Open MPI 5 refuses loopback for this channel, and uses the channel only between machines.
+    if (version && *version < 5) {
+      append(words, {"--mca", "oob_tcp_if_include", "lo"});
+    }
   }
   append(words, {"-n", std::to_string(launch.processes)});
   return words;
@@ -120,10 +161,11 @@ ExitCode run_on_hosts(const std::vector<std::string>& hosts,
   // mpirun would use ssh for some of this machine's own names.
   std::vector<std::string> names = hosts;
   std::ranges::replace_if(names, is_this_host, "localhost");
-  std::vector<std::string> words = launch_words(
-      {.launcher = {"mpirun", "--quiet", "--stdin", "none", "-x", std::string(launch_mark) + "=1",
-                    "--host", fmt::to_string(fmt::join(names, ","))},
-       .processes = static_cast<int>(names.size())});
+  std::vector<std::string> mpirun = quiet_mpirun();
+  append(mpirun, {"--stdin", "none", "-x", std::string(launch_mark) + "=1", "--host",
+                  fmt::to_string(fmt::join(names, ","))});
+  std::vector<std::string> words =
+      launch_words({.launcher = mpirun, .processes = static_cast<int>(names.size())});
   words.push_back(std::filesystem::read_symlink("/proc/self/exe"));
   words.insert(words.end(), command_line.begin() + 1, command_line.end());
   const int code = run_to_end(words);

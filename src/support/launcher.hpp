@@ -8,8 +8,12 @@
 
 namespace gpubench {
 
-// How many processes the mpirun or srun above this one started. Without one, 0.
+// How many processes the mpirun, mpiexec or srun above this one started. Without one, 0.
 int launched_processes();
+
+// Throws MachineError if MPICH's launcher started this process among others, which Open MPI's
+// library could not reach.
+void refuse_hydra();
 
 struct Launch {
   std::vector<std::string> launcher;  // with its arguments; mpirun on this machine if empty
@@ -17,7 +21,8 @@ struct Launch {
   bool needs_no_network = false;
 };
 
-// The words that go before a program's name to have it run that many times.
+// The words that go before a program's name to have it run that many times. Throws
+// MachineError if the launcher is MPICH's.
 std::vector<std::string> launch_words(const Launch& launch);
 
 // Clears the launcher's environment variables, under which another launcher refuses to start.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -55,11 +56,15 @@ def fixtures():
 
 
 @pytest.fixture(scope="session")
-def mpirun():
-    return (
-        "mpirun --allow-run-as-root --oversubscribe --bind-to none --quiet "
-        "--mca btl self,vader --mca oob_tcp_if_include lo"
-    )
+def mpi_version():
+    """Of the mpirun on PATH."""
+    return re.search(r"\d[\d.]+", Program("mpirun")("--version").stdout)[0]
+
+
+@pytest.fixture(scope="session")
+def mpirun(mpi_version):
+    words = "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca btl self,vader"
+    return words if int(mpi_version[0]) >= 5 else f"{words} --quiet --mca oob_tcp_if_include lo"
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -11,14 +12,24 @@ from processes import UNDER_MPI, processes_with, wait_until
 
 AMONG = "run --benchmark among_ranks --iters 3 --warmup 0 --eviction-bytes 1MiB"
 HOST = f"{AMONG} --device host"
+DATAGEN = (
+    "storage datagen -w cosmoflow -g h100 -c scaled --hosts localhost,localhost "
+    "-p dataset.data_folder=data -p dataset.num_files_train=4 -p dataset.record_length=1000"
+)
+
+# What MPICH 5's mpiexec gives the first of two processes.
+UNDER_HYDRA = {"PMI_RANK": "0", "PMI_SIZE": "2", "MPI_LOCALRANKID": "0", "MPI_LOCALNRANKS": "2"}
 
 
 def outcomes(results):
     return {case["params"]["how"]: case for case in results["results"]}
 
 
-def test_the_slowest_ranks_time_counts(fixtures):
-    cases = fixtures.json(f"{HOST} --set ranks=1,3 --set pause_ms=20")["results"]
+@pytest.mark.each_mpi
+def test_the_slowest_ranks_time_counts(fixtures, mpi_version):
+    results = fixtures.json(f"{HOST} --set ranks=1,3 --set pause_ms=20")
+    assert results["context"]["versions"]["Open MPI"] == mpi_version
+    cases = results["results"]
     assert [case["counters"]["summed"]["value"] for case in cases] == [1, 3]
     assert [case["processes"] for case in cases] == [1, 3]
     assert cases[0]["time_us"]["min"] >= 20_000
@@ -52,6 +63,7 @@ def test_a_rank_that_hangs_is_ended(fixtures, tmp_path):
     assert not processes_with(f"MARK={tmp_path}")
 
 
+@pytest.mark.each_mpi
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_no_rank_outlives_the_run(fixtures, tmp_path, ending):
     mark = f"MARK={tmp_path}"
@@ -80,6 +92,7 @@ def test_in_process_runs_one_rank_and_skips_more(fixtures):
     assert [case.get("reason_code") for case in cases] == [None, "too_few_processes"]
 
 
+@pytest.mark.each_mpi
 def test_under_mpirun_only_rank_0_writes(fixtures, under_mpirun):
     words = f"{HOST} --set ranks=2,3,4 --set how=throw,huge,well --json out.json"
     done = under_mpirun(fixtures, 3, words, code=1)
@@ -87,6 +100,32 @@ def test_under_mpirun_only_rank_0_writes(fixtures, under_mpirun):
     cases = json.loads(Path("out.json").read_text())["results"]
     assert [case["counters"]["summed"]["value"] for case in cases if "counters" in case] == [2, 3]
     assert sorted(os.listdir()) == ["out.json"]
+
+
+@pytest.mark.each_mpi
+def test_under_mpirun_messages_take_nothing_from_standard_output(fixtures, under_mpirun):
+    """The label is longer than mpirun reads at once, and the table follows on standard error."""
+    label = "x" * 100_000
+    done = under_mpirun(fixtures, 2, f"{HOST} --set ranks=2 --label long={label} --json -")
+    assert json.loads(done.stdout)["context"]["labels"]["long"] == label
+
+
+@pytest.mark.each_mpi
+def test_messages_take_nothing_from_a_ranks_reply(fixtures, tmp_path):
+    """This mpirun has each rank's replies interrupted by a message."""
+    Path("rank").write_text(
+        '#!/bin/bash\n"$@" | while IFS= read -r line; do\n'
+        'printf %s "${line::5}"; sleep 0.02; echo message >&2; sleep 0.02; echo "${line:5}"\ndone\n'
+    )
+    Path("mpirun").write_text(
+        '#!/bin/bash\n[[ $1 == --version ]] || set -- "${@:1:$#-3}" ./rank "${@: -3}"\n'
+        f'exec {shutil.which("mpirun")} "$@"\n'
+    )
+    for script in ("rank", "mpirun"):
+        Path(script).chmod(0o755)
+    found = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    done = fixtures(f"{HOST} --set ranks=1 --case-timeout 10", env=found)
+    assert "1 passed" in done.stdout and "message" in done.stderr
 
 
 def test_under_mpirun_a_mistake_is_reported_once(fixtures, under_mpirun):
@@ -102,6 +141,7 @@ def test_under_mpirun_a_deserted_exchange_ends_the_run_and_keeps_its_results(
     assert outcomes(json.loads(Path("out.json").read_text()))["well"]["status"] == "ok"
 
 
+@pytest.mark.each_mpi
 def test_under_mpirun_different_commands_are_refused_or_run_alone(fixtures, under_mpirun):
     def both(flag, code):
         first, second = (f"{HOST} --set ranks={n} --json {n}.json {flag}" for n in (1, 2))
@@ -117,3 +157,49 @@ def test_under_mpirun_different_commands_are_refused_or_run_alone(fixtures, unde
 
 def test_an_mpirun_of_one_process_does_not_count(fixtures, under_mpirun):
     assert "1 passed" in under_mpirun(fixtures, 1, HOST).stdout
+
+
+@pytest.mark.each_mpi
+def test_a_suites_command_is_launched_on_its_hosts(gpubench):
+    done = gpubench(DATAGEN, env=UNDER_MPI)
+    assert len(list(Path("data").rglob("*.tfrecord"))) == 4
+    assert "-----" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        UNDER_HYDRA,
+        UNDER_HYDRA | {"MPI_LOCALNRANKS": "1", "SLURM_STEP_NUM_TASKS": "2"},
+        {"MPI_LOCALNRANKS": "2"},
+    ],
+    ids=["plain", "one_on_each_node_of_slurm", "with_pmi_port"],
+)
+def test_under_mpichs_launcher_nothing_runs_or_is_written(gpubench, fixtures, variables):
+    assert "MPICH" in fixtures(f"{HOST} --json out.json", code=3, env=variables).stderr
+    assert "MPICH" in gpubench(DATAGEN, code=3, env=variables).stderr
+    assert not os.listdir()
+
+
+def test_srun_is_not_taken_for_mpich(fixtures):
+    variables = UNDER_MPI | {"PMI_SIZE": "2", "SLURM_STEP_NUM_TASKS": "2"}
+    assert "give srun --mpi=pmix" in fixtures(HOST, code=3, env=variables).stderr
+
+
+@pytest.mark.parametrize(
+    ("flag", "variables"),
+    [("--alone", UNDER_HYDRA), ("", UNDER_HYDRA | {"PMI_SIZE": "1", "MPI_LOCALNRANKS": "1"})],
+)
+def test_under_mpichs_launcher_a_process_may_work_alone(fixtures, flag, variables):
+    words = f"{HOST} --set ranks=1 --in-process {flag}"
+    assert "1 passed" in fixtures(words, env=UNDER_MPI | variables).stdout
+
+
+def test_mpichs_launcher_is_never_used(gpubench, fixtures, tmp_path):
+    Path("mpirun").write_text('#!/bin/sh\necho "$@" >>asked\necho "HYDRA build details:"\n')
+    Path("mpirun").chmod(0o755)
+    found = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    assert "MPICH" in fixtures(HOST, code=3, env=found).stdout
+    assert "MPICH" in fixtures(f"{HOST} --launcher ./mpirun", code=3).stdout
+    assert "MPICH" in gpubench(DATAGEN, code=3, env=found).stderr
+    assert set(Path("asked").read_text().split()) == {"--version"}

@@ -11,11 +11,12 @@ namespace gpubench {
 
 class Ranks;  // in ranks.hpp
 
-// Whether mpirun started this process, or srun did as one of several.
+// Whether Open MPI's mpirun started this process, or another launcher did as one of several.
 bool is_under_launcher();
 
 // The launcher's processes, or else this one alone; at most once in a process. A rank that leaves
 // by an exception skips MPI_Finalize, so that the launcher ends the others and none waits.
+// Throws MachineError under MPICH's launcher.
 std::unique_ptr<Ranks> join_ranks();
 
 // Whether the name or address is one of this machine's.

@@ -5,10 +5,12 @@
 
 #include <gpubench/detail/library_function.hpp>
 
+#include "src/support/open_mpi.hpp"
+
 namespace gpubench::mpi_api {
 
 inline Library& library() {
-  static Library library("Open MPI", {"libmpi.so.40"});
+  static Library library("Open MPI", open_mpi_library_files());
   return library;
 }
 

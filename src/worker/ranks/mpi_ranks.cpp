@@ -59,14 +59,16 @@ Need open_mpi() {
 }
 
 MpiRanks::MpiRanks() : is_world_(true) {
+  refuse_hydra();
   int provided = 0;
   mpi_api::init_thread.checked(nullptr, nullptr, mpi_api::thread_funneled, &provided);
   record_mpi_version();
   adopt(predefined("ompi_mpi_comm_world"));
   if (count_ < launched_processes()) {
     throw MachineError(
-        fmt::format("{} processes were started, and MPI finds {}; give srun --mpi=pmix, or give "
-                    "'gpubench run' --alone if each has its own work",
+        fmt::format("{} processes were started, and MPI finds {}; give srun --mpi=pmix, put the "
+                    "launcher's own Open MPI on LD_LIBRARY_PATH, or give 'gpubench run' --alone if "
+                    "each has its own work",
                     launched_processes(), count_));
   }
 }
