@@ -71,24 +71,6 @@ def test_nothing_installed_points_into_the_source(tools, prefix):
         assert str(tools.root) not in file.read_text(), file
 
 
-def test_a_build_folder_serves_as_a_package(tools, tmp_path):
-    tools.run(tools.own_build / "gpubench", "new", "mine", cwd=tmp_path)
-    assert "gpubench backend" in tools.configure(tmp_path / "mine").stdout
-
-
-def test_a_new_project_builds_and_runs_as_it_stands(tools, prefix, tmp_path):
-    tools.run(prefix / "bin/gpubench", "new", "mine", cwd=tmp_path)
-    project = tmp_path / "mine"
-    commit = tools.commit_all(project)
-    assert "-O3" in tools.build(project)
-    results = tools.results(project / "build/gpubench", "--all", "--iters", "2")
-    assert {(case["suite"], case["checked"]) for case in results["results"]} == {("mine", True)}
-    assert results["context"]["versions"]["project_commit"] == commit
-    (project / ".gitignore").write_text("build")
-    tools.build(project)
-    assert f"{commit}-dirty" in tools.run(project / "build/gpubench", "devices").stdout
-
-
 def test_a_variant_with_its_own_flags_targets_and_architecture(tools, prefix, is_cuda, tmp_path):
     (tmp_path / "variant.cu").write_text(VARIANT)
     (tmp_path / "uses_kernels.cpp").write_text(USES_KERNELS)

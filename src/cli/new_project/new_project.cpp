@@ -5,6 +5,7 @@
 
 #include <cctype>
 #include <filesystem>
+#include <optional>
 
 #include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
@@ -23,19 +24,30 @@ constexpr const char* cmake_template =
 constexpr const char* suite_template =
 #include "new_suite.inc"
     ;
+constexpr const char* gate_template =
+#include "new_gate.inc"
+    ;
+constexpr const char* github_template =
+#include "new_github.inc"
+    ;
+constexpr const char* gitlab_template =
+#include "new_gitlab.inc"
+    ;
+constexpr const char* accepted_template =
+#include "new_accepted.inc"
+    ;
 
-// For find_package(), unless CMake looks there by itself. This program lies in a build folder, or
-// in the bin folder of an installation.
-std::string package_hint() {
+// Where find_package() finds this program's package, unless CMake looks there by itself. This
+// program lies in a build folder, or in the bin folder of an installation.
+std::optional<std::filesystem::path> package_hint() {
   const std::filesystem::path folder = std::filesystem::canonical("/proc/self/exe").parent_path();
   const std::filesystem::path prefix = folder.parent_path();
   const bool is_installed = exists(prefix / "lib/cmake/gpubench/gpubench-config.cmake");
   const bool is_built_here = exists(folder / "gpubench-config.cmake");
   if (!is_built_here && (!is_installed || prefix == "/usr" || prefix == "/usr/local")) {
-    return "";
+    return std::nullopt;
   }
-  return fmt::format(" HINTS \"{}\"",
-                     backslash_escaped((is_built_here ? folder : prefix).string(), "\"$;"));
+  return is_built_here ? folder : prefix;
 }
 
 }  // namespace
@@ -53,17 +65,25 @@ std::string write_new_project(const std::string& name) {
   }
   const auto write = [&](const std::string& file, std::string text) {
     boost::replace_all(text, "@NAME@", name);
-    boost::replace_all(text, "@HINT@", package_hint());
     OutputFile(folder / file).write(text);
   };
   write("CMakeLists.txt", cmake_template);
   write(name + ".cu", suite_template);
-  write(".gitignore", "/build/\n");
+  write("gate.sh", gate_template);
+  write("accepted.txt", accepted_template);
+  write(".github/workflows/benchmarks.yml", github_template);
+  write(".gitlab-ci.yml", gitlab_template);
+  write(".gitignore", "/build/\n/local.cmake\n");
+  if (const auto hint = package_hint()) {
+    write("local.cmake",
+          fmt::format("set(gpubench_hint \"{}\")\n", backslash_escaped(hint->string(), "\"$;")));
+  }
   return fmt::format(
       "Wrote the project {0}; its kernel is in {0}/{0}.cu. To build and run it:\n"
       "  cd {0}\n"
       "  cmake -S . -B build && cmake --build build\n"
-      "  build/gpubench run --suite {0}\n",
+      "  build/gpubench run --suite {0}\n"
+      "Its GitHub and GitLab jobs run gate.sh, which fails a pull request that slows a case.\n",
       name);
 }
 

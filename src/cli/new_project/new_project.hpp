@@ -1,4 +1,4 @@
-// `gpubench new`: a project with one suite, which builds as it stands.
+// `gpubench new`: a project with one suite and its CI jobs, which work as they stand.
 #pragma once
 
 #include <string>

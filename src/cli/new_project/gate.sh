@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# bash gate.sh TARGET [FORMAT FILE]
+# Builds this project and the commit at which it left the branch TARGET, and times both in turns.
+# Exits 1 if a case is slower or wrong. The verdicts also go to FILE, as markdown or junit.
+#   GPUBENCH_DEVICE   what to time on: gpu by default, so that a machine that has lost its GPU fails
+#   GPUBENCH_PACKAGE  the path or URL of gpubench's .tar.gz, where gpubench is not installed
+set -euo pipefail
+cd "$(dirname "$0")"
+
+base=$(git merge-base HEAD "${1:?name the branch to compare with, such as main}")
+run=(build/gpubench run --all --device "${GPUBENCH_DEVICE:-gpu}" --json build/new.json)
+
+build() {
+  cmake -S "$1" -B "$1/build" "${@:2}" >&2
+  cmake --build "$1/build" --parallel "$(nproc)" >&2
+}
+
+if [[ -n ${GPUBENCH_PACKAGE:-} ]]; then
+  mkdir -p build/package
+  archive=$GPUBENCH_PACKAGE
+  if [[ $archive == *://* ]]; then
+    archive=build/package.tar.gz
+    curl --fail --silent --show-error --location --output "$archive" "$GPUBENCH_PACKAGE"
+  fi
+  tar -xf "$archive" --strip-components=1 -C build/package
+  build . "-Dgpubench_DIR=$PWD/build/package/lib/cmake/gpubench"
+else
+  build .
+fi
+
+# 1 means no match. Any other failure must not pass for a branch without benchmarks.
+mentions=$(git grep gpubench "$base" -- '*CMakeLists.txt' '*.cmake' || (($? == 1)))
+if [[ -z $mentions ]]; then
+  echo "$1 has no benchmarks yet, so the cases are checked and timed, but not compared." >&2
+  exec "${run[@]}"
+fi
+
+if [[ ! -d build/base/.git ]]; then
+  git clone --quiet --shared --no-checkout . build/base
+fi
+git -C build/base checkout --quiet --force --detach "$base"
+# With the same gpubench, so that only this project's changes count.
+build build/base "-Dgpubench_DIR=$(sed -n 's/^gpubench_DIR:[A-Z]*=//p' build/CMakeCache.txt)"
+
+"${run[@]}" --against build/base/build/gpubench --against-json build/base.json \
+  --format "${2:-table}" | tee "${3:-/dev/null}"

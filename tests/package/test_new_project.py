@@ -1,0 +1,110 @@
+"""The project that `gpubench new` writes, and its CI jobs."""
+
+import json
+import os
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+import yaml
+
+GITHUB = ".github/workflows/benchmarks.yml"
+GITLAB = ".gitlab-ci.yml"
+
+# Far above any noise of a busy machine.
+SLOWDOWN = "c.measure([&] {\nstd::this_thread::sleep_for(std::chrono::milliseconds(2));"
+
+
+@pytest.fixture
+def project(tools, tmp_path):
+    tools.run(tools.own_build / "gpubench", "new", "mine", cwd=tmp_path)
+    return tmp_path / "mine"
+
+
+def test_it_finds_the_build_folder_that_wrote_it(tools, project):
+    tools.configure(project)
+    assert (
+        f"gpubench_DIR:PATH={tools.own_build}\n" in (project / "build/CMakeCache.txt").read_text()
+    )
+
+
+def test_the_manual_shows_its_jobs(tools, project):
+    for file in (GITHUB, GITLAB):
+        assert (project / file).read_text() in (tools.root / "docs/ci.md").read_text()
+
+
+def test_actionlint_accepts_its_workflow(tools, project):
+    if not shutil.which("actionlint"):
+        pytest.skip("needs actionlint")
+    tools.run("actionlint", project / GITHUB)
+
+
+class Runner:
+    """Runs a clone's jobs as the two services do, with their variables and these."""
+
+    def __init__(self, tools, clone, **variables):
+        self.tools, self.clone, self.variables = tools, clone, variables
+
+    def run(self, commands, variables, code):
+        script = "\n".join(commands)
+        environment = os.environ | self.variables | variables
+        return self.tools.run("bash", "-ec", script, cwd=self.clone, env=environment, code=code)
+
+    def github(self, target, code, **variables):
+        job = yaml.safe_load((self.clone / GITHUB).read_text())["jobs"]["gate"]
+        own = {name: value for name, value in job["env"].items() if "${{" not in value}
+        commands = [step["run"] for step in job["steps"] if "run" in step]
+        return self.run(commands, own | {"GITHUB_BASE_REF": target} | variables, code)
+
+    def gitlab(self, base, code, **variables):
+        job = yaml.safe_load((self.clone / GITLAB).read_text())["benchmarks"]
+        own = job["variables"] | {"CI_MERGE_REQUEST_DIFF_BASE_SHA": base}
+        self.run(job["script"], own | variables, code)
+        return job["artifacts"]
+
+
+def test_its_jobs_gate_a_fresh_clone(tools, packages, prefix, tmp_path):
+    """One history serves every case, so that only two programs are built."""
+    tools.run(prefix / "bin/gpubench", "new", "mine", cwd=tmp_path)
+    origin, clone = tmp_path / "origin", tmp_path / "a clone"
+    origin.mkdir()
+    (origin / "README").touch()
+    tools.commit_all(origin)
+    tools.run("git", "-C", origin, "branch", "empty")
+    shutil.copytree(tmp_path / "mine", origin, dirs_exist_ok=True)
+    source = origin / "mine.cu"
+    source.write_text(source.read_text().replace("powers_of_two(16, 28", "powers_of_two(10, 10"))
+    fast = tools.commit_all(origin)
+    tools.run("git", "-C", origin, "branch", "fast")
+    source.write_text(
+        "#include <thread>\n" + source.read_text().replace("c.measure([&] {", SLOWDOWN)
+    )
+    slow = tools.commit_all(origin)
+    tools.run("git", "clone", origin, clone)
+    tools.run("git", "-C", clone, "grep", "--fixed-strings", prefix.parent, code=1)
+
+    # This runner has no gpubench, but a package to fetch.
+    [archive] = packages.glob("*.tar.gz")
+    summary = tmp_path / "summary"
+    runner = Runner(
+        tools, clone, GPUBENCH_PACKAGE=archive.as_uri(), GITHUB_STEP_SUMMARY=summary, VERBOSE="1"
+    )
+    first_day = runner.github("empty", code=0, GPUBENCH_DEVICE="host")
+    assert "not compared" in first_day.stderr and "-O3" in first_day.stderr
+    results = json.loads((clone / "build/new.json").read_text())
+    assert {(case["suite"], case["checked"]) for case in results["results"]} == {("mine", True)}
+    assert results["context"]["versions"]["project_commit"] == slow
+
+    artifacts = runner.gitlab(fast, code=1, GPUBENCH_DEVICE="host")
+    assert ElementTree.parse(clone / artifacts["reports"]["junit"]).find(".//failure") is not None
+    saved = [json.loads((clone / path).read_text()) for path in artifacts["paths"]]
+    assert [file["context"]["versions"]["project_commit"] for file in saved] == [fast, slow]
+
+    no_gpu = {"CUDA_VISIBLE_DEVICES": "", "HIP_VISIBLE_DEVICES": "-1"}
+    assert "--device" in runner.github("empty", code=3, **no_gpu).stderr
+    runner.gitlab(fast, code=3, **no_gpu)
+
+    (clone / "accepted.txt").write_text("saxpy +100000000%\n")
+    runner.github("fast", code=1, GPUBENCH_DEVICE="host", GPUBENCH_PACKAGE=archive)
+    assert "saxpy" in summary.read_text()
+    assert f"{slow}-dirty" in tools.run(clone / "build/gpubench", "devices").stdout
