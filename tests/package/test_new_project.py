@@ -105,6 +105,6 @@ def test_its_jobs_gate_a_fresh_clone(tools, packages, prefix, tmp_path):
     runner.gitlab(fast, code=3, **no_gpu)
 
     (clone / "accepted.txt").write_text("saxpy +100000000%\n")
-    runner.github("fast", code=1, GPUBENCH_DEVICE="host", GPUBENCH_PACKAGE=archive)
-    assert "saxpy" in summary.read_text()
+    runner.github("fast", code=0, GPUBENCH_DEVICE="host", GPUBENCH_PACKAGE=archive)
+    assert "accepted" in summary.read_text()
     assert f"{slow}-dirty" in tools.run(clone / "build/gpubench", "devices").stdout

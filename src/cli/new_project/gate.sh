@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # bash gate.sh TARGET [FORMAT FILE]
 # Builds this project and the commit at which it left the branch TARGET, and times both in turns.
-# Exits 1 if a case is slower or wrong. The verdicts also go to FILE, as markdown or junit.
+# Exits 1 if a case is wrong, or slower than accepted.txt allows. The verdicts also go to FILE, as
+# markdown or junit.
 #   GPUBENCH_DEVICE   what to time on: gpu by default, so that a machine that has lost its GPU fails
 #   GPUBENCH_PACKAGE  the path or URL of gpubench's .tar.gz, where gpubench is not installed
 set -euo pipefail
@@ -43,4 +44,4 @@ git -C build/base checkout --quiet --force --detach "$base"
 build build/base "-Dgpubench_DIR=$(sed -n 's/^gpubench_DIR:[A-Z]*=//p' build/CMakeCache.txt)"
 
 "${run[@]}" --against build/base/build/gpubench --against-json build/base.json \
-  --format "${2:-table}" | tee "${3:-/dev/null}"
+  --accept accepted.txt --format "${2:-table}" | tee "${3:-/dev/null}"
