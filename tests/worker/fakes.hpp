@@ -12,6 +12,7 @@ struct FakeMachine : Clock, Sensors, Timer {
   std::int64_t calls = 0;
   int heatings = 0;
   int processes = 1;
+  double mode_gap_us = 0;
   std::function<double()> next_us = [] { return 100.0; };
   std::function<Reading()> reading = [] { return Reading{.temperature_c = 35, .too_hot = false}; };
 
@@ -37,7 +38,8 @@ struct FakeMachine : Clock, Sensors, Timer {
   }
 
   Measurement measure(ThermalGate& held_by, Sampling sampling = {}, std::int64_t turns = 1) {
-    return take_samples({*this, *this, held_by, [](const Progress&) {}, sampling, 2, turns});
+    return take_samples(
+        {*this, *this, held_by, [](const Progress&) {}, sampling, 2, turns, 0, mode_gap_us});
   }
 
   Measurement measure(Sampling sampling = {}, ThermalSettings thermal = {},

@@ -52,6 +52,22 @@ TEST(Sampler, RunningOutOfTimeIsSaid) {
   EXPECT_LT(machine.time_s, 0.2);
 }
 
+TEST(Sampler, TwoEqualModesEndSoonAndShowInTheInterval) {
+  FakeMachine machine;
+  machine.next_us = [&] { return machine.calls % 2 == 0 ? 6.5 : 7.5; };
+  EXPECT_EQ(machine.measure().record.stopped_by, "max_time");
+
+  machine.mode_gap_us = 1;
+  const Measurement taken = machine.measure();
+  EXPECT_EQ(taken.record.stopped_by, "ci");
+  EXPECT_FALSE(taken.record.noisy);
+  EXPECT_LT(taken.record.samples, 700);
+  EXPECT_LE(taken.times.ci_low.value(), 6.5);
+  EXPECT_GE(taken.times.ci_high.value(), 7.5);
+
+  EXPECT_TRUE(machine.measure({.noise_percent = 1}).record.noisy);
+}
+
 TEST(Sampler, WarmUpOutlastsARisingClock) {
   FakeMachine machine;
   machine.reading = [&] {

@@ -14,7 +14,8 @@ Measurement sample_under_policy(WorkerContext& context, const SamplingJob& job) 
                            .listener = job.listener,
                            .settings = job.settings,
                            .default_max_time_s = on_host ? host_max_time_s : gpu_max_time_s,
-                           .turns = job.work.turns};
+                           .turns = job.work.turns,
+                           .mode_gap_us = job.mode_gap_us};
   if (on_host) {
     return take_samples(setup);
   }

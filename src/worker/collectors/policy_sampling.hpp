@@ -11,6 +11,7 @@ struct SamplingJob {
   Sampling settings;
   ProgressListener listener;
   double heavy_below_us = 0;  // see PowerSetup
+  double mode_gap_us = 0;     // see SamplerSetup
   bool is_among_ranks = false;
 };
 

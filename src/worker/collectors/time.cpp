@@ -32,7 +32,15 @@ class CheckedTimer final : public Timer {
   std::unique_ptr<DeviceTimer> timer_;
 };
 
-void sample_with(Timer& timer, TimerKind kind, TimedCall& call, CaseResult& result) {
+// The time of a call depends on the count of launches that its stream has had, with a period of
+// four. With two launches in a call, half of the samples take about a microsecond longer.
+double mode_gap_us(const TimedCall& call, TimerKind kind, std::optional<std::int64_t> launches) {
+  const bool times_gaps = kind != TimerKind::kernel && kind != TimerKind::graph;
+  return times_gaps && launches != 1 && !call.device().place().on_host ? 1 : 0;
+}
+
+void sample_with(Timer& timer, TimerKind kind, std::optional<std::int64_t> launches,
+                 TimedCall& call, CaseResult& result) {
   constexpr std::array timer_names{"events", "events", "kernel", "host", "graph"};
   WorkerContext& context = call.context;
   Measurement measured = sample_under_policy(
@@ -41,6 +49,7 @@ void sample_with(Timer& timer, TimerKind kind, TimedCall& call, CaseResult& resu
                 .settings = merged(context.settings.sampling, call.sampling),
                 .listener = call.listener,
                 .heavy_below_us = 2 * least_arithmetic_us(context, call.declared),
+                .mode_gap_us = mode_gap_us(call, kind, launches),
                 .is_among_ranks = call.ranks() != nullptr});
   result.time_us = measured.times;
   result.samples_us = std::move(measured.samples_us);
@@ -49,7 +58,8 @@ void sample_with(Timer& timer, TimerKind kind, TimedCall& call, CaseResult& resu
   result.warnings = measured.warnings;
   result.method = Method{.timer = timer_names.at(static_cast<std::size_t>(kind)),
                          .blocked = kind == TimerKind::blocked_events || kind == TimerKind::graph,
-                         .eviction_bytes = call.work.cold ? call.device().eviction_bytes() : 0};
+                         .eviction_bytes = call.work.cold ? call.device().eviction_bytes() : 0,
+                         .launches = launches};
 }
 
 // Each turn may launch other kernels, which must be loaded before the blocking kernel is used.
@@ -128,7 +138,7 @@ void time_alone(TimedCall& call, CaseResult& result) {
   }
   const auto sample = [&] {
     CheckedTimer timer(call, kind, call.work);
-    sample_with(timer, kind, call, result);
+    sample_with(timer, kind, launches, call, result);
     result.kernels = timer.kernels();
   };
   try {
@@ -138,7 +148,6 @@ void time_alone(TimedCall& call, CaseResult& result) {
     kind = TimerKind::events;
     sample();
   }
-  result.method->launches = launches;
   if (launches) {
     call.device().audit_streams(call.work, call.work.turns - 1);  // it may have changed its ways
   } else if (kind == TimerKind::blocked_events && call.checker.coverage().covers_any &&
@@ -154,7 +163,7 @@ void time_among_ranks(TimedCall& call, CaseResult& result) {
     result.time_us = timer.follow();
     return;
   }
-  sample_with(timer, TimerKind::host, call, result);
+  sample_with(timer, TimerKind::host, std::nullopt, call, result);
   timer.finish(*result.time_us);
   if (call.context.settings.energy || call.context.settings.timer != TimerChoice::events) {
     result.warnings.emplace_back("--energy and --timer do not apply to a case in MPI processes");

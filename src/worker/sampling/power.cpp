@@ -76,7 +76,7 @@ class PolicySampler {
     WrappedTimer timer(setup_.timer, std::move(sample));
     return take_samples({timer, clock_, setup_.gate, setup_.listener, setup_.settings,
                          min_time_s > 0 ? min_time_s : setup_.default_max_time_s, setup_.turns,
-                         min_time_s});
+                         min_time_s, setup_.mode_gap_us});
   }
 
   void throw_if_capped() const {

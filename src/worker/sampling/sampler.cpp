@@ -24,7 +24,8 @@ class Sampler {
       : setup_(setup),
         settings_(setup.settings),
         stop_(settings_.stop.value_or(StopRule::ci)),
-        noise_percent_(noise_percent_of(settings_)),
+        precision_{noise_percent_of(settings_), setup.timer.step_us(),
+                   settings_.noise_percent ? 0 : setup.mode_gap_us},
         max_time_s_(settings_.max_time_s.value_or(default_max_time_s())) {}
 
   Measurement run() {
@@ -38,14 +39,14 @@ class Sampler {
     sample();
     setup_.gate.end_case();
 
-    const double step_us = setup_.timer.step_us();
-    result_.times = summarise(result_.samples_us, step_us);
+    result_.times = summarise(result_.samples_us, precision_.step_us);
     SamplingRecord& record = result_.record;
     record.samples = std::ssize(result_.samples_us);
     record.noise_percent = margin_percent(result_.times);
     const bool has_no_interval_by_request = settings_.iters && !result_.times.ci_low;
     record.noisy =
-        !has_no_interval_by_request && !is_precise(result_.times, noise_percent_, step_us);
+        !has_no_interval_by_request &&
+        !is_precise(result_.times, precision_.noise_percent, precision_.least_margin_us());
     result_.conditions = setup_.gate.conditions();
     result_.warnings = setup_.gate.warnings();
     return std::move(result_);
@@ -99,7 +100,7 @@ class Sampler {
   }
 
   void sample() {
-    const auto rule = make_stopping_rule(stop_, noise_percent_, setup_.timer.step_us());
+    const auto rule = make_stopping_rule(stop_, precision_);
     std::vector<double>& samples = result_.samples_us;
     std::string& stopped_by = result_.record.stopped_by;
     std::int64_t wanted = settings_.iters.value_or(max_samples);
@@ -156,7 +157,7 @@ class Sampler {
   const SamplerSetup& setup_;
   const Sampling& settings_;
   StopRule stop_;
-  double noise_percent_;
+  Precision precision_;
   double max_time_s_;
   double next_report_s_ = 0;
   Measurement result_;

@@ -40,6 +40,9 @@ struct SamplerSetup {
   double default_max_time_s;  // for the interval rule; nvbench's and primbench's have their own
   std::int64_t turns = 1;     // the count of samples is a multiple, unless --iters gives it
   double min_time_s = 0;      // before a rule may stop it
+  // Samples may fall equally often on two times this far apart. No number of them then narrows the
+  // median's interval, so a margin of this size is accepted, unless the settings give a precision.
+  double mode_gap_us = 0;
 };
 
 Measurement take_samples(const SamplerSetup& setup);

@@ -14,8 +14,7 @@ namespace {
 // Stops once the median's confidence interval is narrow enough.
 class IntervalRule final : public StoppingRule {
  public:
-  IntervalRule(double noise_percent, double step_us)
-      : noise_percent_(noise_percent), step_us_(step_us) {}
+  explicit IntervalRule(const Precision& precision) : precision_(precision) {}
 
   void add(double sample_us) override { samples_.push_back(sample_us); }
 
@@ -25,13 +24,15 @@ class IntervalRule final : public StoppingRule {
     }
     // Each test costs a sort and is a chance to stop by luck, so the tests grow rarer.
     next_test_ = samples_.size() + samples_.size() / 4;
-    return is_precise(summarise(samples_, step_us_), noise_percent_, step_us_);
+    const double step_us = precision_.step_us;
+    return is_precise(summarise(samples_, step_us), precision_.noise_percent,
+                      elapsed_s < strict_time_s ? step_us : precision_.least_margin_us());
   }
 
  private:
   static constexpr double min_time_s = 0.02;
-  double noise_percent_;
-  double step_us_;
+  static constexpr double strict_time_s = 0.05;  // enough for most times that have one mode
+  Precision precision_;
   std::vector<double> samples_;
   std::size_t next_test_ = 10;
 };
@@ -110,15 +111,14 @@ class EntropyRule final : public StoppingRule {
 
 }  // namespace
 
-std::unique_ptr<StoppingRule> make_stopping_rule(StopRule rule, double noise_percent,
-                                                 double step_us) {
+std::unique_ptr<StoppingRule> make_stopping_rule(StopRule rule, const Precision& precision) {
   if (rule == StopRule::window) {
-    return std::make_unique<WindowRule>(noise_percent);
+    return std::make_unique<WindowRule>(precision.noise_percent);
   }
   if (rule == StopRule::entropy) {
     return std::make_unique<EntropyRule>();
   }
-  return std::make_unique<IntervalRule>(noise_percent, step_us);
+  return std::make_unique<IntervalRule>(precision);
 }
 
 }  // namespace gpubench

@@ -1,11 +1,21 @@
 // Rules that say when there are enough samples.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include <gpubench/sampling.hpp>
 
 namespace gpubench {
+
+// How well the median is to be known.
+struct Precision {
+  double noise_percent;
+  double step_us;      // the timer's
+  double mode_gap_us;  // see SamplerSetup
+
+  double least_margin_us() const { return std::max(step_us, mode_gap_us); }
+};
 
 class StoppingRule {
  public:
@@ -14,7 +24,6 @@ class StoppingRule {
   virtual bool is_met(double elapsed_s) = 0;
 };
 
-std::unique_ptr<StoppingRule> make_stopping_rule(StopRule rule, double noise_percent,
-                                                 double step_us);
+std::unique_ptr<StoppingRule> make_stopping_rule(StopRule rule, const Precision& precision);
 
 }  // namespace gpubench

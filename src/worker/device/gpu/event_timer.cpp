@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "src/worker/device/gpu/small_kernels.hpp"
+
 namespace gpubench::gpu {
 namespace {
 
@@ -24,6 +26,11 @@ EventTimer::Event EventTimer::make_event() {
 }
 
 void EventTimer::prepare(std::int64_t number) {
+  // A call's time depends on the count of launches before it, with a period of four. Without this
+  // shift, one process could see only the short time, and the next only the long one.
+  if (++prepared_ % 4 == 0) {
+    launch_empty(device_.place().stream);
+  }
   work_.prepare(number);
   if (work_.cold) {
     device_.evict();

@@ -33,6 +33,7 @@ class EventTimer final : public DeviceTimer {
   double step_us_;
   Event start_ = make_event();
   Event stop_ = make_event();
+  std::int64_t prepared_ = 0;
   std::int64_t kept_ = 0;
   std::int64_t expired_ = 0;
 };
