@@ -44,11 +44,12 @@ class SpoilingTest {
       return "";
     }
     reference_is_zero_.reset();
-    was_zero_ = true;
     if (fails_anywhere(zero)) {
       return "";
     }
-    const bool is_zero_right = reference_is_zero_.value_or(was_zero_) || is_unwritten();
+    // A selection leaves the end of its output poisoned.
+    const bool is_zero_right = reference_is_zero_.value_or(holds_only_zeros_and(
+        place_, {buffer_.data, buffer_.bytes()}, static_cast<unsigned char>(Poison::nan)));
     // Equal values everywhere may pass a check of order, or of what a call must leave alone.
     const auto first_alone = [&](BufferView part) {
       zero(part);
@@ -65,17 +66,6 @@ class SpoilingTest {
 
  private:
   using Spoil = std::function<void(const BufferView&)>;
-
-  // As an empty selection's output is.
-  bool is_unwritten() {
-    const ByteRange range{buffer_.data, std::min(buffer_.bytes(), max_part_bytes)};
-    const SavedPart saved(place_, buffer_, 0, range.bytes);
-    const std::uint64_t before = digester_({range});
-    set_bytes(place_, buffer_.data, static_cast<unsigned char>(Poison::nan), saved.part().bytes());
-    const bool is_same = digester_({range}) == before;
-    saved.restore();
-    return is_same;
-  }
 
   bool fails_at_start(const Spoil& spoil) {
     const auto bytes = few_elements * static_cast<std::int64_t>(buffer_.element_bytes);
@@ -98,7 +88,6 @@ class SpoilingTest {
     const std::uint64_t before = digester_({range});
     spoil(saved.part());
     const bool has_changed = digester_({range}) != before;
-    was_zero_ = was_zero_ && !has_changed;
     // An unchanged buffer passes, but may still tell what the reference is.
     const bool fails = (has_changed || max_elements == all_elements) && any_fails(max_elements);
     saved.restore();
@@ -134,7 +123,6 @@ class SpoilingTest {
   const Checks& checks_;
   Digester& digester_;
   const BufferView& buffer_;
-  bool was_zero_ = true;
   std::optional<bool> reference_is_zero_;
 };
 

@@ -38,6 +38,15 @@ struct SetSparseByte {
   }
 };
 
+struct IsOtherByte {
+  Buffer<unsigned char> bytes;
+  unsigned char poison;
+
+  GPUBENCH_HOST_DEVICE std::uint64_t operator()(std::int64_t i) const {
+    return bytes[i] != 0 && bytes[i] != poison ? 1 : 0;
+  }
+};
+
 struct LowestByteSet {
   std::int64_t element_bytes;
 
@@ -95,6 +104,11 @@ void set_sparse_bytes(Place place, ByteRange range, unsigned char value, std::in
   }
   for_each(place, (range.bytes / SetSparseByte::spacing + 1) * SetSparseByte::length,
            SetSparseByte{bytes_in(range), value, {RandomBits{0}(round)}});
+}
+
+bool holds_only_zeros_and(Place place, ByteRange range, unsigned char poison) {
+  return fold(place, range.bytes, std::uint64_t{0}, IsOtherByte{bytes_in(range), poison}, Sum{}) ==
+         0;
 }
 
 void fill_with_nonzero(Place place, const BufferView& buffer) {

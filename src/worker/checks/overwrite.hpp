@@ -12,6 +12,9 @@ void fill_with_halfwords(Place place, ByteRange range, std::uint16_t halfword);
 // Sets 16 bytes in every 64 KiB, too few to change what a cache holds. `round` moves them.
 void set_sparse_bytes(Place place, ByteRange range, unsigned char value, std::int64_t round);
 
+// Whether each byte is either zero or the given poison. Waits for the stream.
+bool holds_only_zeros_and(Place place, ByteRange range, unsigned char poison);
+
 // Gives every element a value that is not zero: a huge one if it is real, else 1, which is still
 // safe to use as an index.
 void fill_with_nonzero(Place place, const BufferView& buffer);
