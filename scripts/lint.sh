@@ -35,8 +35,8 @@ cuda=$(dirname "$(dirname "$(realpath "$nvcc")")")
 rocm=$(scripts/hip-prefix.sh)
 tidy() {
   local flags=(-std=c++20 -DGPUBENCH_CUDA -I"$root" -I"$root/include" -isystem build/src/generated
-    -isystem "$cuda/include" -isystem "$cuda/include/cccl" -isystem "$cuda/extras/CUPTI/include"
-    -idirafter "$rocm/include")
+    -isystem build/include -isystem "$cuda/include" -isystem "$cuda/include/cccl"
+    -isystem "$cuda/extras/CUPTI/include" -idirafter "$rocm/include")
   if [[ $1 == *.cu ]]; then
     flags+=(-x cuda --cuda-path="$cuda" --cuda-host-only --cuda-gpu-arch=sm_90 -nocudalib
       -Wno-unknown-cuda-version)

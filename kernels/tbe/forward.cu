@@ -1,5 +1,7 @@
 // A thread group owns some columns of a bag, and reads those columns of each of the bag's rows
 // once.
+#include <algorithm>
+
 #include "kernels/tbe/bags.hpp"
 #include "kernels/tbe/groups.hpp"
 #include "kernels/tbe/rows.hpp"

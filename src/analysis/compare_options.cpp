@@ -76,7 +76,7 @@ void CompareOptions::set_floor(const std::string& text) {
     throw UsageError(fmt::format(
         "--floor '{}': write a time of 0 or more, like 0.5 (microseconds), 200ns or 1ms", text));
   }
-  floor_us = *floor;
+  floor_us = floor;
 }
 
 }  // namespace gpubench

@@ -71,6 +71,7 @@ std::vector<PathLock> lock_for_update(const std::string& base) {
         std::filesystem::weakly_canonical(std::filesystem::absolute(path), unknown).parent_path());
   }
   std::vector<PathLock> locks;
+  locks.reserve(folders.size());
   for (const std::filesystem::path& folder : folders) {
     locks.emplace_back(folder / "baseline update", IfClaimed::wait);
   }

@@ -38,9 +38,9 @@ Times summarise_by_mean(const std::vector<double>& samples) {
   constexpr std::size_t stretches = 6;
   constexpr double t_95 = 2.571;  // Student's, for five degrees of freedom
   if (const std::size_t length = samples.size() / stretches; length > 0) {
-    std::vector<double> means;
+    std::vector<double> means(stretches);
     for (std::size_t stretch = 0; stretch < stretches; ++stretch) {
-      means.push_back(moments_of(std::span(samples).subspan(stretch * length, length)).mean);
+      means[stretch] = moments_of(std::span(samples).subspan(stretch * length, length)).mean;
     }
     const double margin = t_95 * moments_of(means).deviation() / std::sqrt(stretches);
     times.ci_low = std::max(0.0, times.median - margin);

@@ -117,10 +117,10 @@ ChildProcess::ChildProcess(const std::string& program, const std::vector<std::st
   output_ = LineReader(std::move(output.read_end));
 }
 
-std::string ChildProcess::end(double timeout_s) {
+std::optional<int> ChildProcess::stop(double timeout_s) {
   const pid_t id = std::exchange(id_, 0);
   if (id == 0) {
-    return "had ended";
+    return std::nullopt;
   }
   input_ = Descriptor();
   int status = 0;
@@ -138,6 +138,15 @@ std::string ChildProcess::end(double timeout_s) {
   // A launcher passes on its rank's end as a shell would.
   was_killed_ = has_ended && (WIFSIGNALED(status) ? WTERMSIG(status) == SIGKILL
                                                   : WEXITSTATUS(status) == 128 + SIGKILL);
+  return status;
+}
+
+std::string ChildProcess::end(double timeout_s) {
+  const std::optional<int> stopped = stop(timeout_s);
+  if (!stopped) {
+    return "had ended";
+  }
+  const int status = *stopped;
   if (WIFSIGNALED(status)) {
     return fmt::format("was ended by signal {} ({})", WTERMSIG(status),
                        strsignal(WTERMSIG(status)));

@@ -20,7 +20,7 @@ class ChildProcess {
   ChildProcess(const std::string& program, const std::vector<std::string>& arguments,
                Kind kind = Kind::plain);
   ChildProcess(const ChildProcess&) = delete;
-  ~ChildProcess() { end(0); }
+  ~ChildProcess() { stop(0); }
 
   // A child that has gone shows as the end of its output.
   void send(std::string_view text) const { static_cast<void>(input_.write(text)); }
@@ -33,6 +33,9 @@ class ChildProcess {
   bool was_killed() const { return was_killed_; }        // likewise: by SIGKILL, and not from us
 
  private:
+  // The status that waitpid() gave, unless it had ended before.
+  std::optional<int> stop(double timeout_s);
+
   pid_t id_ = 0;
   Kind kind_;
   bool was_not_found_ = false;

@@ -133,7 +133,8 @@ void OutputFile::write(std::string_view text) const {
     const bool is_written = isatty(through_.number()) == 0 ? through_.write(text)
                                                            : through_.write(printable_lines(text));
     // A reader that has seen enough, as `head` has, is no fault.
-    if (!is_written && !(is_standard_output_ && errno == EPIPE)) {
+    const bool reader_has_left = is_standard_output_ && errno == EPIPE;
+    if (!is_written && !reader_has_left) {
       fail(errno);
     }
     return;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include <gpubench/detail/statistics.hpp>
 #include <gpubench/error.hpp>
 

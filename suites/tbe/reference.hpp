@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
+#include <bit>
 #include <span>
 
 #include "suites/tbe/embeddings.hpp"
@@ -16,15 +16,21 @@ struct Term {
   bool is_repeat = false;  // of another in its sum
 };
 
-// Leaves the order as it is.
+// By a hash table with linear probing: every request of a case is checked, and a sort for each bag
+// would take most of that time.
 inline void mark_repeats(std::span<Term> terms) {
-  std::vector<Term*> sorted(terms.size());
-  std::iota(sorted.begin(), sorted.end(), terms.data());
-  const auto identity = [](const Term* term) { return std::pair(term->element, term->scale); };
-  std::sort(sorted.begin(), sorted.end(),
-            [&](Term* a, Term* b) { return identity(a) < identity(b); });
-  for (std::size_t i = 1; i < sorted.size(); ++i) {
-    sorted[i]->is_repeat = identity(sorted[i]) == identity(sorted[i - 1]);
+  std::vector<const Term*> seen(std::bit_ceil(4 * terms.size()));
+  for (Term& term : terms) {
+    const RandomBits hash{std::bit_cast<std::uint64_t>(term.scale)};
+    for (std::size_t slot = hash(term.element);; ++slot) {
+      const Term*& other = seen[slot & (seen.size() - 1)];
+      term.is_repeat =
+          other != nullptr && other->element == term.element && other->scale == term.scale;
+      if (other == nullptr || term.is_repeat) {
+        other = &term;
+        break;
+      }
+    }
   }
 }
 

@@ -52,6 +52,7 @@ void measure_call(TimedCall& call, CaseResult& result) {
   }
   if (settings.check) {
     call.listener({.phase = Phase::checking});
+    call.samples.try_remaining_band_poisons();
     if (settings.mode == Mode::measure) {
       check_for_late_cache(
           call.checker, call.samples.steady_digest(), result.time_us->median,

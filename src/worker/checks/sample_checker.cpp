@@ -79,18 +79,39 @@ void SampleChecker::begin() {
     if (judges_samples() && digest_suffices() && 3 * checker_.check_cost_s() > allowance_s_) {
       check_untimed_call("on a repeated call, ");  // shows whether the last bits vary
     }
-    if (GuardBands& bands = checker_.bands(); on_any_rank(checker_, !bands.all().empty())) {
-      for (const BandPoison poison :
-           {BandPoison::huge, BandPoison::huge_negative, BandPoison::ordinary}) {
-        bands.fill(poison);
-        check_untimed_call("on a repeated call, ");
-        checker_.check_bands();
-      }
-      bands.fill(BandPoison::nan);
+    if (on_any_rank(checker_, !checker_.bands().all().empty())) {
+      band_poisons_ = {BandPoison::nan, BandPoison::ordinary, BandPoison::huge_negative,
+                       BandPoison::huge};
+      next_band_poison();
     }
-    allowance_s_ = spent_s_;
+    // Where a digest can judge a call, the first samples serve as these calls.
+    if (!judges_samples() || !digest_suffices() || changes_ > 0) {
+      try_remaining_band_poisons();
+    }
   }
   find_outputs_without_state();
+}
+
+void SampleChecker::next_band_poison() {
+  checker_.bands().fill(band_poisons_.back());
+  band_poisons_.pop_back();
+  if (band_poisons_.empty()) {
+    allowance_s_ = spent_s_;
+  }
+}
+
+void SampleChecker::end_band_poison() {
+  if (!band_poisons_.empty()) {
+    checker_.check_bands();
+    next_band_poison();
+  }
+}
+
+void SampleChecker::try_remaining_band_poisons() {
+  while (!band_poisons_.empty()) {
+    check_untimed_call("on a repeated call, ");
+    end_band_poison();
+  }
 }
 
 void SampleChecker::keep_cache_hot(bool poison_is_sparse) {
@@ -156,7 +177,8 @@ bool SampleChecker::must_check_in_full(bool is_first_of_its_kind) {
 void SampleChecker::judge_call(const std::string& occasion) {
   const std::uint64_t digest = checker_.digest_of_results();
   const bool is_first = note_digest(digest);
-  if (digest_suffices() && passed_.contains({setup_.turn, digest})) {
+  latest_has_passed_ = digest_suffices() && passed_.contains({setup_.turn, digest});
+  if (latest_has_passed_) {
     checker_.count_checked_call();
     return;
   }
@@ -196,6 +218,7 @@ void SampleChecker::check_untimed_call(const std::string& occasion) {
 void SampleChecker::check_sample() {
   if (judges_samples()) {
     judge_call("on a timed call, ");
+    end_band_poison();
   } else if (has_checks_ && can_afford(extra_call_cost_s_)) {
     check_extra_call("on a repeated call, ");
   }
@@ -211,6 +234,9 @@ void SampleChecker::check_last_call() {
   if (!judges_samples() || !digest_suffices() || checker_.checks().has_custom_check() ||
       !checker_.body().hooks.empty()) {
     checker_.check_call(setup_, occasion);
+    return;
+  }
+  if (latest_has_passed_ && samples_ > 0) {
     return;
   }
   checker_.set_up(setup_);

@@ -14,14 +14,19 @@ class SampleChecker {
   // If not `checks`, samples are still prepared in the same way, so that they take the same time.
   SampleChecker(ResultChecker& checker, bool checks);
 
-  // After the first call on the real inputs. Makes a call for each other poison in the bands.
+  // After the first call on the real inputs. The next calls each find another poison in the bands.
   void begin();
 
   // Poisons the outputs, and runs the body's hooks.
   void prepare_sample(std::int64_t number);
   // Judges that sample if it can. If the body carries state, may make an untimed call instead.
   void check_sample();
+  // Makes untimed calls for those that too few samples have left untried.
+  void try_remaining_band_poisons();
+  // Makes one more call, unless the latest sample has passed by its digest and was the last of
+  // many.
   void check_last_call();
+  void note_many_unchecked_calls() { latest_has_passed_ = false; }
 
   // Hot samples must find the cache as the call before left it, which poison and digests undo. So
   // each then follows an untimed call, and only a few bytes of its outputs are poisoned.
@@ -45,6 +50,8 @@ class SampleChecker {
   void check_extra_call(const std::string& occasion);
   void check_untimed_call(const std::string& occasion);
   void find_outputs_without_state();
+  void next_band_poison();
+  void end_band_poison();
 
   ResultChecker& checker_;
   bool checks_;
@@ -56,7 +63,9 @@ class SampleChecker {
   bool poison_is_sparse_ = false;
   bool cache_is_disturbed_ = true;
 
-  CallSetup setup_;  // of the latest call
+  CallSetup setup_;                       // of the latest call
+  bool latest_has_passed_ = false;        // by its digest
+  std::vector<BandPoison> band_poisons_;  // those still to come, the next one last
   std::int64_t samples_ = 0;
   std::set<std::pair<std::int64_t, std::uint64_t>> passed_;          // turns and digests
   std::map<std::pair<std::int64_t, Poison>, std::uint64_t> latest_;  // digests

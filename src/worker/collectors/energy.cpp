@@ -62,6 +62,7 @@ void collect_energy(TimedCall& call, CaseResult& result) {
     }
     call.device().wait();
   } while (watts.wait_for(std::chrono::seconds(0)) != std::future_status::ready);
+  call.samples.note_many_unchecked_calls();
   const double seconds_per_call = (clock.now_s() - start_s) / static_cast<double>(calls);
   if (const std::optional<double> power_w = watts.get()) {
     result.counters["energy"] = {*power_w * seconds_per_call, "J", "lower"};

@@ -33,10 +33,13 @@ class CheckedTimer final : public Timer {
 };
 
 // The time of a call depends on the count of launches that its stream has had, with a period of
-// four. With two launches in a call, half of the samples take about a microsecond longer.
+// four. With two launches in a call, half of the samples take about a microsecond longer. With
+// one, the modes are closer.
 double mode_gap_us(const TimedCall& call, TimerKind kind, std::optional<std::int64_t> launches) {
-  const bool times_gaps = kind != TimerKind::kernel && kind != TimerKind::graph;
-  return times_gaps && launches != 1 && !call.device().place().on_host ? 1 : 0;
+  if (kind == TimerKind::kernel || kind == TimerKind::graph || call.device().place().on_host) {
+    return 0;
+  }
+  return launches == 1 ? 0.25 : 1;
 }
 
 void sample_with(Timer& timer, TimerKind kind, std::optional<std::int64_t> launches,

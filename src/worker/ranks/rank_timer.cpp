@@ -1,5 +1,6 @@
 #include "src/worker/ranks/rank_timer.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace gpubench {
