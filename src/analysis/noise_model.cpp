@@ -7,7 +7,8 @@ namespace {
 
 constexpr ProcessNoise kernel_noise{0.0015, 0.06, 0.25};
 constexpr ProcessNoise graph_noise{0.0015, 0.01, 0.02};
-constexpr ProcessNoise batch_noise{0.0015, 0.06, 0.25};  // nvbench's, of launches back to back
+constexpr ProcessNoise batch_noise{0.0015, 0.06, 0.25};   // nvbench's, of launches back to back
+constexpr ProcessNoise blocking_noise{0.0015, 0.6, 0.5};  // the host's clock, around GPU work
 constexpr ProcessNoise cold_host_noise{0.02, 0.12, 0.5};
 constexpr ProcessNoise hot_host_noise{0.02, 0.008, 0.02};
 constexpr ProcessNoise loop_noise{0.02, 0.00005, 0.0002};  // a mean over millions of CPU calls
@@ -35,6 +36,8 @@ ProcessNoise process_noise(const CaseResult& result) {
     noise.absolute_us *= 1 + gaps;
   } else if (method.timer == "kernel" || method.timer == "batch") {
     noise = method.timer == "kernel" ? kernel_noise : batch_noise;
+  } else if (method.timer == "host") {
+    noise = blocking_noise;
   } else {
     noise.absolute_us += gaps * event_noise_per_gap_us;
   }

@@ -245,6 +245,13 @@ def test_the_graph_timer_has_its_own_floor_and_events_point_to_it(gpubench):
         assert any("--timer graph" in note for note in notes) == (timer == "events")
 
 
+@pytest.mark.parametrize(("timer", "verdict"), [("events", "slower"), ("host", "unclear")])
+def test_a_gpu_call_that_waits_has_the_noise_of_the_host(gpubench, timer, verdict):
+    write("a.json", [timed_by(timer, 21)])
+    write("b.json", [timed_by(timer, 22.5)])
+    assert verdicts(compared(gpubench, "a.json b.json", code=None)) == {"s/b[n=1]": verdict}
+
+
 @pytest.mark.parametrize(("launches", "verdict"), [(1, "slower"), (20, "unclear")])
 def test_each_launch_adds_to_the_noise_of_events(gpubench, launches, verdict):
     write("a.json", [timed_by("events", 60)])
