@@ -84,9 +84,9 @@ std::vector<double> without_stall(std::vector<double> values) {
     return values;
   }
   const auto stands_apart = [&](double value, double neighbour, std::span<const double> rest) {
-    const double least_share = count == 2 ? large_slowdown - 1 : 0.15;
+    const double min_share = count == 2 ? large_slowdown - 1 : 0.15;
     return std::abs(value - neighbour) >
-           std::max(least_share * std::abs(neighbour),
+           std::max(min_share * std::abs(neighbour),
                     outlier_deviations * moments_of(rest).deviation());
   };
   if (stands_apart(values.back(), values[count - 2], std::span(values).first(count - 1))) {

@@ -194,6 +194,24 @@ void note_runs_left_out(const MatchedCase& matched, const ComparedCase& compared
   }
 }
 
+void note_absent_metrics(const std::vector<MatchedCase>& cases, std::vector<std::string>& notes) {
+  std::map<std::string, int> counts;
+  for (const MatchedCase& matched : cases) {
+    if (matched.base.empty() || matched.next.empty() || !matched.next.back()->time_us) {
+      continue;
+    }
+    for (const auto& [name, counter] : matched.base.back()->counters) {
+      if (!counter.better.empty() && !matched.next.back()->counters.contains(name)) {
+        ++counts[name];
+      }
+    }
+  }
+  for (const auto& [name, count] : counts) {
+    notes.push_back(fmt::format(
+        "NEW lacks the metric {} in {} of the cases, so it is not judged there", name, count));
+  }
+}
+
 void note_lack_of_spread(Comparison& comparison) {
   std::map<std::string_view, int> counts;
   for (const ComparedCase& compared : comparison.cases) {
@@ -298,6 +316,7 @@ Comparison compare(const std::vector<Results>& base, const std::vector<Results>&
       }
     }
     add_file_findings(match, comparison);
+    note_absent_metrics(cases, comparison.notes);
     note_capped_cases(match, comparison);
     used.insert(match.base.begin(), match.base.end());
     used.insert(whole.next.begin(), whole.next.end());

@@ -13,7 +13,7 @@ namespace gpubench {
 namespace {
 
 constexpr double percent_without_spread = 20;
-constexpr double least_percent = 5;  // a few runs can agree by chance
+constexpr double min_percent = 5;  // a few runs can agree by chance
 constexpr double percent_beyond_any_spread = 50;
 constexpr std::size_t runs_for_a_spread = 3;
 
@@ -69,7 +69,7 @@ bool has_worsened(const std::vector<double>& base, const std::vector<double>& ne
   }
   const double margin = interval_t(before.count - 1) * before.deviation() *
                         std::sqrt(1 / before.count + 1 / static_cast<double>(next.size()));
-  return exceeds(rise > margin ? least_percent : percent_beyond_any_spread);
+  return exceeds(rise > margin ? min_percent : percent_beyond_any_spread);
 }
 
 }  // namespace

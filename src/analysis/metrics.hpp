@@ -1,4 +1,5 @@
-// How a case's counters changed. Those with a direction are judged, as the time is.
+// How a case's metrics, which files store under `counters`, changed. Those with a direction are
+// judged, with wider tolerances than the time's.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// A pattern that matches nothing is a slip, and would leave the gate other than it was meant.
+// Refuses a pattern that matches no case: it is likely a typo, and would silently have no effect.
 #pragma once
 
 #include "src/analysis/comparable.hpp"

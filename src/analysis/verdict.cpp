@@ -1,6 +1,7 @@
 #include "src/analysis/verdict.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -75,6 +76,7 @@ void accept(CaseVerdict& judged) {
 }
 
 void judge_metrics(CaseVerdict& judged, const std::string& id, const CompareOptions& options) {
+  std::vector<std::string> worse;
   for (const MetricChange& metric : judged.metrics) {
     if (!metric.is_worse) {
       continue;
@@ -85,9 +87,13 @@ void judge_metrics(CaseVerdict& judged, const std::string& id, const CompareOpti
     }
     judged.verdict = std::min(judged.verdict, Verdict::slower);
     judged.needs_retest = true;
-    judged.reason += fmt::format("{}{} is worse: {} → {}{}{}", judged.reason.empty() ? "" : "; ",
-                                 metric.name, figure_text(metric.base), figure_text(metric.next),
-                                 metric.unit.empty() ? "" : " ", metric.unit);
+    worse.push_back(fmt::format("{} is worse: {} → {}{}{}", metric.name, figure_text(metric.base),
+                                figure_text(metric.next), metric.unit.empty() ? "" : " ",
+                                metric.unit));
+  }
+  if (!worse.empty()) {
+    judged.reason = fmt::format("{}{}{}", fmt::join(worse, "; "),
+                                judged.reason.empty() ? "" : "; of the time: ", judged.reason);
   }
 }
 

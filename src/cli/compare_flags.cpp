@@ -21,16 +21,17 @@ void add_compare_flags(CLI::App& flags, CompareOptions& options, ComparisonForma
   flags
       .add_option_function<std::string>(
           "--floor", [&](Text floor) { options.set_floor(floor); },
-          "The least change in microseconds that counts (0.5 for events)")
+          "The least change in microseconds that counts (default: 0.5 for events)")
       ->type_name("TIME")
       ->group(group);
   add_path_flag(flags, "--accept", options.accept_path,
-                "Changes that are meant, one to a line: PATTERN +30%")
+                "A file of accepted regressions, one to a line: PATTERN +30%")
       ->group(group);
   flags.add_flag("--strict", options.strict, "Fail on unclear cases too")->group(group);
   flags.add_flag("--allow-other-gpu", options.allow_other_gpu, "Compare across GPU models")
       ->group(group);
-  add_enum_flag<ComparisonFormat>(flags, "--format", format, "How to print the comparison (table)")
+  add_enum_flag<ComparisonFormat>(flags, "--format", format,
+                                  "How to print the comparison (default: table)")
       ->group(group);
 }
 

@@ -13,8 +13,8 @@ namespace gpubench {
 // rewritten at intervals, and the cases between go to a journal beside the JSON file.
 class Recorder {
  public:
-  // Any path may be empty. All throw MachineError if a file cannot be written, and
-  // this UsageError if another run is writing one.
+  // Any path may be empty. Throws UsageError if another run is writing one of the files. Every
+  // member throws MachineError if a file cannot be written.
   explicit Recorder(const std::string& json_path, const std::string& csv_path = "",
                     const std::string& peer_csv_path = "");
 

@@ -100,6 +100,7 @@ std::string rerun_command(const CaseResult& result, const Context& context) {
   }
   command += context.setting("timer") == "graph" ? " --timer graph" : "";
   command += context.setting("power") == "sustained" ? " --power sustained" : "";
+  command += context.setting("energy") == "true" ? " --energy" : "";
   for (const auto& [name, flag] :
        {std::pair("eviction_bytes", " --eviction-bytes "), {"seed", " --seed "}}) {
     command += context.setting(name).empty() ? "" : flag + shell_quoted(context.setting(name));

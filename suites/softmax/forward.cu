@@ -13,12 +13,25 @@ namespace {
 
 using Call = std::function<void(Stream)>;
 
+// Looked up within the call, which a variant from GPUBENCH_VARIANT never makes.
+template <class Function>
+Function function_of(const std::string& variant, const std::map<std::string, Function>& functions) {
+  if (!functions.contains(variant)) {
+    throw std::logic_error("no function is listed for the variant " + variant);
+  }
+  return functions.at(variant);
+}
+
 template <class T>
 Call host_call(const std::string& variant, const T* x, T* y, Shape shape) {
   const std::map<std::string, void (*)(const T*, T*, Shape)> functions{
-      {"naive", host::naive<T>}, {"safe", host::safe<T>}, {"online", host::online<T>}};
-  const auto function = functions.contains(variant) ? functions.at(variant) : host::tuned<T>;
+      {"naive", host::naive<T>},
+      {"safe", host::safe<T>},
+      {"online", host::online<T>},
+      {"tuned", host::tuned<T>},
+      {"portable", host::tuned<T>}};
   return [=](Stream) {
+    const auto function = function_of(variant, functions);
     over_host_threads(shape, [&](std::int64_t first, Shape part) {
       function(x + first * shape.length, y + first * shape.length, part);
     });
@@ -35,8 +48,9 @@ Call gpu_call(Case& c, const std::string& variant, const T* x, T* y, Shape shape
     const auto function = variant == "tuned" ? tuned<T> : portable<T>;
     return [=](Stream stream) { function(x, y, shape, scratch, stream); };
   }
-  const auto function = variant == "naive" ? naive<T> : (variant == "safe" ? safe<T> : online<T>);
-  return [=](Stream stream) { function(x, y, shape, stream); };
+  const std::map<std::string, void (*)(const T*, T*, Shape, Stream)> functions{
+      {"naive", naive<T>}, {"safe", safe<T>}, {"online", online<T>}};
+  return [=](Stream stream) { function_of(variant, functions)(x, y, shape, stream); };
 }
 
 template <class T>

@@ -59,8 +59,11 @@ Flag hosts_flag() {
 }
 
 Flag category_flag() {
-  return {
-      "-c,--category", "What --param may change (closed)", optional, text, {.choices = categories}};
+  return {"-c,--category",
+          "What --param may change (default: closed)",
+          optional,
+          text,
+          {.choices = categories}};
 }
 
 Config config_of(const Arguments& arguments) {

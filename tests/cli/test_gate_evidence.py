@@ -196,6 +196,13 @@ def test_a_metric_with_a_direction_is_judged_and_every_one_is_shown(gpubench, ba
         )
 
 
+def test_a_metric_that_new_lacks_is_named(gpubench):
+    write("a.json", [case(counters={"hits": {"value": 9, "better": "higher"}})])
+    write("b.json", [case()])
+    assert "NEW lacks the metric hits in 1 of" in gpubench("compare a.json b.json").stdout
+    assert "lacks" not in gpubench("compare b.json a.json").stdout
+
+
 def test_a_rate_that_derives_from_the_time_is_not_judged_again(gpubench):
     write("a.json", [with_metric(100)])
     write("b.json", [with_metric(100 / 1.4, median=140)])

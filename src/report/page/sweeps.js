@@ -13,13 +13,13 @@ function sweepsOf(cases) {
 const varyingAxes = (cases) => axesOf(cases).filter((axis) => valuesOf(cases, axis).length > 1);
 
 // Files do not say which axis a sweep varies: the likeliest comes first, the reader can change it.
-function sweptAxes({ name, cases }, rivalAxis) {
+function sweptAxes({ name, cases }, variantAxis) {
   const rank = (axis) => {
     const values = valuesOf(cases, axis);
     const areNumbers = values.every((value) => typeof value === "number");
     return axis === name ? Number.MAX_VALUE : values.length + (areNumbers ? cases.length : 0);
   };
-  return varyingAxes(cases).filter((axis) => axis !== rivalAxis).sort((a, b) => rank(b) - rank(a));
+  return varyingAxes(cases).filter((axis) => axis !== variantAxis).sort((a, b) => rank(b) - rank(a));
 }
 
 // The axes that must be held still for a line to have one point at each x.
@@ -111,8 +111,8 @@ function legend(cases, lineAxis, variants, hidden, redraw) {
 function sweepView(sweep) {
   const { cases } = sweep;
   const declared = cases.find((result) => result.rivalry)?.rivalry.axis ?? "variant";
-  const rivalAxis = varyingAxes(cases).includes(declared) ? declared : undefined;
-  const shapeAxes = sweptAxes(sweep, rivalAxis);
+  const variantAxis = varyingAxes(cases).includes(declared) ? declared : undefined;
+  const shapeAxes = sweptAxes(sweep, variantAxis);
   const choice = { x: 0, slice: 0, hidden: new Set() };
   const view = html("div");
   const choose = (change) => {
@@ -122,10 +122,10 @@ function sweepView(sweep) {
     view.querySelectorAll("select, input")[focused]?.focus();
   };
   const draw = () => {
-    const xAxis = shapeAxes[choice.x] ?? rivalAxis;
+    const xAxis = shapeAxes[choice.x] ?? variantAxis;
     const others = shapeAxes.filter((axis) => axis !== xAxis);
-    // Without rivals, the lines are free to show another axis, such as cold and hot.
-    const lineAxis = rivalAxis ?? heldAxes(cases, [xAxis], others)
+    // Without variants, the lines are free to show another axis, such as cold and hot.
+    const lineAxis = variantAxis ?? heldAxes(cases, [xAxis], others)
       .findLast((axis) => valuesOf(cases, axis).length <= COLORS.length);
     const held = heldAxes(cases, [xAxis, lineAxis], others.filter((axis) => axis !== lineAxis));
     const slices = groupBy(cases, keyOn(held)).sort((a, b) => b.length - a.length);
@@ -141,7 +141,7 @@ function sweepView(sweep) {
           (slice) => choose({ slice }))),
       legend(cases, lineAxis, variants, choice.hidden, () => choose({})),
       html("div", { class: "charts" }, charted.length > 0 && sweepCharts(lines, xAxis, styleOf)),
-      winners(charted, cases.filter(isShown), { rivalAxis, shapeAxes, styleOf }));
+      winners(charted, cases.filter(isShown), { variantAxis, shapeAxes, styleOf }));
   };
   draw();
   return view;

@@ -46,19 +46,19 @@ void measure_call(TimedCall& call, CaseResult& result) {
     call_once(call.checker, settings);
     call_once(call.checker, settings);  // the host's time for the first is not typical
   }
-  call.samples.begin();
+  call.sample_checker.begin();
   if (settings.mode == Mode::measure) {
     run_collectors(call, result);
   }
   if (settings.check) {
     call.listener({.phase = Phase::checking});
-    call.samples.try_remaining_band_poisons();
+    call.sample_checker.try_remaining_band_poisons();
     if (settings.mode == Mode::measure) {
       check_for_late_cache(
-          call.checker, call.samples.steady_digest(), result.time_us->median,
+          call.checker, call.sample_checker.steady_digest(), result.time_us->median,
           [&](const auto& prepare) { return call.probe_us(prepare); }, call.listener);
     }
-    call.samples.check_last_call();
+    call.sample_checker.check_last_call();
   }
 }
 

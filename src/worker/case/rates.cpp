@@ -88,7 +88,7 @@ std::optional<std::string> excess_of_bytes(WorkerContext& context, const Work& w
 
 std::optional<std::string> excess_of_flops(WorkerContext& context, const Work& work,
                                            const CaseResult& result) {
-  const double share = least_arithmetic_us(context, work) / std::max(result.time_us->median, 0.001);
+  const double share = min_arithmetic_us(context, work) / std::max(result.time_us->median, 0.001);
   if (share <= max_share_of_ceiling) {
     return std::nullopt;
   }
@@ -100,7 +100,7 @@ std::optional<std::string> excess_of_flops(WorkerContext& context, const Work& w
 
 }  // namespace
 
-double least_arithmetic_us(WorkerContext& context, const Work& work) {
+double min_arithmetic_us(WorkerContext& context, const Work& work) {
   const bool is_memory_bound = work.flops <= (work.read + work.written) / 4;  // on any GPU
   Ceilings& ceilings = context.record().ceilings;
   if (!is_memory_bound && !ceilings.contains(flop_ceiling_key(work)) &&

@@ -17,7 +17,7 @@ Rates rates_of(const Work& work, double time_us, const Ceilings& ceilings);
 
 // The least time that the flops can take; 0 if they hardly count, or there is no ceiling for them.
 // Measures that ceiling if this is the first case to need it.
-double least_arithmetic_us(WorkerContext& context, const Work& work);
+double min_arithmetic_us(WorkerContext& context, const Work& work);
 
 void add_work(const Work& work, CaseResult& result);
 

@@ -4,10 +4,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cmath>
+#include <algorithm>
 
 #include <gpubench/detail/text.hpp>
 
+#include "src/worker/case/counters.hpp"
 #include "src/worker/case/measure.hpp"
 #include "src/worker/case/rates.hpp"
 
@@ -81,12 +82,7 @@ void RunningCase::work(Work work) {
 }
 
 void RunningCase::counter(std::string name, double value, std::string unit, Better better) {
-  constexpr std::array directions{"", "higher", "lower"};
-  if (!std::isfinite(value)) {
-    throw std::invalid_argument("the counter '" + name + "' is not a finite number");
-  }
-  declared_.counters[name] = {value, std::move(unit),
-                              directions.at(static_cast<std::size_t>(better))};
+  set_counter(declared_, name, value, std::move(unit), better);
 }
 
 std::optional<CallTime> RunningCase::call_time() const {
@@ -177,7 +173,7 @@ void RunningCase::measure_itself(const SelfTimed& work) {
   add_findings(checker);
 }
 
-void RunningCase::measure_each(const std::vector<Candidate>& candidates, bool wait_for_themselves) {
+void RunningCase::measure_each(const std::vector<Candidate>& candidates, bool are_blocking) {
   refuse_second_measurement();
   if (call_added_variant()) {
     return;
@@ -196,7 +192,7 @@ void RunningCase::measure_each(const std::vector<Candidate>& candidates, bool wa
     SampleChecker samples(checker, context_.settings.check);
     TimedCall call{.context = context_,
                    .checker = checker,
-                   .samples = samples,
+                   .sample_checker = samples,
                    .listener = listener_,
                    .name = spec_.id,
                    .work = {.prepare = [&](std::int64_t number) { checker.prepare(number); },
@@ -204,9 +200,9 @@ void RunningCase::measure_each(const std::vector<Candidate>& candidates, bool wa
                             .cold = cold,
                             .select_turn = body.select_turn,
                             .turns = turns_},
-                   .waits_for_itself = wait_for_themselves,
+                   .is_blocking = are_blocking,
                    .sampling = sampling_,
-                   .declared = work_};
+                   .declared_work = work_};
     CaseResult result{spec_};
     measure_candidate(call, result);
     if (result.method) {

@@ -74,7 +74,7 @@ class RunningCase : public Case {
   bool call_added_variant();
   BodyCall body_call(std::function<void()> call);
   void add_findings(const ResultChecker& checker);
-  void measure_each(const std::vector<Candidate>& candidates, bool wait_for_themselves);
+  void measure_each(const std::vector<Candidate>& candidates, bool are_blocking);
 
   WorkerContext& context_;
   const Definition& benchmark_;

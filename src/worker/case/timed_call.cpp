@@ -9,7 +9,7 @@ TimerKind TimedCall::timer_kind() const {
   if (context.settings.timer != TimerChoice::events) {
     return context.settings.timer == TimerChoice::kernel ? TimerKind::kernel : TimerKind::graph;
   }
-  return waits_for_itself ? TimerKind::host : TimerKind::blocked_events;
+  return is_blocking ? TimerKind::host : TimerKind::blocked_events;
 }
 
 double TimedCall::probe_us(const std::function<void()>& prepare) {
@@ -17,11 +17,11 @@ double TimedCall::probe_us(const std::function<void()>& prepare) {
   cold.prepare = [&](std::int64_t) { prepare(); };
   cold.cold = true;
   const TimerKind kind = timer_kind();
-  if ((kind == TimerKind::blocked_events || kind == TimerKind::graph) && !defeats_blocker) {
+  if ((kind == TimerKind::blocked_events || kind == TimerKind::graph) && !synchronizes_device) {
     try {
       return device().make_timer(TimerKind::blocked_events, cold)->sample_us(0);
     } catch (const BlockerExpired&) {
-      defeats_blocker = true;
+      synchronizes_device = true;
     }
   }
   return device().make_timer(TimerKind::host, cold)->sample_us(0);

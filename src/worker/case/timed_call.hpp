@@ -14,14 +14,14 @@ namespace gpubench {
 struct TimedCall {
   WorkerContext& context;
   ResultChecker& checker;
-  SampleChecker& samples;
+  SampleChecker& sample_checker;
   const ProgressListener& listener;
-  std::string name;               // for profilers
-  TimedWork work;                 // neither poisons nor checks
-  bool waits_for_itself = false;  // from measure_blocking()
-  Sampling sampling;              // the benchmark's own defaults
-  Work declared;
-  bool defeats_blocker = false;  // once it is known to wait for the device
+  std::string name;          // for profilers
+  TimedWork work;            // neither poisons nor checks
+  bool is_blocking = false;  // from measure_blocking()
+  Sampling sampling;         // the benchmark's own defaults
+  Work declared_work;
+  bool synchronizes_device = false;  // once known; the blocking kernel cannot be used then
 
   Device& device() const { return *context.device; }
   const Ranks* ranks() const { return checker.body().ranks; }

@@ -12,7 +12,7 @@
 namespace gpubench {
 
 // No one value spoils every result: a maximum ignores NaN, and NaN stays NaN under an update in
-// place. For integers these are the nearest that they have.
+// place. Integers have no NaN, so their bands hold extreme values and zero.
 enum class BandPoison { nan, huge, huge_negative, ordinary };
 
 struct GuardBand {

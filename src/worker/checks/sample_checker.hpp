@@ -14,17 +14,17 @@ class SampleChecker {
   // If not `checks`, samples are still prepared in the same way, so that they take the same time.
   SampleChecker(ResultChecker& checker, bool checks);
 
-  // After the first call on the real inputs. The next calls each find another poison in the bands.
+  // Call it once the first result has passed. From here, the guard bands get a new poison for each
+  // call, until all have been tried.
   void begin();
 
   // Poisons the outputs, and runs the body's hooks.
   void prepare_sample(std::int64_t number);
   // Judges that sample if it can. If the body carries state, may make an untimed call instead.
   void check_sample();
-  // Makes untimed calls for those that too few samples have left untried.
+  // Makes an untimed call for each band poison that the samples were too few to try.
   void try_remaining_band_poisons();
-  // Makes one more call, unless the latest sample has passed by its digest and was the last of
-  // many.
+  // Checks bands and inputs, and one more call unless the latest call has passed by its digest.
   void check_last_call();
   void note_many_unchecked_calls() { latest_has_passed_ = false; }
 
@@ -33,7 +33,8 @@ class SampleChecker {
   void keep_cache_hot(bool poison_is_sparse);
   bool would_disturb_cache(std::int64_t cache_bytes) const;
 
-  // Whether a call that overtakes the poison would be seen by check_sample().
+  // Whether the poison is queued with no wait, so that it overwrites the result of work that starts
+  // early on another stream, and check_sample() sees that.
   bool poison_is_only_queued() const { return !waits_for_poison_ && judges_samples(); }
 
   // What the real inputs give, in turn 0 and on NaN poison, if the last few calls have repeated

@@ -1,6 +1,5 @@
-// A collector measures something about a body's call, and stores it in the case's result. To add a
-// metric, write one that sets result.counters[NAME], and list it in collectors.cpp: files, tables
-// and reports show every counter.
+// A collector measures something about a body's call, and stores it in the case's result.
+// docs/architecture.md says how to add one.
 #pragma once
 
 #include "src/worker/case/timed_call.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 
+#include "src/worker/case/counters.hpp"
 #include "src/worker/collectors/collectors.hpp"
 
 namespace gpubench {
@@ -62,11 +63,11 @@ void collect_energy(TimedCall& call, CaseResult& result) {
     }
     call.device().wait();
   } while (watts.wait_for(std::chrono::seconds(0)) != std::future_status::ready);
-  call.samples.note_many_unchecked_calls();
+  call.sample_checker.note_many_unchecked_calls();
   const double seconds_per_call = (clock.now_s() - start_s) / static_cast<double>(calls);
   if (const std::optional<double> power_w = watts.get()) {
-    result.counters["energy"] = {*power_w * seconds_per_call, "J", "lower"};
-    result.counters["power"] = {*power_w, "W", ""};
+    set_counter(result, "energy", *power_w * seconds_per_call, "J", Better::lower);
+    set_counter(result, "power", *power_w, "W", Better::neither);
   } else {
     result.warnings.emplace_back("the card's energy counter did not advance");
   }

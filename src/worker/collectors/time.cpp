@@ -13,7 +13,7 @@ namespace {
 // The call as it is sampled: poisoned before, and checked after.
 class CheckedTimer final : public Timer {
  public:
-  CheckedTimer(TimedCall& call, TimerKind kind, TimedWork work) : samples_(call.samples) {
+  CheckedTimer(TimedCall& call, TimerKind kind, TimedWork work) : samples_(call.sample_checker) {
     work.prepare = [this](std::int64_t number) { samples_.prepare_sample(number); };
     timer_ = call.device().make_timer(kind, work);
   }
@@ -51,7 +51,7 @@ void sample_with(Timer& timer, TimerKind kind, std::optional<std::int64_t> launc
                 .work = call.work,
                 .settings = merged(context.settings.sampling, call.sampling),
                 .listener = call.listener,
-                .heavy_below_us = 2 * least_arithmetic_us(context, call.declared),
+                .heavy_below_us = 2 * min_arithmetic_us(context, call.declared_work),
                 .mode_gap_us = mode_gap_us(call, kind, launches),
                 .is_among_ranks = call.ranks() != nullptr});
   result.time_us = measured.times;
@@ -78,14 +78,14 @@ void call_each_turn(TimedCall& call) {
 // poison that is held back on it, and its result is overwritten.
 void check_order_by_poison(TimedCall& call) {
   constexpr double delay_us = 2000;
-  if (!call.samples.poison_is_only_queued()) {
+  if (!call.sample_checker.poison_is_only_queued()) {
     return;
   }
   call.device().queue_delay(delay_us + call.work.queueing_us);
-  call.samples.prepare_sample(0);
+  call.sample_checker.prepare_sample(0);
   call.checker.call_and_wait();
   try {
-    call.samples.check_sample();
+    call.sample_checker.check_sample();
   } catch (const WrongResult&) {
     throw StrayWork("some work does not wait for the start event");
   }
@@ -97,7 +97,7 @@ std::optional<std::int64_t> audit_streams(TimedCall& call) {
   for (std::int64_t turn = 0; turn < std::min(call.work.turns, max_turns); ++turn) {
     const CallFacts facts = call.device().audit_streams(call.work, turn);
     launches = std::max(launches, facts.launches);
-    call.defeats_blocker = call.defeats_blocker || facts.waits_for_device;
+    call.synchronizes_device = call.synchronizes_device || facts.waits_for_device;
   }
   if (!launches) {
     check_order_by_poison(call);
@@ -105,7 +105,7 @@ std::optional<std::int64_t> audit_streams(TimedCall& call) {
   return launches;
 }
 
-bool profits(TimedCall& call) {
+bool is_faster_on_right_output(TimedCall& call) {
   return profits_from_right_output(call.checker,
                                    [&](const auto& prepare) { return call.probe_us(prepare); });
 }
@@ -119,7 +119,7 @@ void refuse_what_a_graph_would_distort(TimedCall& call) {
     }
   };
   refuse_if(call.work.cold, "a cold cache");
-  refuse_if(call.waits_for_itself, "a call that waits for its work");
+  refuse_if(call.is_blocking, "a call that waits for its work");
   refuse_if(!call.checker.body().hooks.empty() ||
                 !call.checker.buffers().with_role(BufferRole::in_place).empty(),
             "a call that needs before_each() or in_place()");
@@ -129,15 +129,16 @@ void time_alone(TimedCall& call, CaseResult& result) {
   TimerKind kind = call.timer_kind();
   const bool by_events = kind == TimerKind::blocked_events || kind == TimerKind::graph;
   const auto launches = by_events ? audit_streams(call) : std::nullopt;
-  if (kind == TimerKind::graph && profits(call)) {
+  if (kind == TimerKind::graph && is_faster_on_right_output(call)) {
     throw TimerRefused(
         "--timer graph runs calls back to back, and this one is quicker on outputs that are right "
         "already; use --timer events");
   }
   if (!call.work.cold && !call.device().place().on_host) {
-    call.samples.keep_cache_hot(
+    call.sample_checker.keep_cache_hot(
         kind != TimerKind::graph &&
-        call.samples.would_disturb_cache(call.context.record().cache_bytes) && !profits(call));
+        call.sample_checker.would_disturb_cache(call.context.record().cache_bytes) &&
+        !is_faster_on_right_output(call));
   }
   const auto sample = [&] {
     CheckedTimer timer(call, kind, call.work);
@@ -147,12 +148,13 @@ void time_alone(TimedCall& call, CaseResult& result) {
   try {
     sample();
   } catch (const BlockerExpired&) {
-    call.defeats_blocker = true;
+    call.synchronizes_device = true;
     kind = TimerKind::events;
     sample();
   }
   if (launches) {
-    call.device().audit_streams(call.work, call.work.turns - 1);  // it may have changed its ways
+    call.device().audit_streams(call.work,
+                                call.work.turns - 1);  // a late call may use other streams
   } else if (kind == TimerKind::blocked_events && call.checker.coverage().covers_any &&
              result.time_us->median < call.context.record().timer_floor_us.value_or(0) / 2) {
     throw StrayWork("the call takes less time than an empty kernel, so its work runs elsewhere");

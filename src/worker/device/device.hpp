@@ -18,7 +18,8 @@ struct TimedWork {
   bool cold = true;
   std::function<void()> synchronize_ranks{};  // if set, called just before the host's clock starts
   double queueing_us = 0;                     // the host's time for one call
-  // For a timer that makes many calls in one sample.
+  // A turn is the index of an input that the body rotates through. A timer that makes many calls in
+  // one sample selects it for each.
   std::function<void(std::int64_t)> select_turn = [](std::int64_t) {};
   std::int64_t turns = 1;
 };
@@ -91,8 +92,9 @@ class Device {
   // Undoes what a body has set for the whole stream or context, such as a persisting window.
   virtual void end_case() {}
 
-  // For these two, every kernel of `work` must have run once already. The first makes a few calls
-  // of the given number, and throws StrayWork if events would miss some of their work.
+  // For these two, every kernel of `work` must have run once already. The first makes a few calls,
+  // each prepared as the sample of this number, and throws StrayWork if events would miss some of
+  // their work.
   virtual CallFacts audit_streams(const TimedWork& /*work*/, std::int64_t /*number*/) { return {}; }
   virtual std::unique_ptr<DeviceTimer> make_timer(TimerKind kind, const TimedWork& work) = 0;
 

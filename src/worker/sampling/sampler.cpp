@@ -44,9 +44,8 @@ class Sampler {
     record.samples = std::ssize(result_.samples_us);
     record.noise_percent = margin_percent(result_.times);
     const bool has_no_interval_by_request = settings_.iters && !result_.times.ci_low;
-    record.noisy =
-        !has_no_interval_by_request &&
-        !is_precise(result_.times, precision_.noise_percent, precision_.least_margin_us());
+    record.noisy = !has_no_interval_by_request &&
+                   !is_precise(result_.times, precision_.noise_percent, precision_.min_margin_us());
     result_.conditions = setup_.gate.conditions();
     result_.warnings = setup_.gate.warnings();
     return std::move(result_);

@@ -26,7 +26,7 @@ class IntervalRule final : public StoppingRule {
     next_test_ = samples_.size() + samples_.size() / 4;
     const double step_us = precision_.step_us;
     return is_precise(summarise(samples_, step_us), precision_.noise_percent,
-                      elapsed_s < strict_time_s ? step_us : precision_.least_margin_us());
+                      elapsed_s < strict_time_s ? step_us : precision_.min_margin_us());
   }
 
  private:

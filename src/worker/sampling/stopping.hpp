@@ -14,7 +14,7 @@ struct Precision {
   double step_us;      // the timer's
   double mode_gap_us;  // see SamplerSetup
 
-  double least_margin_us() const { return std::max(step_us, mode_gap_us); }
+  double min_margin_us() const { return std::max(step_us, mode_gap_us); }
 };
 
 class StoppingRule {

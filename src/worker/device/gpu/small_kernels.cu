@@ -11,11 +11,11 @@ namespace {
 __global__ void empty_kernel() {}
 
 // Begins and ends just as the wall clock moves, since its step may be as long as a microsecond.
-__global__ void clock_kernel(std::uint64_t least_ticks, double* cycles_per_tick) {
+__global__ void clock_kernel(std::uint64_t min_ticks, double* cycles_per_tick) {
   wait_ticks(1);
   const std::uint64_t start = wall_ticks();
   const auto start_cycles = clock64();
-  wait_ticks(least_ticks);
+  wait_ticks(min_ticks);
   *cycles_per_tick =
       static_cast<double>(clock64() - start_cycles) / static_cast<double>(wall_ticks() - start);
 }

@@ -77,13 +77,13 @@ double measure_host_gb_per_s(std::int64_t bytes) {
     const std::array<std::function<void()>, 3> passes{
         [&] { streaming::host_write(data, 1, bytes); }, [&] { streaming::host_read(data, bytes); },
         [&] { streaming::host_copy(data + bytes / 2, data, bytes / 2); }};
-    double least_s = HUGE_VAL;
+    double min_s = HUGE_VAL;
     for (std::size_t pass = 0; pass < 3 * passes.size(); ++pass) {
       const double start_s = system_clock().now_s();
       passes.at(pass % passes.size())();
-      least_s = std::min(least_s, system_clock().now_s() - start_s);
+      min_s = std::min(min_s, system_clock().now_s() - start_s);
     }
-    return static_cast<double>(bytes) / least_s / 1e9;
+    return static_cast<double>(bytes) / min_s / 1e9;
   } catch (const OutOfMemory&) {
     return 0;
   }
