@@ -14,7 +14,7 @@ void add_compare_flags(CLI::App& flags, CompareOptions& options, ComparisonForma
               options.add_threshold(threshold);
             }
           },
-          "The least change that counts (2); as REGEX=PERCENT, for the ids that match")
+          "The least change that counts; as REGEX=PERCENT, for the ids that match (default: 2)")
       ->type_name("PERCENT")
       ->allow_extra_args(false)
       ->group(group);

@@ -27,7 +27,12 @@ def test_a_write_outside_any_buffer_names_it_and_the_side(fixtures, device, from
 
 WRONG = {
     "race": ["on a timed call, 1 of 5003", "in output 'y'", "index 1234: got 7,", "a race"],
-    "late_input_change": ["has changed input 'spare'"],
+    "late_input_change": ["has changed input 'spare'", "index is 9: got 7, where it held 1."],
+    "race_beside_a_hook": ["on a timed call, 1 of 5003"],
+    "race_in_scratch": ["on a timed call, 1 of 1 totals"],
+    "needs_its_reset": ["writes 64 elements of output 'y' in place of 5003"],
+    "cached_constant": ["other inputs gave the same result"],
+    "cached_by_every_value": ["quicker when its inputs are those of the last"],
     "cached": ["other inputs gave the same result"],
     "cached_late": ["no longer follows the inputs"],
     "cached_by_value": ["quicker when its inputs are those of the last"],
@@ -44,12 +49,14 @@ def test_a_wrong_kernel_fails_with_its_cause(fixtures, device, cache):
             assert phrase in cases[how]["reason"]
 
 
-def test_a_read_outside_a_buffer_names_it_and_the_side(fixtures, device):
-    cases = cases_of(fixtures, f"wrong --set how=read_before,read_past_by_max {device}", 1)
+def test_a_stray_read_or_a_first_call_s_stray_write_is_named(fixtures, device):
+    hows = "read_before,read_past_by_max,first_call_overruns"
+    cases = cases_of(fixtures, f"wrong --set how={hows} {device}", 1)
     if cases["read_before"]["reason_code"] == "crash":
         pytest.skip("under ASan there are no bands, and it reports the read itself")
     assert "reads before the start of input 'x'" in cases["read_before"]["reason"]
     assert "reads past the end of input 'x'" in cases["read_past_by_max"]["reason"]
+    assert "writes past the end of output 'y'" in cases["first_call_overruns"]["reason"]
 
 
 def test_a_check_that_cannot_fail_does_not_count(fixtures, device):
@@ -58,6 +65,7 @@ def test_a_check_that_cannot_fail_does_not_count(fixtures, device):
         "second_output": "output 'z' has no check that can fail",
         "idle_check": "output 'y' has no check that can fail",
         "nan_reference": "output 'y' has a reference that is NaN throughout",
+        "check_blind_to_nan": "output 'y' holds NaN, which its check does not notice",
         "zeros_pass": "output 'y' would pass as zeros",
     }
     for how, reason in reasons.items():
@@ -74,13 +82,16 @@ def test_unusual_bodies_that_are_right_pass(fixtures, device, cache):
     assert [how for how, case in cases.items() if case.get("warnings")] == []
     assert cases.pop("costly_check")["counters"]["checks"]["value"] == 3
     for how, case in cases.items():
-        has_resets = how in ("state_in_output", "hook_makes_reference")
-        assert case["checked_calls"] > (1 if has_resets else 40), how
+        assert case["checked_calls"] > (1 if how == "state_in_output" else 40), how
 
 
 @pytest.mark.parametrize("flags", ["", "--cache hot", "--no-check"])
 def test_a_kernel_that_skips_right_output_is_timed_doing_its_work(fixtures, device, flags):
     assert cases_of(fixtures, f"lazy {device} {flags}")[None]["time_us"]["min"] >= 2000
+
+
+def test_so_it_is_if_a_hook_writes_that_output(fixtures, device):
+    assert cases_of(fixtures, f"lazy_with_hook {device}")[None]["time_us"]["min"] >= 2000
 
 
 def test_overstated_bytes_on_the_host_get_a_warning(fixtures):

@@ -44,7 +44,7 @@ class PlantingCase final : public RunningCase {
   void measure_candidate(TimedCall& call, CaseResult& result) override {
     RunningCase::measure_candidate(call, result);
     EXPECT_GT(call.checker.checked_calls(), 0);
-    EXPECT_EQ(call.checker.coverage().gaps, std::vector<std::string>{});
+    EXPECT_EQ(call.checker.coverage().gaps, Coverage{}.gaps);
     for (const CaseBuffer* output : call.checker.buffers().with_role(BufferRole::output)) {
       expect_caught(call.checker, [] {});
       for (const std::int64_t index : {std::int64_t{0}, output->size / 2, output->size - 1}) {

@@ -150,7 +150,9 @@ BodyCall RunningCase::body_call(std::function<void()> call) {
 void RunningCase::add_findings(const ResultChecker& checker) {
   checked_calls_ += checker.checked_calls();
   worst_error_ = std::max(worst_error_, checker.worst_error());
-  unchecked_outputs_.insert(checker.coverage().gaps.begin(), checker.coverage().gaps.end());
+  for (const auto& [buffer, reason] : checker.coverage().gaps) {
+    unchecked_outputs_.insert(reason);
+  }
   has_measured_ = true;
 }
 

@@ -7,6 +7,7 @@
 
 #include <gpubench/error.hpp>
 
+#include "src/worker/checks/elements.hpp"
 #include "src/worker/checks/overwrite.hpp"
 
 namespace gpubench {
@@ -30,12 +31,42 @@ std::optional<double> expected_number(const Findings& found) {
 
 class SpoilingTest {
  public:
-  SpoilingTest(Place place, const Checks& checks, Digester& digester, const BufferView& buffer)
-      : place_(place), checks_(checks), digester_(digester), buffer_(buffer) {}
+  SpoilingTest(const PassedResult& passed, const BufferView& buffer)
+      : place_(passed.place),
+        checks_(passed.checks),
+        digester_(passed.digester),
+        buffer_(buffer),
+        is_only_result_(result_buffers(passed.buffers, passed.checks).size() == 1) {}
 
-  // Completes "it ...", or is empty if the buffer is well checked. Zeros come first: they are what
-  // an idle kernel leaves, and are safe for a check to use as indices.
+  // Completes "it ...", or is empty if the buffer is well checked.
   std::string weakness() {
+    const std::string found = weakness_against_zeros();
+    return found.empty() && hides_nan()
+               ? "holds NaN, which its check does not notice; count an element as wrong unless its "
+                 "error is within the tolerance"
+               : found;
+  }
+
+ private:
+  using Spoil = std::function<void(const BufferView&)>;
+
+  // A check() that counts `error > tolerance` passes NaN. That matters only if the result has some.
+  bool hides_nan() {
+    return buffer_.holds_reals() && checks_.has_custom_check() &&
+           count_elements(place_, buffer_).nan > 0 && !fails_anywhere([&](const BufferView& part) {
+             set_bytes(place_, part.data, static_cast<unsigned char>(Poison::nan), part.bytes());
+           });
+  }
+
+  // A selection leaves the end of its output poisoned.
+  bool holds_only_zeros() const {
+    const ElementCounts counts = count_elements(place_, buffer_);
+    return counts.zero + counts.poisoned == buffer_.size;
+  }
+
+  // Zeros come first: they are what an idle kernel leaves, and are safe for a check to use as
+  // indices.
+  std::string weakness_against_zeros() {
     const auto zero = [&](const BufferView& part) {
       set_bytes(place_, part.data, 0, part.bytes());
     };
@@ -47,9 +78,7 @@ class SpoilingTest {
     if (fails_anywhere(zero)) {
       return "";
     }
-    // A selection leaves the end of its output poisoned.
-    const bool is_zero_right = reference_is_zero_.value_or(holds_only_zeros_and(
-        place_, {buffer_.data, buffer_.bytes()}, static_cast<unsigned char>(Poison::nan)));
+    const bool is_zero_right = reference_is_zero_.value_or(holds_only_zeros());
     // Equal values everywhere may pass a check of order, or of what a call must leave alone.
     const auto first_alone = [&](BufferView part) {
       zero(part);
@@ -63,9 +92,6 @@ class SpoilingTest {
                          : "would pass as zeros, though its reference is not zero; lower the "
                            "absolute tolerance, or use larger inputs";
   }
-
- private:
-  using Spoil = std::function<void(const BufferView&)>;
 
   bool fails_at_start(const Spoil& spoil) {
     const auto bytes = few_elements * static_cast<std::int64_t>(buffer_.element_bytes);
@@ -106,7 +132,9 @@ class SpoilingTest {
   bool fails(const Check& check, std::int64_t max_elements) {
     try {
       const Findings found = check.evaluate(max_elements);
-      if (const auto expected = expected_number(found); expected && buffer_.holds(found.data)) {
+      // A check() need not say where it looked.
+      const bool is_of_buffer = found.data == nullptr ? is_only_result_ : buffer_.holds(found.data);
+      if (const auto expected = expected_number(found); expected && is_of_buffer) {
         reference_is_zero_ = reference_is_zero_.value_or(true) && *expected == 0;
       }
       return found.wrong > 0;
@@ -123,6 +151,7 @@ class SpoilingTest {
   const Checks& checks_;
   Digester& digester_;
   const BufferView& buffer_;
+  bool is_only_result_;
   std::optional<bool> reference_is_zero_;
 };
 
@@ -159,36 +188,34 @@ std::vector<BufferView> result_buffers(const Buffers& buffers, const Checks& che
   return results;
 }
 
-Coverage find_coverage(Place place, const Buffers& buffers, const Checks& checks,
-                       const std::vector<Findings>& passed, Digester& digester, bool among_ranks) {
-  Coverage coverage;
-  if (among_ranks && checks.has_custom_check()) {
-    return coverage;
-  }
-  const bool has_outputs = !buffers.with_role(BufferRole::output).empty();
-  for (const BufferView& buffer : result_buffers(buffers, checks)) {
+void add_coverage(Coverage& coverage, const std::vector<BufferView>& tested,
+                  const PassedResult& passed) {
+  const bool has_outputs = !passed.buffers.with_role(BufferRole::output).empty();
+  for (const BufferView& buffer : tested) {
     // Beside an output, an in-place buffer may be an input that the call uses up.
     if (buffer.role == BufferRole::in_place && has_outputs &&
-        std::ranges::none_of(passed, [&](auto& found) { return buffer.holds(found.data); })) {
+        std::ranges::none_of(passed.findings,
+                             [&](auto& found) { return buffer.holds(found.data); })) {
       continue;
     }
     // An expectation on none of its elements: the right result is empty.
-    if (std::ranges::any_of(passed, [&](const Findings& found) {
+    if (std::ranges::any_of(passed.findings, [&](const Findings& found) {
           return found.checked == 0 && found.data == buffer.data;
         })) {
       continue;
     }
     const std::string weakness =
-        has_only_nan_reference(buffer, passed)
+        has_only_nan_reference(buffer, passed.findings)
             ? "has a reference that is NaN throughout; see that the inputs are within its domain"
-            : SpoilingTest(place, checks, digester, buffer).weakness();
-    coverage.covers_any = coverage.covers_any || weakness.empty();
-    if (!weakness.empty()) {
-      coverage.gaps.push_back(
-          fmt::format("unchecked: {} {}", buffers.label_of(buffer.data), weakness));
+            : SpoilingTest(passed, buffer).weakness();
+    if (weakness.empty()) {
+      coverage.covers_any = true;
+      coverage.gaps.erase(buffer.data);
+    } else {
+      coverage.gaps[buffer.data] =
+          fmt::format("unchecked: {} {}", passed.buffers.label_of(buffer.data), weakness);
     }
   }
-  return coverage;
 }
 
 }  // namespace gpubench

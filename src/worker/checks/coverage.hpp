@@ -1,6 +1,7 @@
 // Finds out whether each output has a check that can fail, by spoiling it and checking again.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -11,16 +12,23 @@ namespace gpubench {
 
 struct Coverage {
   bool covers_any = false;
-  std::vector<std::string> gaps;  // why the case cannot be called checked
+  std::map<const void*, std::string> gaps;  // for each buffer that is not checked, the reason
 };
 
 // The outputs, the in-place buffers, and any other memory that expect() was given.
 std::vector<BufferView> result_buffers(const Buffers& buffers, const Checks& checks);
 
-// The buffers must hold a result that has passed, and hold it again afterwards. `passed` has that
-// result's findings, check by check. Among MPI ranks a check() may wait for the other ranks, so it
-// is trusted and not run.
-Coverage find_coverage(Place place, const Buffers& buffers, const Checks& checks,
-                       const std::vector<Findings>& passed, Digester& digester, bool among_ranks);
+// A result that has passed, and still lies in the buffers.
+struct PassedResult {
+  Place place;
+  const Buffers& buffers;
+  const Checks& checks;
+  const std::vector<Findings>& findings;  // check by check
+  Digester& digester;
+};
+
+// Tests these result buffers, and leaves them as they were.
+void add_coverage(Coverage& coverage, const std::vector<BufferView>& tested,
+                  const PassedResult& passed);
 
 }  // namespace gpubench

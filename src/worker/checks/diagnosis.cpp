@@ -3,6 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
+
+#include <gpubench/error.hpp>
+
+#include "src/worker/checks/elements.hpp"
 
 namespace gpubench {
 namespace {
@@ -10,6 +15,13 @@ namespace {
 // Value::spelled() is for axes, which hold no NaN or infinity.
 std::string number_text(const Value& value) {
   return value.kind() == Value::Kind::real ? fmt::format("{:.9g}", value.real()) : value.spelled();
+}
+
+template <class T>
+T read_as(const unsigned char* bytes) {
+  T value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
 }
 
 // A check() need not say where it looked; with one result there is no doubt.
@@ -80,10 +92,55 @@ std::string likely_cause(ResultChecker& checker, const CallSetup& setup, const F
   if (checker.checked_calls() > std::ssize(checker.checks().extra_inputs)) {
     return "earlier calls were right, so look for a race, or for state that calls leave behind";
   }
+  if (checker.result_of_other_inputs() &&
+      !checker.buffers().with_role(BufferRole::scratch).empty()) {
+    return "look at the indexing and the arithmetic, or for state that an earlier call on other "
+           "inputs left in scratch: before_check() can reset it";
+  }
   return "look at the indexing and the arithmetic";
 }
 
 }  // namespace
+
+std::string element_text(const BufferView& buffer, const unsigned char* bytes) {
+  if (buffer.type == ElementType::f32 || buffer.type == ElementType::f64) {
+    return buffer.type == ElementType::f32 ? fmt::to_string(read_as<float>(bytes))
+                                           : fmt::to_string(read_as<double>(bytes));
+  }
+  std::uint64_t bits = 0;
+  const std::size_t shown = std::min(sizeof bits, buffer.element_bytes);
+  std::memcpy(&bits, bytes, shown);
+  return fmt::format("0x{:0{}x}", bits, 2 * shown);
+}
+
+std::string describe_changed_input(ResultChecker& checker, const CaseBuffer& input,
+                                   const Filler& fill, std::uint64_t digest_before) {
+  const Place place = checker.device().place();
+  std::string where;
+  try {
+    const Allocation memory = allocate(place, input.size, input.element_bytes);
+    BufferView original = input;
+    original.data = memory.get();
+    fill(original.data);
+    // The set-up or a hook may have changed what the generator gave.
+    if (checker.digest_of(original) == digest_before) {
+      const std::int64_t index = first_difference(place, input, original.data).value_or(0);
+      const auto text_in = [&](const BufferView& buffer) {
+        std::vector<unsigned char> element(input.element_bytes);
+        copy_and_wait(place, element.data(),
+                      static_cast<const char*>(buffer.data) + index * element.size(),
+                      element.size());
+        return element_text(input, element.data());
+      };
+      where = fmt::format("; the first bad index is {}: got {}, where it held {}", index,
+                          text_in(input), text_in(original));
+    }
+  } catch (const OutOfMemory&) {
+    where = "; there is no memory to find out where";
+  }
+  return fmt::format("the call has changed {}{}; make a buffer that it may change with in_place()",
+                     checker.buffers().label_of(input.data), where);
+}
 
 std::string describe_wrong_result(ResultChecker& checker, const CallSetup& setup,
                                   const Check& check, const Findings& found) {

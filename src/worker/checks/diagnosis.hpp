@@ -9,4 +9,11 @@ namespace gpubench {
 std::string describe_wrong_result(ResultChecker& checker, const CallSetup& setup,
                                   const Check& check, const Findings& found);
 
+// `fill` made the input, whose digest was `digest_before` until a call changed it.
+std::string describe_changed_input(ResultChecker& checker, const CaseBuffer& input,
+                                   const Filler& fill, std::uint64_t digest_before);
+
+// `bytes` is one of the buffer's elements, on the host.
+std::string element_text(const BufferView& buffer, const unsigned char* bytes);
+
 }  // namespace gpubench

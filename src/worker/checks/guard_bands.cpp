@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
+#include "src/worker/checks/diagnosis.hpp"
 #include "src/worker/checks/overwrite.hpp"
 
 namespace gpubench {
@@ -21,24 +21,6 @@ std::uint16_t halfword_of(const GuardBand& band, BandPoison poison) {
   // Buffers of bytes need both bytes to differ from band to band at least once.
   const int salt = poison == BandPoison::ordinary ? band.salt * 0x101 : band.salt;
   return static_cast<std::uint16_t>(bases.at(static_cast<std::size_t>(poison)) + salt);
-}
-
-template <class T>
-T read_as(const unsigned char* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
-
-std::string element_text(const BufferView& buffer, const unsigned char* bytes) {
-  if (buffer.type == ElementType::f32 || buffer.type == ElementType::f64) {
-    return buffer.type == ElementType::f32 ? fmt::to_string(read_as<float>(bytes))
-                                           : fmt::to_string(read_as<double>(bytes));
-  }
-  std::uint64_t bits = 0;
-  const std::size_t shown = std::min(sizeof bits, buffer.element_bytes);
-  std::memcpy(&bits, bytes, shown);
-  return fmt::format("0x{:0{}x}", bits, 2 * shown);
 }
 
 }  // namespace

@@ -38,15 +38,6 @@ struct SetSparseByte {
   }
 };
 
-struct IsOtherByte {
-  Buffer<unsigned char> bytes;
-  unsigned char poison;
-
-  GPUBENCH_HOST_DEVICE std::uint64_t operator()(std::int64_t i) const {
-    return bytes[i] != 0 && bytes[i] != poison ? 1 : 0;
-  }
-};
-
 struct LowestByteSet {
   std::int64_t element_bytes;
 
@@ -55,39 +46,46 @@ struct LowestByteSet {
   }
 };
 
-// Element i becomes element i / 8, copied in words.
+// Element i becomes element i / stretch, copied in words.
 template <class Word>
 struct StretchedWord {
   const Word* original;
   std::uint32_t words_per_element;
+  std::uint32_t stretch;
 
   GPUBENCH_HOST_DEVICE Word operator()(std::int64_t i) const {
     const auto word = static_cast<std::uint32_t>(i);
-    return original[word / words_per_element / 8 * words_per_element + word % words_per_element];
+    return original[word / words_per_element / stretch * words_per_element +
+                    word % words_per_element];
   }
 };
 
-// Also moves halfway to the first element, or a sum of many would hardly change.
+// Also moves halfway to the first element, or a sum of many would hardly change; and shrinks by a
+// sixteenth, or a constant would not change at all.
 template <class Real>
 struct StretchedReal {
   const Real* original;
+  std::uint32_t stretch;
 
   GPUBENCH_HOST_DEVICE double operator()(std::int64_t i) const {
-    return convert<double>(original[i / 8]) / 2 + convert<double>(original[0]) / 2;
+    const Real value = original[static_cast<std::uint32_t>(i) / stretch];
+    return (convert<double>(value) / 2 + convert<double>(original[0]) / 2) * 0.9375;
   }
 };
 
 template <class Word>
-void stretch_words(Place place, const BufferView& buffer, const void* original) {
+void stretch_words(Place place, const BufferView& buffer, const void* original,
+                   std::uint32_t stretch) {
   const auto words = static_cast<std::uint32_t>(buffer.element_bytes / sizeof(Word));
   fill(place, Buffer<Word>(static_cast<Word*>(buffer.data), buffer.size * words),
-       StretchedWord<Word>{static_cast<const Word*>(original), words});
+       StretchedWord<Word>{static_cast<const Word*>(original), words, stretch});
 }
 
 template <class Real>
-void stretch_reals(Place place, const BufferView& buffer, const void* original) {
+void stretch_reals(Place place, const BufferView& buffer, const void* original,
+                   std::uint32_t stretch) {
   fill(place, Buffer<Real>(static_cast<Real*>(buffer.data), buffer.size),
-       StretchedReal<Real>{static_cast<const Real*>(original)});
+       StretchedReal<Real>{static_cast<const Real*>(original), stretch});
 }
 
 }  // namespace
@@ -106,11 +104,6 @@ void set_sparse_bytes(Place place, ByteRange range, unsigned char value, std::in
            SetSparseByte{bytes_in(range), value, {RandomBits{0}(round)}});
 }
 
-bool holds_only_zeros_and(Place place, ByteRange range, unsigned char poison) {
-  return fold(place, range.bytes, std::uint64_t{0}, IsOtherByte{bytes_in(range), poison}, Sum{}) ==
-         0;
-}
-
 void fill_with_nonzero(Place place, const BufferView& buffer) {
   if (buffer.holds_reals()) {
     set_bytes(place, buffer.data, 0x7b, buffer.bytes());
@@ -120,15 +113,17 @@ void fill_with_nonzero(Place place, const BufferView& buffer) {
   }
 }
 
-void fill_with_other_values(Place place, const BufferView& buffer, const void* original) {
+void fill_with_other_values(Place place, const BufferView& buffer, const void* original,
+                            int round) {
+  const auto stretch = static_cast<std::uint32_t>(8 + round);
   constexpr std::array for_reals{stretch_reals<f16>, stretch_reals<bf16>, stretch_reals<float>,
                                  stretch_reals<double>};
   if (buffer.holds_reals()) {
-    for_reals.at(static_cast<std::size_t>(buffer.type))(place, buffer, original);
+    for_reals.at(static_cast<std::size_t>(buffer.type))(place, buffer, original, stretch);
   } else if (buffer.element_bytes % 4 == 0) {
-    stretch_words<std::uint32_t>(place, buffer, original);
+    stretch_words<std::uint32_t>(place, buffer, original, stretch);
   } else {
-    stretch_words<std::uint8_t>(place, buffer, original);
+    stretch_words<std::uint8_t>(place, buffer, original, stretch);
   }
 }
 

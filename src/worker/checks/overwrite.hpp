@@ -12,16 +12,13 @@ void fill_with_halfwords(Place place, ByteRange range, std::uint16_t halfword);
 // Sets 16 bytes in every 64 KiB, too few to change what a cache holds. `round` moves them.
 void set_sparse_bytes(Place place, ByteRange range, unsigned char value, std::int64_t round);
 
-// Whether each byte is either zero or the given poison. Waits for the stream.
-bool holds_only_zeros_and(Place place, ByteRange range, unsigned char poison);
-
 // Gives every element a value that is not zero: a huge one if it is real, else 1, which is still
 // safe to use as an index.
 void fill_with_nonzero(Place place, const BufferView& buffer);
 
-// Fills the buffer with other values, made from a copy of its own. They stay within the range of
-// the originals and in their order, so indices and offsets remain valid.
-void fill_with_other_values(Place place, const BufferView& buffer, const void* original);
+// Fills the buffer with other values, made from a copy of its own; each round gives new ones. They
+// keep the order of the originals, and integers their range, so indices and offsets remain valid.
+void fill_with_other_values(Place place, const BufferView& buffer, const void* original, int round);
 
 // Keeps a copy of the start of a buffer, or of a later part, and writes it back on request.
 class SavedPart {

@@ -28,9 +28,9 @@ class InputVariation {
     }
   }
 
-  void apply() const {
+  void apply(int round) const {
     for (const SavedPart& saved : saved_) {
-      fill_with_other_values(checker_.device().place(), saved.part(), saved.copy());
+      fill_with_other_values(checker_.device().place(), saved.part(), saved.copy(), round);
     }
     checker_.device().wait();
   }
@@ -47,14 +47,15 @@ class InputVariation {
 };
 
 // A body is not bound to work on other values, so what it does with them is not held against it.
-// If it faults or hangs, the driver sees the phase, and runs the case again without these calls.
+// If it faults, hangs or writes outside a buffer, the driver sees the phase, and runs the case
+// again without these calls.
 void with_other_inputs(ResultChecker& checker, const ProgressListener& listener,
                        const std::function<void(const InputVariation&)>& calls) {
   const InputVariation variation(checker);
   listener({.phase = Phase::varying_inputs});
   calls(variation);
+  checker.check_bands();
   variation.undo();
-  checker.bands().fill(BandPoison::nan);
   listener({.phase = Phase::checking});
 }
 
@@ -76,9 +77,7 @@ bool is_slower_on_new_values(ResultChecker& checker, const InputVariation& varia
     const auto prepare = [&] {
       variation.undo();
       checker.set_up({});
-      if (attempt % 2 == 0) {
-        variation.apply();
-      }
+      variation.apply(1 + attempt);
     };
     const double new_us = time_us(prepare);
     if (new_us <= factor * usual_us + slack_us || new_us <= factor * time_us(prepare) + slack_us) {
@@ -96,7 +95,7 @@ void make_first_call_on_other_inputs(ResultChecker& checker, const ProgressListe
   }
   checker.set_up({});
   with_other_inputs(checker, listener, [&](const InputVariation& variation) {
-    variation.apply();
+    variation.apply(0);
     checker.call_and_wait();
     checker.note_result_of_other_inputs();
   });
@@ -123,6 +122,14 @@ void check_for_late_cache(ResultChecker& checker, std::optional<std::uint64_t> s
       }
       return taken_us;
     });
+    // Only the first call's values are known to change the result.
+    if (ignores_inputs) {
+      variation.undo();
+      checker.set_up({});
+      variation.apply(0);
+      checker.call_and_wait();
+      ignores_inputs = checker.digest_of_results() == steady_digest;
+    }
   });
   if (ignores_inputs || is_slower) {
     throw WrongResult(

@@ -1,10 +1,9 @@
 #include "src/worker/checks/result_checker.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "src/worker/checks/diagnosis.hpp"
+#include "src/worker/checks/elements.hpp"
 
 namespace gpubench {
 
@@ -19,12 +18,22 @@ ResultChecker::ResultChecker(Device& device, const Buffers& buffers, const Check
   for (const BufferView& result : result_buffers(buffers, checks)) {
     results_.push_back({result.data, result.bytes()});
   }
+  constexpr std::int64_t max_small_bytes = 64 << 10;
+  for (const CaseBuffer* scratch : buffers.with_role(BufferRole::scratch)) {
+    if (checks.has_custom_check() && scratch->bytes() <= max_small_bytes) {
+      small_scratch_.push_back({scratch->data, scratch->bytes()});
+    }
+  }
 }
 
 void ResultChecker::prepare(std::int64_t number) const {
   body_.select_turn(number % body_.turns);
   buffers_.refill_in_place();
   std::ranges::for_each(body_.hooks, [](const auto& hook) { hook(); });
+}
+
+void ResultChecker::poison(const BufferView& buffer, Poison byte) const {
+  set_bytes(device_.place(), buffer.data, static_cast<unsigned char>(byte), buffer.bytes());
 }
 
 void ResultChecker::set_up(const CallSetup& setup) const {
@@ -35,8 +44,7 @@ void ResultChecker::set_up(const CallSetup& setup) const {
   };
   body_.select_turn(setup.turn);
   for (const CaseBuffer* output : buffers_.with_role(BufferRole::output)) {
-    set_bytes(device_.place(), output->data, static_cast<unsigned char>(setup.poison),
-              output->bytes());
+    poison(*output, setup.poison);
   }
   buffers_.refill_in_place();
   fill_extra_input();
@@ -64,18 +72,16 @@ std::uint64_t ResultChecker::digest_of_results() {
   return digester_(results_);
 }
 
+std::optional<std::uint64_t> ResultChecker::digest_of_small_scratch() {
+  return small_scratch_.empty() ? std::nullopt : std::optional(digester_(small_scratch_));
+}
+
 std::vector<std::uint64_t> ResultChecker::digests_of_inputs() {
   std::vector<std::uint64_t> digests;
   for (const CaseBuffer* input : buffers_.with_role(BufferRole::input)) {
     digests.push_back(digest_of(*input));
   }
   return digests;
-}
-
-void ResultChecker::fail_for_changed_input(std::size_t index) const {
-  throw WrongResult(
-      fmt::format("the call has changed {}; make a buffer that it may change with in_place()",
-                  buffers_.label_of(buffers_.with_role(BufferRole::input).at(index)->data)));
 }
 
 void ResultChecker::check_bands() {
@@ -101,7 +107,10 @@ void ResultChecker::check_call(const CallSetup& setup, const std::string& occasi
   last_inputs_ = digests_of_inputs();
   if (const auto changed = std::ranges::mismatch(before, last_inputs_).in1;
       changed != before.end()) {
-    fail_for_changed_input(changed - before.begin());
+    const CaseBuffer* input = buffers_.with_role(BufferRole::input).at(changed - before.begin());
+    const bool is_extra = setup.extra != nullptr && setup.extra->buffer == input;
+    throw WrongResult(describe_changed_input(*this, *input,
+                                             is_extra ? setup.extra->fill : input->fill, *changed));
   }
   check_result(setup, occasion);
 }
@@ -127,16 +136,37 @@ void ResultChecker::check_result(const CallSetup& setup, const std::string& occa
 
 void ResultChecker::study_first_result() {
   first_inputs_ = last_inputs_;
-  if (!checks_.all.empty()) {
-    coverage_ = find_coverage(device_.place(), buffers_, checks_, last_findings_, digester_,
-                              body_.ranks != nullptr);
+  if (checks_.all.empty() || (body_.ranks != nullptr && checks_.has_custom_check())) {
+    return;  // such a check() may wait for the other ranks, so it is trusted
   }
+  const std::vector<BufferView> results = result_buffers(buffers_, checks_);
+  add_coverage(coverage_, results, {device_.place(), buffers_, checks_, last_findings_, digester_});
+  // Each turn may have an output of its own.
+  const std::int64_t turns = std::min(body_.turns, std::ssize(results));
+  if (coverage_.gaps.empty() || turns < 2 || body_.ranks != nullptr || !body_.is_repeatable) {
+    return;
+  }
+  for (std::int64_t turn = 1; turn < turns && !coverage_.gaps.empty(); ++turn) {
+    check_call({.turn = turn});
+    std::vector<BufferView> written = results;
+    std::erase_if(written, [&](const BufferView& result) {
+      return !coverage_.gaps.contains(result.data) ||
+             count_elements(device_.place(), result).poisoned == result.size;
+    });
+    add_coverage(coverage_, written,
+                 {device_.place(), buffers_, checks_, last_findings_, digester_});
+  }
+  check_call({});
 }
 
 bool ResultChecker::hooks_rewrite_input(std::size_t index) {
+  constexpr std::int64_t longest_period = 128;  // of a hook that acts only now and then
+  if (body_.hooks.empty() && checks_.resets.empty()) {
+    return false;
+  }
   const CaseBuffer& input = *buffers_.with_role(BufferRole::input).at(index);
   const std::uint64_t before = digest_of(input);
-  for (std::int64_t number = 0; number <= body_.turns; ++number) {
+  for (std::int64_t number = 0; number <= std::max(body_.turns, longest_period); ++number) {
     set_up({.turn = number % body_.turns});
     if (digest_of(input) != before) {
       return true;
@@ -153,7 +183,8 @@ void ResultChecker::check_inputs_unchanged() {
   }
   for (std::size_t index = 0; index < first_inputs_.size(); ++index) {
     if (now[index] != first_inputs_[index] && !hooks_rewrite_input(index)) {
-      fail_for_changed_input(index);
+      const CaseBuffer& input = *buffers_.with_role(BufferRole::input).at(index);
+      throw WrongResult(describe_changed_input(*this, input, input.fill, first_inputs_[index]));
     }
   }
 }

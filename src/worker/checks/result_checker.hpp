@@ -42,6 +42,7 @@ class ResultChecker {
   void prepare(std::int64_t number) const;
   // The same, after poisoning the outputs and resetting the body's state. Waits for it all.
   void set_up(const CallSetup& setup) const;
+  void poison(const BufferView& buffer, Poison byte) const;  // queued on the stream
   void call_and_wait();
   double queueing_us() const { return queueing_us_; }  // the host's time for the last such call
 
@@ -58,6 +59,8 @@ class ResultChecker {
 
   std::uint64_t digest_of(const BufferView& buffer);
   std::uint64_t digest_of_results();
+  // Of the scratch in which a check() may find a count or a flag; nothing if there is none.
+  std::optional<std::uint64_t> digest_of_small_scratch();
 
   // The result that some other values of the inputs gave, which a cache would give again.
   void note_result_of_other_inputs() { other_inputs_digest_ = digest_of_results(); }
@@ -72,7 +75,6 @@ class ResultChecker {
 
  private:
   std::vector<std::uint64_t> digests_of_inputs();
-  [[noreturn]] void fail_for_changed_input(std::size_t index) const;
   bool hooks_rewrite_input(std::size_t index);
 
   Device& device_;
@@ -82,6 +84,7 @@ class ResultChecker {
   Digester digester_;
   GuardBands bands_;
   std::vector<ByteRange> results_;
+  std::vector<ByteRange> small_scratch_;
 
   std::vector<Findings> last_findings_;
   std::vector<std::uint64_t> last_inputs_;   // their digests, after the last check_call()

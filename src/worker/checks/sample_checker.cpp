@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/worker/checks/carried_state.hpp"
 #include "src/worker/checks/overwrite.hpp"
 
 namespace gpubench {
@@ -47,30 +48,22 @@ bool SampleChecker::can_afford(double cost_s) const {
   return !on_any_rank(checker_, spent_s_ + cost_s > costly_checks_share * other_s + allowance_s_);
 }
 
-// An output that before_check() writes carries state, which poison would destroy.
-void SampleChecker::find_outputs_without_state() {
-  const auto& resets = checker_.checks().resets;
-  if (resets.empty() || poisoned_.empty()) {
-    return;
+void SampleChecker::study_resets() {
+  const std::size_t outputs = poisoned_.size();
+  poisoned_ = outputs_without_state(checker_);
+  if (checks_ && !checker_.checks().resets.empty() && digest_suffices() &&
+      repeats_without_reset(checker_, poisoned_) && checker_.body().turns == 1) {
+    needs_own_calls_ = false;
+    // The outputs that the hooks write cannot be poisoned, and would otherwise be right already.
+    resets_each_sample_ = poisoned_.size() < outputs;
   }
-  if (checker_.body().ranks != nullptr) {
-    poisoned_.clear();  // a reset may wait for the other ranks
-    return;
-  }
-  std::map<const CaseBuffer*, std::uint64_t> digests;
-  for (const CaseBuffer* output : poisoned_) {
-    set_bytes(checker_.device().place(), output->data, static_cast<unsigned char>(Poison::huge),
-              output->bytes());
-    digests[output] = checker_.digest_of(*output);
-  }
-  std::ranges::for_each(resets, [](const auto& reset) { reset(); });
-  checker_.device().wait();
-  std::erase_if(poisoned_, [&](const CaseBuffer* output) {
-    return checker_.digest_of(*output) != digests[output];
-  });
 }
 
 void SampleChecker::begin() {
+  if (checks_) {
+    scratch_digest_ = checker_.digest_of_small_scratch();
+  }
+  study_resets();
   if (checks_) {
     note_digest(checker_.last_checked_digest());
     passed_.emplace(0, checker_.last_checked_digest());
@@ -89,7 +82,6 @@ void SampleChecker::begin() {
       try_remaining_band_poisons();
     }
   }
-  find_outputs_without_state();
 }
 
 void SampleChecker::next_band_poison() {
@@ -149,6 +141,10 @@ void SampleChecker::prepare_sample(std::int64_t number) {
   if (waits_for_poison_ && !poisoned_.empty()) {
     checker_.device().wait();
   }
+  if (resets_each_sample_) {
+    std::ranges::for_each(checker_.checks().resets, [](const auto& reset) { reset(); });
+    checker_.device().wait();
+  }
   checker_.prepare(number);
 }
 
@@ -174,15 +170,32 @@ bool SampleChecker::must_check_in_full(bool is_first_of_its_kind) {
           (is_first_of_its_kind || surprises_++ < max_surprises));
 }
 
+// A check() may read scratch, so a change there needs a full check; unless scratch keeps changing.
+bool SampleChecker::scratch_has_changed() {
+  if (!scratch_digest_ || setup_.turn != 0) {
+    return false;
+  }
+  if (checker_.digest_of_small_scratch() == scratch_digest_) {
+    ++scratch_repeats_;
+    return false;
+  }
+  if (scratch_repeats_ == 0 || ++scratch_changes_ > max_surprises) {
+    scratch_digest_.reset();
+  }
+  return scratch_digest_.has_value();
+}
+
 void SampleChecker::judge_call(const std::string& occasion) {
   const std::uint64_t digest = checker_.digest_of_results();
   const bool is_first = note_digest(digest);
-  latest_has_passed_ = digest_suffices() && passed_.contains({setup_.turn, digest});
+  const bool has_new_scratch = scratch_has_changed();
+  latest_has_passed_ =
+      digest_suffices() && passed_.contains({setup_.turn, digest}) && !has_new_scratch;
   if (latest_has_passed_) {
     checker_.count_checked_call();
     return;
   }
-  const bool must = must_check_in_full(is_first);
+  const bool must = has_new_scratch || must_check_in_full(is_first);
   if (must || can_afford(checker_.check_cost_s())) {
     const double start_s = system_clock().now_s();
     checker_.check_result(setup_, occasion);

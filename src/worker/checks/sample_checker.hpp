@@ -50,7 +50,8 @@ class SampleChecker {
   void judge_call(const std::string& occasion);
   void check_extra_call(const std::string& occasion);
   void check_untimed_call(const std::string& occasion);
-  void find_outputs_without_state();
+  void study_resets();
+  bool scratch_has_changed();
   void next_band_poison();
   void end_band_poison();
 
@@ -60,6 +61,7 @@ class SampleChecker {
   bool needs_own_calls_;
   std::vector<const CaseBuffer*> poisoned_;
   bool waits_for_poison_;
+  bool resets_each_sample_ = false;
   bool is_hot_ = false;
   bool poison_is_sparse_ = false;
   bool cache_is_disturbed_ = true;
@@ -74,6 +76,9 @@ class SampleChecker {
   std::int64_t changes_ = 0;
   std::int64_t repeats_in_a_row_ = 0;
   std::int64_t surprises_ = 0;
+  std::optional<std::uint64_t> scratch_digest_;  // of the first result, while it is worth watching
+  std::int64_t scratch_repeats_ = 0;
+  std::int64_t scratch_changes_ = 0;
 
   double start_s_ = system_clock().now_s();
   double spent_s_ = 0;  // on checks that were made because there was time

@@ -155,8 +155,10 @@ void time_alone(TimedCall& call, CaseResult& result) {
   if (launches) {
     call.device().audit_streams(call.work,
                                 call.work.turns - 1);  // a late call may use other streams
-  } else if (kind == TimerKind::blocked_events && call.checker.coverage().covers_any &&
-             result.time_us->median < call.context.record().timer_floor_us.value_or(0) / 2) {
+  }
+  if (launches.value_or(0) == 0 && kind == TimerKind::blocked_events &&
+      call.checker.coverage().covers_any &&
+      result.time_us->median < call.context.record().timer_floor_us.value_or(0) / 2) {
     throw StrayWork("the call takes less time than an empty kernel, so its work runs elsewhere");
   }
 }

@@ -35,15 +35,9 @@ CallFacts audit_by_waiting(Device& device, const TimedWork& work, std::int64_t n
 }
 
 // While the given stream is held, only work that does not wait for it can begin.
-std::optional<CallFacts> audit_by_records(Device& device, Blocker& blocker, const TimedWork& work,
-                                          std::int64_t number) {
+std::optional<CallFacts> trace_one_call(Device& device, Blocker& blocker, const TimedWork& work,
+                                        std::int64_t number) {
   constexpr double release_delay_us = 200;  // lets such work begin, if it was queued last
-  std::optional<ActivityTrace> trace;
-  try {
-    trace.emplace();
-  } catch (const MachineError&) {
-    return std::nullopt;
-  }
   work.prepare(number);
   device.wait();
   ActivityTrace::take();
@@ -67,6 +61,25 @@ std::optional<CallFacts> audit_by_records(Device& device, Blocker& blocker, cons
     throw StrayWork(*evidence);
   }
   return CallFacts{std::ssize(activities) - 2, blocker.expired()};
+}
+
+// Quick calls are traced several times over, as a body may take its streams from a pool.
+std::optional<CallFacts> audit_by_records(Device& device, Blocker& blocker, const TimedWork& work,
+                                          std::int64_t number) {
+  constexpr int max_calls = 8;
+  constexpr double max_time_s = 0.002;
+  std::optional<ActivityTrace> trace;
+  try {
+    trace.emplace();
+  } catch (const MachineError&) {
+    return std::nullopt;
+  }
+  const double end_s = system_clock().now_s() + max_time_s;
+  std::optional<CallFacts> facts = trace_one_call(device, blocker, work, number);
+  for (int call = 1; facts && call < max_calls && system_clock().now_s() < end_s; ++call) {
+    facts = trace_one_call(device, blocker, work, number);
+  }
+  return facts;
 }
 
 }  // namespace
