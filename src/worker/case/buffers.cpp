@@ -47,7 +47,9 @@ const CaseBuffer& Buffers::add(BufferView layout, Memory memory, Filler fill) {
     band_bytes = band_bytes_for(layout.bytes());
     allocation = allocate(place_, layout.bytes() + 2 * band_bytes, 1, memory);
   } catch (const OutOfMemory& shortage) {
-    throw OutOfMemory(total_bytes_ + shortage.needed_bytes, total_bytes_ + shortage.free_bytes);
+    const double bands = 2 * static_cast<double>(band_bytes);
+    throw OutOfMemory(total_bytes_ + shortage.needed_bytes - bands,
+                      total_bytes_ + std::max(shortage.free_bytes - bands, 0.0));
   }
   layout.data = static_cast<char*>(allocation.get()) + band_bytes;
   total_bytes_ += needed;

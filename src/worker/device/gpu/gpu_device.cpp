@@ -10,6 +10,7 @@
 #include "src/worker/device/gpu/gpu.hpp"
 #include "src/worker/device/gpu/graph_timer.hpp"
 #include "src/worker/device/gpu/kernel_timer.hpp"
+#include "src/worker/device/gpu/persisting_lines.hpp"
 #include "src/worker/device/gpu/small_kernels.hpp"
 #include "src/worker/device/gpu/stream_audit.hpp"
 #include "src/worker/device/host_timer.hpp"
@@ -63,8 +64,8 @@ class GpuDevice final : public Device {
   // Reading leaves clean lines. Writing would leave dirty ones, which the timed kernel would have
   // to write back.
   void evict() override {
-    demote_persisting_lines();
     const Buffer<std::uint32_t> words = eviction_words();
+    persisting_lines_.release(words);
     streaming::read(words.data(), words.bytes(), eviction_sums_->buffer().data(), stream_.get());
   }
 
@@ -99,18 +100,16 @@ class GpuDevice final : public Device {
     return measure_core_clock_mhz(static_cast<double*>(clock_result_.get()), stream_.get());
   }
 
-#if defined(GPUBENCH_CUDA)
-  // Errors are dropped: cards before Ampere, and parts of a card, have nothing to undo.
+  // After a fault nothing more can be launched, and the worker is replaced.
   void end_case() override {
-    const cudaStreamAttrValue no_window{};
-    cudaStreamSetAttribute(stream_.get(), cudaStreamAttributeAccessPolicyWindow, &no_window);
-    if (persisting_limit() != first_persisting_limit_) {
-      cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, first_persisting_limit_);
+    if (GPUBENCH_API(DeviceSynchronize)() == GPUBENCH_API(Success) &&
+        GPUBENCH_API(GetLastError)() == GPUBENCH_API(Success) && eviction_sums_) {
+      persisting_lines_.release(eviction_words());
     }
-    cudaCtxResetPersistingL2Cache();
-    cudaGetLastError();
+    persisting_lines_.undo_settings();
   }
 
+#if defined(GPUBENCH_CUDA)
   void in_range(const std::string& name, const std::function<void()>& action) override {
     nvtxRangePushA(name.c_str());
     const std::shared_ptr<void> pop(nullptr, [](void*) { nvtxRangePop(); });
@@ -125,26 +124,6 @@ class GpuDevice final : public Device {
 #endif
 
  private:
-#if defined(GPUBENCH_CUDA)
-  static std::size_t persisting_limit() {
-    std::size_t bytes = 0;
-    if (cudaDeviceGetLimit(&bytes, cudaLimitPersistingL2CacheSize) != cudaSuccess) {
-      cudaGetLastError();
-    }
-    return bytes;
-  }
-#endif
-
-  // Lines marked evict_last, or loaded through a persisting window, outlast any amount of reading.
-  void demote_persisting_lines() {
-#if defined(GPUBENCH_CUDA)
-    wait();  // the reset is not ordered with the stream
-    if (cudaCtxResetPersistingL2Cache() != cudaSuccess) {
-      cudaGetLastError();
-    }
-#endif
-  }
-
   Buffer<std::uint32_t> eviction_words() {
     if (!eviction_sums_) {
       eviction_words_.emplace(place(), (eviction_bytes_ + 3) / 4);
@@ -163,9 +142,7 @@ class GpuDevice final : public Device {
   std::optional<Temporary<std::uint32_t>> eviction_sums_;
   Allocation clock_result_ = allocate(place(), 1, sizeof(double), Memory::pinned);
   double step_us_ = 0;
-#if defined(GPUBENCH_CUDA)
-  std::size_t first_persisting_limit_ = persisting_limit();
-#endif
+  PersistingLines persisting_lines_{stream_.get()};
 };
 
 }  // namespace
