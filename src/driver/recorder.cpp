@@ -114,6 +114,17 @@ bool Recorder::uses_standard_output() const {
          std::ranges::any_of(tables_, &OutputFile::is_standard_output, &TableFile::file);
 }
 
+std::vector<std::string> Recorder::companion_paths() const {
+  std::vector<std::string> paths;
+  for (const OutputFile* file : replaceable_files()) {
+    paths.push_back(replaced_path(*file));
+  }
+  if (keeps_journal()) {
+    paths.push_back(journal_path());
+  }
+  return paths;
+}
+
 void Recorder::write_tables(const Results& results, bool replaceable_ones) const {
   for (const auto& [file, text] : tables_) {
     if (file.is_replaceable() != replaceable_ones) {

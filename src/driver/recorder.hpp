@@ -20,6 +20,9 @@ class Recorder {
 
   bool uses_standard_output() const;
 
+  // The files beside its own that it overwrites and removes.
+  std::vector<std::string> companion_paths() const;
+
   // What the JSON file and its journal hold from an earlier run. Throws UsageError.
   std::optional<Results> read_earlier() const;
 

@@ -57,6 +57,7 @@ class RunCommand {
       baseline = read_result_files(options_.baseline_path);
       refuse_to_overwrite_baseline(options_, files_of(baseline));
     }
+    refuse_to_use_companions(options_, files_of(baseline), recorder_);
     std::optional<Results> earlier = options_.resume ? recorder_.read_earlier() : std::nullopt;
     catch_interruptions(options_.in_process);  // not earlier: Ctrl-C must end a wait on a pipe
     PlannedRun planned = worker_.plan(options_.device, options_.selection);
@@ -103,6 +104,7 @@ class RunCommand {
 
   ExitCode run_against_other_build(std::vector<CaseSpec> specs) {
     Recorder other_recorder(options_.other_json_path);
+    refuse_to_use_companions(options_, {}, other_recorder);
     is_output_taken_ = is_output_taken_ || other_recorder.uses_standard_output();
     WorkerClient other(connect_to_process({options_.other_program}, options_.launcher),
                        worker_options(options_));

@@ -1,5 +1,7 @@
 #include "src/driver/run_guards.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include <gpubench/detail/text.hpp>
@@ -31,6 +33,27 @@ void refuse_to_overwrite_baseline(const RunOptions& options, const Files& baseli
                                    {"--csv", options.csv_path},
                                    {"--peer-csv", options.peer_csv_path}}) {
       refuse_shared_paths({output, {"--baseline", file->source}});
+    }
+  }
+}
+
+void refuse_to_use_companions(const RunOptions& options, const Files& baseline,
+                              const Recorder& recorder) {
+  std::vector<PathRole> named{
+      {"--json", options.json_path},         {"--csv", options.csv_path},
+      {"--peer-csv", options.peer_csv_path}, {"--accept", options.compare.accept_path},
+      {"--against", options.other_program},  {"--against-json", options.other_json_path}};
+  for (const Results* file : baseline) {
+    named.push_back({"--baseline", file->source});
+  }
+  for (const std::string& companion : recorder.companion_paths()) {
+    for (const auto& [role, path] : named) {
+      if (!path.empty() && identity_of(path) == identity_of(companion)) {
+        throw UsageError(
+            fmt::format("{} names {}, which this run would overwrite and remove while it saves its "
+                        "results; give that file another name",
+                        role, path));
+      }
     }
   }
 }

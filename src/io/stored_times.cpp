@@ -1,5 +1,6 @@
 #include "src/io/stored_times.hpp"
 
+#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,6 +12,20 @@
 #include "src/io/json_input.hpp"
 
 namespace gpubench {
+namespace {
+
+// The lines of --peer-csv have no heading and each suite's own fields, among them a time.
+bool starts_with_peer_line(const std::string& text) {
+  std::vector<std::string> fields;
+  boost::split(fields, text.substr(0, text.find('\n')), boost::is_any_of(",;\t"));
+  return fields.size() > 1 && std::ranges::any_of(fields, [](const std::string& padded) {
+           const std::string field = boost::trim_copy(padded);
+           return field.size() > 2 && std::ranges::count(field, '.') == 1 &&
+                  field.find_first_not_of("0123456789.e+-") == std::string::npos;
+         });
+}
+
+}  // namespace
 
 // By marks and not by parsing, so that a file which is cut off or of a later version counts too.
 StoredTimes stored_times(const std::string& path) {
@@ -39,15 +54,21 @@ StoredTimes stored_times(const std::string& path) {
       }
     }
   }
-  return StoredTimes::none;
+  // A table has a column of medians only if a case was timed, and ends with the counts.
+  const bool is_timed_table = (holds(" median ") || holds("\nmedian ")) && holds(" skipped, ");
+  if (is_timed_table || (holds("<title>gpubench report</title>") && holds("\"time_us\":"))) {
+    return StoredTimes::report;
+  }
+  return starts_with_peer_line(text) ? StoredTimes::csv : StoredTimes::none;
 }
 
 void refuse_to_lose_times(const std::string& flag, const std::string& path,
                           StoredTimes replacement) {
   if (replacement != StoredTimes::json && stored_times(path) > replacement) {
+    constexpr std::array forms{"something without times", "a report", "a table"};
     throw UsageError(fmt::format(
         "{} holds timed results, which {} would replace by {}; name another file, or remove it",
-        path, flag, replacement == StoredTimes::csv ? "a table" : "something without times"));
+        path, flag, forms.at(static_cast<std::size_t>(replacement))));
   }
 }
 

@@ -5,8 +5,9 @@
 
 namespace gpubench {
 
-// In JSON, of gpubench or of another tool, even if it is damaged; or in gpubench's CSV.
-enum class StoredTimes { none, csv, json };
+// By how much of a run can be had from it: a report for people; the lines of --csv or --peer-csv;
+// JSON, of gpubench or of another tool, even if it is damaged.
+enum class StoredTimes { none, report, csv, json };
 
 StoredTimes stored_times(const std::string& path);
 

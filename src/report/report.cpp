@@ -78,8 +78,8 @@ void write_report(const ReportRequest& request) {
     return std::ranges::any_of(run.cases, [](auto& result) { return result.time_us.has_value(); });
   });
   for (const auto& [file, render] : outputs) {
-    refuse_to_lose_times(file.role, file.path,
-                         has_time && render == runs_csv ? StoredTimes::csv : StoredTimes::none);
+    const StoredTimes form = render == runs_csv ? StoredTimes::csv : StoredTimes::report;
+    refuse_to_lose_times(file.role, file.path, has_time ? form : StoredTimes::none);
   }
   std::vector<OutputFile> files;
   std::ranges::transform(outputs, std::back_inserter(files),

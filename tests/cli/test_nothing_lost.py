@@ -40,6 +40,42 @@ def test_times_are_not_replaced_by_less(fixtures, first, then):
     assert Path("out").read_bytes() == before
 
 
+@pytest.mark.parametrize("form", ["--markdown", "--html"])
+def test_a_timed_report_gives_way_only_to_times(fixtures, form):
+    write("timed.json", [case()])
+    write("untimed.json", [case(median=None)])
+    for source in ("untimed", "untimed", "timed", "timed"):
+        fixtures(f"report {source}.json {form} out")
+    before = Path("out").read_bytes()
+    for words in ("list --json", f"report untimed.json {form}", f"{QUICK} --check-only --csv"):
+        assert "holds timed results" in fixtures(f"{words} out", code=2).stderr
+    assert Path("out").read_bytes() == before
+
+
+def test_peer_lines_give_way_only_to_times(gpubench):
+    run = "run --device host --suite jacobi --set variant=single_gpu --set kernel=plain"
+    run += " --set nx=37 --set ny=29 --set niter=5"
+    for _ in range(2):
+        gpubench(f"{run} --iters 1 --peer-csv out")
+    assert "holds timed results" in gpubench(f"{run} --check-only --csv out", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("kept", "flags"),
+    [
+        ("r.json.replaced", "--json r.json --baseline"),
+        ("r.json.journal", "--json r.json --baseline"),
+        ("r.csv.replaced", "--csv r.csv --baseline"),
+        ("r.json.replaced", "--csv r.json --json"),
+    ],
+)
+def test_a_file_that_a_flag_names_is_not_used_for_saving(fixtures, kept, flags):
+    fixtures(f"{TIMED} --json {kept}")
+    before = Path(kept).read_bytes()
+    assert "another name" in fixtures(f"{TIMED} {flags} {kept}", code=2).stderr
+    assert Path(kept).read_bytes() == before
+
+
 def test_a_run_that_times_nothing_keeps_the_earlier_times(fixtures):
     files = "--json r.json --csv r.csv"
     fixtures(f"{TIMED} {files}")
