@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <initializer_list>
 #include <optional>
+#include <set>
 
 #include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
@@ -32,6 +32,30 @@ std::optional<double> quantity(std::string_view typed, Units units) {
   return number * unit->second;
 }
 
+// Whether a match ends at the '=' of an axis, and needs that axis's name to do so: true of
+// (V|batch), and not of softmax.*, which ends anywhere.
+bool ends_in_axis(const Pattern& pattern, const std::vector<std::string>& ids) {
+  std::set<std::string> heads;  // of the ids, up to the name of an axis
+  for (const std::string& id : ids) {
+    if (same_name(id, pattern.expression())) {
+      return false;
+    }
+    if (pattern.matches(id)) {
+      for (auto end = id.find('='); end != std::string::npos; end = id.find('=', end + 1)) {
+        heads.insert(id.substr(0, end));
+      }
+    }
+  }
+  if (heads.empty()) {
+    return false;
+  }
+  const Pattern at_end(pattern.flag(), "(?:" + pattern.expression() + ")=$");
+  return std::ranges::any_of(heads, [&](const std::string& head) {
+    return at_end.matches(head + "=") &&
+           !at_end.matches(head.substr(0, head.find_last_of("[,") + 1) + "_=");
+  });
+}
+
 }  // namespace
 
 double CompareOptions::threshold_for(const std::string& id) const {
@@ -42,9 +66,7 @@ double CompareOptions::threshold_for(const std::string& id) const {
 
 void CompareOptions::refuse_slips(const std::vector<std::string>& ids) const {
   for (const PatternThreshold& threshold : pattern_thresholds) {
-    const std::string& expression = threshold.pattern.expression();
-    if (!expression.empty() && std::isalnum(static_cast<unsigned char>(expression.back())) != 0 &&
-        Pattern("--threshold", expression + "=").matches_any(ids)) {
+    if (ends_in_axis(threshold.pattern, ids)) {
       throw UsageError(fmt::format(
           "--threshold '{0}' names a value of an axis, and no percentage; write {0}=PERCENT",
           threshold.typed));
@@ -64,8 +86,17 @@ void CompareOptions::add_threshold(const std::string& text) {
     threshold_percent = *percent;
     return;
   }
-  pattern_thresholds.push_back(
-      {Pattern("--threshold", trimmed(text.substr(0, equals))), *percent, text});
+  const std::string expression = trimmed(text.substr(0, equals));
+  Pattern pattern("--threshold", expression);
+  // As a script gives with an empty variable: "=5", "softmax|=5", "variant==5". ".*" is meant.
+  if (expression.ends_with('=') ||
+      (pattern.matches("") && expression.find('.') == std::string::npos)) {
+    throw UsageError(
+        fmt::format("--threshold '{}': a part of the pattern is empty; write REGEX=PERCENT, or "
+                    "PERCENT alone for every case",
+                    text));
+  }
+  pattern_thresholds.push_back({std::move(pattern), *percent, text});
 }
 
 void CompareOptions::set_floor(const std::string& text) {
