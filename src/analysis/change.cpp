@@ -138,6 +138,17 @@ std::optional<double> relative_spread(const std::vector<const CaseResult*>& entr
          steady.mean;
 }
 
+std::optional<double> work_ratio(const CaseResult& base, const CaseResult& next) {
+  std::optional<double> ratio;
+  for (const auto measure : {&CaseResult::traffic_bytes, &CaseResult::flops, &CaseResult::items}) {
+    if (base.*measure > 0 && next.*measure > 0) {
+      ratio = std::max(ratio.value_or(0), static_cast<double>(*(next.*measure)) /
+                                              static_cast<double>(*(base.*measure)));
+    }
+  }
+  return ratio;
+}
+
 Change independent_change(const Runs& base, const Runs& next, ProcessNoise noise) {
   Summary before = summarise(base, noise);
   if (base.size() == 2) {

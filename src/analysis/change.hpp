@@ -30,6 +30,9 @@ std::vector<double> without_stall(std::vector<double> values);
 // The relative deviation of a case's runs, beyond the timer's absolute noise. Needs three runs.
 std::optional<double> relative_spread(const std::vector<const CaseResult*>& entries);
 
+// How much more work NEW declares. Of its measures, the one that grew most, as any may bind.
+std::optional<double> work_ratio(const CaseResult& base, const CaseResult& next);
+
 struct Change {
   double base_us = 0;
   double new_us = 0;

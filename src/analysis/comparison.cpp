@@ -1,6 +1,7 @@
 #include "src/analysis/comparison.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +10,7 @@
 #include <unordered_map>
 
 #include <gpubench/detail/statistics.hpp>
+#include <gpubench/detail/text.hpp>
 #include <gpubench/detail/units.hpp>
 
 #include "src/analysis/case_keys.hpp"
@@ -23,6 +25,7 @@ struct MatchedCase {
   Entries next;
   const Context* context = nullptr;  // of the last file that holds it
   std::vector<DatedEntry> all_base{};
+  std::vector<DatedEntry> all_next{};
 };
 
 // In the order of BASE, then of NEW.
@@ -39,9 +42,8 @@ std::vector<MatchedCase> match_cases(const Match& match, bool subset) {
         MatchedCase& matched = added ? cases.emplace_back() : cases[place->second];
         (matched.*side).push_back(&result);
         matched.context = &file->context;
-        if (side == &MatchedCase::base) {
-          matched.all_base.push_back({&result, &file->context});
-        }
+        (side == &MatchedCase::base ? matched.all_base : matched.all_next)
+            .push_back({&result, &file->context});
       }
     }
   };
@@ -62,7 +64,7 @@ bool has_runs(const Entries& entries) {
 }
 
 void require_something_to_compare(const Match& match, const std::vector<MatchedCase>& cases,
-                                  bool is_shard) {
+                                  const CompareOptions& options) {
   for (const Files* side : {&match.base, &match.next}) {
     for (const Results* file : *side) {
       if (file->dry_run) {
@@ -70,10 +72,17 @@ void require_something_to_compare(const Match& match, const std::vector<MatchedC
       }
     }
   }
-  if (is_shard) {
+  if (options.shard) {
     return;
   }
-  if (std::ranges::all_of(cases, [](auto& c) { return c.base.empty() || c.next.empty(); })) {
+  // A pull request may rename every case, and say so.
+  const auto is_answered = [&](const MatchedCase& matched) {
+    return !matched.base.empty() &&
+           (!matched.next.empty() ||
+            accepts_removal(options.acceptances, matched.base.front()->id));
+  };
+  if (std::ranges::none_of(cases, is_answered) ||
+      std::ranges::all_of(cases, [](auto& matched) { return matched.next.empty(); })) {
     throw UsageError("BASE and NEW have no case in common; run the same selection for both");
   }
   if (std::ranges::none_of(cases, has_runs, &MatchedCase::base)) {
@@ -123,9 +132,26 @@ std::optional<double> bandwidth(const Entries& entries, double time_us) {
   return std::nullopt;
 }
 
+// Earlier runs may be of other code, so they do not excuse a large slowdown in the newest.
+CaseVerdict judge_runs(const MatchedCase& matched, const CompareOptions& options) {
+  CaseVerdict of_all = judge_case(matched.base, matched.next, options);
+  const CaseResult* newest = newest_if_distinct(matched.all_next);
+  if (newest == nullptr || fails(of_all.verdict, false)) {
+    return of_all;
+  }
+  CaseVerdict of_newest = judge_case(matched.base, {newest}, options);
+  if (of_newest.verdict != Verdict::slower || !of_newest.is_large_slowdown) {
+    return of_all;
+  }
+  of_newest.reason =
+      "this is the newest run of NEW, which its earlier runs do not outvote; if it stalled, run it "
+      "once more";
+  return of_newest;
+}
+
 ComparedCase compare_case(const MatchedCase& matched, const CompareOptions& options) {
   const CaseResult& shown = *(matched.next.empty() ? matched.base : matched.next).back();
-  ComparedCase compared{judge_case(matched.base, matched.next, options), shown.id, shown.suite};
+  ComparedCase compared{judge_runs(matched, options), shown.id, shown.suite};
   if (compared.change) {
     // Across revisions, BASE's time is that of NEW's work.
     const bool is_scaled = matched.base.back()->revision != shown.revision;
@@ -136,6 +162,32 @@ ComparedCase compare_case(const MatchedCase& matched, const CompareOptions& opti
   compared.rerun =
       shown.tool_command.empty() ? rerun_command(shown, *matched.context) : shown.tool_command;
   return compared;
+}
+
+// The faults of cases that only an outdated file of NEW holds: no later run shows them mended.
+std::vector<MatchedCase> unmended_cases(const Files& base, const Files& outdated,
+                                        const CompareOptions& options) {
+  if (outdated.empty()) {
+    return {};
+  }
+  std::vector<MatchedCase> cases = match_cases({base, outdated}, true);
+  std::erase_if(cases, [&](const MatchedCase& matched) {
+    return judge_runs(matched, options).verdict > Verdict::slower ||
+           accepts_removal(options.acceptances, matched.next.front()->id);
+  });
+  return cases;
+}
+
+// Such a case would also be missing from the newest files, which says less.
+void add_unmended(const std::vector<MatchedCase>& unmended, std::vector<MatchedCase>& cases) {
+  std::set<const CaseResult*> answered;
+  for (const MatchedCase& matched : unmended) {
+    answered.insert(matched.base.begin(), matched.base.end());
+  }
+  std::erase_if(cases, [&](const MatchedCase& matched) {
+    return matched.next.empty() && answered.contains(matched.base.front());
+  });
+  cases.insert(cases.end(), unmended.begin(), unmended.end());
 }
 
 void add_file_findings(const Match& match, Comparison& comparison) {
@@ -157,6 +209,26 @@ void note_unused_files(const std::vector<Results>& side, const std::set<const Re
     if (!used.contains(&file)) {
       comparison.notes.push_back(fmt::format("{}: left out, as the other side has no {}",
                                              file.source, model_with_details(file.context)));
+    }
+  }
+}
+
+// Either alone is harmless: a baseline serves several runners, and a new model has none yet. Both
+// together are what a runner leaves that has lost its GPU, or whose card has changed.
+void add_replaced_models(const std::vector<Results>& base, const std::vector<Results>& next,
+                         const std::set<const Results*>& used, Comparison& comparison) {
+  std::set<std::string> unjudged;
+  for (const Results& file : base) {
+    if (!used.contains(&file)) {
+      unjudged.insert(model_with_details(file.context));
+    }
+  }
+  for (const Results& file : next) {
+    if (!used.contains(&file) && !unjudged.empty()) {
+      comparison.problems.push_back(
+          fmt::format("NEW has no run on {}, and {} ran on {}, which has no baseline; see whether "
+                      "that runner's GPU has gone or changed, or record a baseline for it",
+                      fmt::join(unjudged, " or "), file.source, model_with_details(file.context)));
     }
   }
 }
@@ -190,6 +262,63 @@ void note_runs_left_out(const MatchedCase& matched, const ComparedCase& compared
     if (time_us > compared.change->new_us * (1 + compared.threshold_percent / 100)) {
       notes.push_back(fmt::format("{}: a run of NEW that took {} is left out as an outlier",
                                   compared.id, time_text(time_us)));
+    }
+  }
+}
+
+// It may be a slowdown that was merged on purpose, and that BASE has seen only once.
+void note_stall_of_base(const MatchedCase& matched, const ComparedCase& compared,
+                        std::vector<std::string>& notes) {
+  if (compared.verdict != Verdict::slower || matched.base.size() < 2) {
+    return;
+  }
+  const Change& change = compared.change.value();
+  for (const CaseResult* result : matched.base) {
+    for (const Run& run : runs_of(*result)) {
+      if (!run.disturbed && run.median_us > 1.15 * change.base_high_us &&
+          run.median_us > 0.9 * change.new_us) {
+        notes.push_back(
+            fmt::format("{}: a run of BASE that took {} counts as a stall; if that time is right, "
+                        "record another run",
+                        compared.id, time_text(run.median_us)));
+        return;
+      }
+    }
+  }
+}
+
+// Empty if the line can take effect, or is spent and not missed.
+std::string why_idle(const Acceptance& acceptance, const Comparison& comparison) {
+  const auto any_match = [&](const auto& holds) {
+    return std::ranges::any_of(comparison.cases, [&](const ComparedCase& compared) {
+      return holds(compared) && acceptance.pattern.matches(compared.id);
+    });
+  };
+  if (acceptance.is_spent) {
+    return any_match(
+               [&](auto& compared) { return fails(compared.verdict, comparison.options.strict); })
+               ? "BASE's commit has it, so it is spent; to accept another change, add it once more"
+               : "";
+  }
+  if (!any_match([](auto&) { return true; })) {
+    return "it matches no case that was compared";
+  }
+  const auto has_metric = [&](const ComparedCase& compared) {
+    return std::ranges::any_of(compared.metrics, [&](const MetricChange& metric) {
+      return same_name(metric.name, acceptance.metric);
+    });
+  };
+  return acceptance.is_removal || acceptance.is_for_time() || any_match(has_metric)
+             ? ""
+             : "its cases have no metric " + acceptance.metric;
+}
+
+// No error, since such a line passes nothing, and one file serves every shard and selection.
+void note_idle_acceptances(Comparison& comparison) {
+  for (const Acceptance& acceptance : comparison.options.acceptances) {
+    if (const std::string cause = why_idle(acceptance, comparison); !cause.empty()) {
+      comparison.notes.push_back(
+          fmt::format("{}: '{}' accepts nothing: {}", acceptance.place, acceptance.line, cause));
     }
   }
 }
@@ -302,14 +431,17 @@ Comparison compare(const std::vector<Results>& base, const std::vector<Results>&
   const auto matches = match_models(files_of(base), next_files, options.allow_other_gpu);
   std::set<const Results*> used;
   for (const Match& whole : matches) {
-    const Match match{whole.base, without_superseded(whole.next, comparison.notes)};
-    const std::vector<MatchedCase> cases = match_cases(match, options.subset);
-    require_something_to_compare(match, cases, options.shard);
+    const LatestRuns latest(whole.next, comparison.notes);
+    const Match match{whole.base, latest.files};
+    std::vector<MatchedCase> cases = match_cases(match, options.subset);
+    require_something_to_compare(match, cases, options);
     comparison.options.paired = options.paired || measured_in_pairs(match);
     comparison.options.typical_noise = typical_noise(cases);
+    add_unmended(unmended_cases(match.base, latest.outdated, comparison.options), cases);
     for (const MatchedCase& matched : cases) {
       comparison.cases.push_back(compare_case(matched, comparison.options));
       note_runs_left_out(matched, comparison.cases.back(), comparison.notes);
+      note_stall_of_base(matched, comparison.cases.back(), comparison.notes);
       comparison.floor_us = std::max(comparison.floor_us, comparison.cases.back().floor_us);
       if (matches.size() > 1) {
         comparison.cases.back().device = model_among(*matched.context, next_files);
@@ -323,7 +455,9 @@ Comparison compare(const std::vector<Results>& base, const std::vector<Results>&
   }
   note_unused_files(base, used, comparison);
   note_unused_files(next, used, comparison);
+  add_replaced_models(base, next, used, comparison);
   add_failures_of_unused_files(next, used, comparison);
+  note_idle_acceptances(comparison);
   note_lack_of_spread(comparison);
   note_changes_below_floor(comparison);
   std::ranges::sort(comparison.problems);  // --between finds each of them on both sides

@@ -38,7 +38,7 @@ struct Comparison {
   std::vector<ComparedCase> cases;  // worst first
   std::vector<SuiteMean> suites;
   std::vector<Difference> differences;
-  std::vector<std::string> problems;  // incomplete files and absent shards: these fail
+  std::vector<std::string> problems;  // incomplete files, absent shards and lost GPUs: these fail
   std::vector<std::string> notes;
 
   std::int64_t count(Verdict verdict) const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include <gpubench/detail/statistics.hpp>
 
@@ -33,22 +34,46 @@ std::vector<double> values_of(const Entries& entries, const std::string& name) {
   return values;
 }
 
-// p99, step_p999, latency max: one stall decides such a figure.
-bool is_tail(const std::string& name) {
+bool is_of_times(const std::vector<std::string>& words, const std::string& unit) {
+  static const std::set<std::string> units{"ns", "us",  "µs",      "μs",    "ms",
+                                           "s",  "sec", "seconds", "cycles"};
+  static const std::set<std::string> names{"time",  "latency",  "lat",   "wait",
+                                           "delay", "duration", "stall", "jitter"};
+  return units.contains(unit) || std::ranges::any_of(words, [](const std::string& word) {
+           return units.contains(word) || names.contains(word);
+         });
+}
+
+// p99, step_p999, latency max: one stall decides such a figure. It does not decide max_memory.
+bool is_tail(const std::string& name, const std::string& unit) {
   std::vector<std::string> words;
   boost::split(words, boost::to_lower_copy(name), boost::is_any_of("_-. "));
-  return std::ranges::any_of(words, [](const std::string& word) {
+  return std::ranges::any_of(words, [&](const std::string& word) {
     const bool is_percentile = word.size() > 2 && word.starts_with("p9") &&
                                word.find_first_not_of("0123456789", 1) == std::string::npos;
-    return is_percentile || word == "tail" || word == "worst" || word == "max";
+    return is_percentile || word == "tail" ||
+           ((word == "worst" || word == "max") && is_of_times(words, unit));
   });
 }
 
-// Such a counter says nothing that the time's own verdict does not.
-bool follows_time(const MetricChange& change, double time_ratio) {
-  const double ratio = change.next / change.base;
-  return std::abs(time_ratio - 1) > 0.01 &&
-         (std::abs(ratio / time_ratio - 1) < 0.005 || std::abs(ratio * time_ratio - 1) < 0.005);
+// A cost in proportion to the time, or a rate in inverse proportion, says nothing that the time's
+// own verdict does not.
+bool follows_time(const MetricChange& change, bool is_higher_better, double time_ratio) {
+  const double cost_ratio =
+      is_higher_better ? change.base / change.next : change.next / change.base;
+  return std::abs(time_ratio - 1) > 0.01 && std::abs(cost_ratio / time_ratio - 1) < 0.005;
+}
+
+// What BASE's values would be multiplied by, had it done NEW's work. Energy grows with the work,
+// and shares and rates do not. Any other metric may, and gets the benefit of the doubt.
+double scale_to_work(const Metric& counter, double work) {
+  if (counter.unit == "J") {
+    return work;
+  }
+  if (counter.unit == "%" || counter.unit.find('/') != std::string::npos) {
+    return 1;
+  }
+  return counter.better == "higher" ? std::min(work, 1.0) : std::max(work, 1.0);
 }
 
 // Both sides' values are signed so that more is worse.
@@ -80,6 +105,12 @@ double MetricChange::percent() const {
 
 std::vector<MetricChange> metric_changes(const Entries& base, const Entries& next,
                                          double threshold_percent, double time_ratio) {
+  double work = 1;
+  if (base.front()->revision != next.front()->revision) {
+    work = work_ratio(*base.front(), *next.front()).value_or(1);
+    // BASE's spread is that of other work.
+    threshold_percent = std::max(threshold_percent, percent_without_spread);
+  }
   std::vector<MetricChange> changes;
   for (const auto& [name, counter] : next.back()->counters) {
     std::vector<double> before = values_of(base, name);
@@ -87,15 +118,20 @@ std::vector<MetricChange> metric_changes(const Entries& base, const Entries& nex
     if (before.empty()) {
       continue;
     }
+    const bool is_higher_better = counter.better == "higher";
+    const bool has_direction = is_higher_better || counter.better == "lower";
+    for (double& value : before) {
+      value *= has_direction ? scale_to_work(counter, work) : 1;
+    }
     MetricChange& change =
         changes.emplace_back(MetricChange{name, counter.unit, median_of(before), median_of(after)});
     const bool has_same_unit =
         std::ranges::all_of(base, [&, &name = name, &unit = counter.unit](auto* result) {
           return !result->counters.contains(name) || result->counters.at(name).unit == unit;
         });
-    change.is_judged = (counter.better == "higher" || counter.better == "lower") && has_same_unit &&
-                       !is_tail(name) && !follows_time(change, time_ratio);
-    if (counter.better == "higher") {
+    change.is_judged = has_direction && has_same_unit && !is_tail(name, counter.unit) &&
+                       !follows_time(change, is_higher_better, time_ratio);
+    if (is_higher_better) {
       std::ranges::transform(before, before.begin(), std::negate{});
       std::ranges::transform(after, after.begin(), std::negate{});
     }

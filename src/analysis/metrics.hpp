@@ -23,7 +23,8 @@ struct MetricChange {
   double percent() const;  // infinite from a base of zero
 };
 
-// For each counter that both sides have. `time_ratio` is NEW's time over BASE's.
+// For each counter that both sides have. `time_ratio` is NEW's time over BASE's. Across revisions,
+// BASE's values are scaled to the declared work of NEW.
 std::vector<MetricChange> metric_changes(const Entries& base, const Entries& next,
                                          double threshold_percent, double time_ratio);
 

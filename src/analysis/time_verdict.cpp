@@ -14,7 +14,6 @@ namespace {
 constexpr double min_time_us = 1e-9;
 
 // An unblocked sample includes the host's launch delay.
-constexpr double usual_launch_delay_us = 5;
 constexpr double max_launch_delay_us = 10;
 
 Runs all_runs(const Entries& entries, bool by_mean, double scale) {
@@ -52,18 +51,6 @@ std::optional<Change> change_of_pairs(Runs base, Runs next, ProcessNoise noise) 
 double fastest_us(Runs runs) {
   std::ranges::sort(runs, {}, &Run::fastest_us);
   return runs[(runs.size() - 1) / 2].fastest_us;
-}
-
-// How much more work NEW declares. Of its measures, the one that grew most, as any may bind.
-std::optional<double> work_ratio(const CaseResult& base, const CaseResult& next) {
-  std::optional<double> ratio;
-  for (const auto measure : {&CaseResult::traffic_bytes, &CaseResult::flops, &CaseResult::items}) {
-    if (base.*measure > 0 && next.*measure > 0) {
-      ratio = std::max(ratio.value_or(0), static_cast<double>(*(next.*measure)) /
-                                              static_cast<double>(*(base.*measure)));
-    }
-  }
-  return ratio;
 }
 
 CaseVerdict judge_change(const Change& change, double tolerance_us) {
@@ -133,9 +120,11 @@ class TimeJudge {
     CaseVerdict judged = by_statistics();
     allow_for_launch_delay(judged);
     allow_for_revision(judged);
-    if (judged.verdict == Verdict::unclear) {
-      fail_if_large(judged);
+    const bool is_large = is_large_slowdown(*judged.change);
+    if (judged.verdict == Verdict::unclear && is_large) {
+      fail_as_large(judged);
     }
+    judged.is_large_slowdown = is_large;
     judged.new_is_disturbed = undisturbed(next_).empty();
     judged.floor_us = noise_.floor_us;
     judged.is_hidden_by_floor = judged.verdict == Verdict::same && first_next_.method &&
@@ -204,21 +193,21 @@ class TimeJudge {
     judged.needs_retest = false;
   }
 
-  void fail_if_large(CaseVerdict& judged) const {
-    const Change& change = *judged.change;
-    const double fastest =
-        fastest_us(best_of(next_)) - (gains_launch_delay_ ? usual_launch_delay_us : 0);
-    if (fastest >= large_slowdown * change.base_us && fastest > change.base_high_us &&
-        fastest - change.base_us > tolerance_us(change)) {
-      judged.verdict = Verdict::slower;
-      judged.reason = fmt::format(
-          "even its fastest samples take {:.2f} times the baseline's time, though {}",
-          fastest / change.base_us,
-          judged.reason.starts_with("the change is") || judged.reason.starts_with("the noise")
-              ? "it is noisy; measure it again on an idle machine"
-              : judged.reason);
-      judged.needs_retest = true;
-    }
+  bool is_large_slowdown(const Change& change) const {
+    const double fastest = fastest_us(best_of(next_));
+    return fastest >= large_slowdown * change.base_us && fastest > change.base_high_us &&
+           fastest - change.base_us > tolerance_us(change);
+  }
+
+  void fail_as_large(CaseVerdict& judged) const {
+    judged.verdict = Verdict::slower;
+    judged.reason = fmt::format(
+        "even its fastest samples take {:.2f} times the baseline's time, though {}",
+        fastest_us(best_of(next_)) / judged.change->base_us,
+        judged.reason.starts_with("the change is") || judged.reason.starts_with("the noise")
+            ? "it is noisy; measure it again on an idle machine"
+            : judged.reason);
+    judged.needs_retest = true;
   }
 
   const CaseResult& first_base_;

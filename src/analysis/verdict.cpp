@@ -4,8 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
-#include <functional>
 
 #include <gpubench/detail/text.hpp>
 #include <gpubench/detail/units.hpp>
@@ -55,20 +53,6 @@ CaseVerdict judge_presence(const Entries& base, const Entries& next) {
   return {Verdict::added, base.empty() ? "" : "not timed in BASE"};
 }
 
-bool accepts(const CompareOptions& options, const std::string& id, const auto& covers) {
-  return std::ranges::any_of(options.acceptances, [&](const Acceptance& acceptance) {
-    return covers(acceptance) && acceptance.pattern.matches(id);
-  });
-}
-
-bool accepts_change(const CompareOptions& options, const std::string& id, const std::string& metric,
-                    double percent) {
-  return accepts(options, id, [&](const Acceptance& acceptance) {
-    return !acceptance.is_removal && same_name(acceptance.metric, metric) &&
-           percent <= acceptance.percent;
-  });
-}
-
 void accept(CaseVerdict& judged) {
   judged.verdict = Verdict::accepted;
   judged.reason = "";
@@ -81,7 +65,7 @@ void judge_metrics(CaseVerdict& judged, const std::string& id, const CompareOpti
     if (!metric.is_worse) {
       continue;
     }
-    if (accepts_change(options, id, metric.name, std::abs(metric.percent()))) {
+    if (accepts_metric(options.acceptances, id, metric.name, metric.percent())) {
       judged.verdict = std::min(judged.verdict, Verdict::accepted);
       continue;
     }
@@ -115,16 +99,12 @@ CaseVerdict judge_timed(const Entries& all_base, const Entries& all_next, double
   if (!judged.change) {
     return judged;
   }
-  if (fails(judged.verdict, true) && accepts_change(options, id, "", judged.change->percent())) {
+  if (fails(judged.verdict, true) &&
+      accepts_time(options.acceptances, id, judged.change->percent())) {
     accept(judged);
   }
   judged.metrics =
       metric_changes(base, next, threshold, judged.change->new_us / judged.change->base_us);
-  if (base.front()->revision != next.front()->revision) {
-    for (MetricChange& metric : judged.metrics) {
-      metric.is_judged = metric.is_worse = false;  // of other work
-    }
-  }
   judge_metrics(judged, id, options);
   return judged;
 }
@@ -160,8 +140,8 @@ CaseVerdict judge_case(const Entries& base, const Entries& next, const CompareOp
   CaseVerdict judged = timed_base.empty() || timed_next.empty()
                            ? judge_presence(base, next)
                            : judge_timed(timed_base, timed_next, threshold, options);
-  if (judged.verdict == Verdict::missing && next.empty() &&
-      accepts(options, id, std::mem_fn(&Acceptance::is_removal))) {
+  if (judged.verdict == Verdict::missing && std::ranges::none_of(next, is_ok) &&
+      accepts_removal(options.acceptances, id)) {
     accept(judged);
   }
   if (const auto cause = failure(base, next)) {

@@ -35,6 +35,7 @@ struct CaseVerdict {
   bool needs_retest = false;        // slower or unclear, and more runs of NEW could change that
   bool is_hidden_by_floor = false;  // beyond the threshold, but too small for events to tell
   bool new_is_disturbed = false;    // in every run
+  bool is_large_slowdown = false;   // of the time, so that no noise excuses it
   double floor_us = 0;
   std::vector<MetricChange> metrics{};
 };

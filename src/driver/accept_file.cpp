@@ -6,8 +6,6 @@
 #include <filesystem>
 #include <set>
 
-#include <gpubench/error.hpp>
-
 #include "src/io/json_input.hpp"
 #include "src/support/child_process.hpp"
 
@@ -22,7 +20,7 @@ std::string commit_of(const Context& context) {
 }
 
 // None without git, or where it does not know the commit or the file.
-std::set<std::string> lines_at(const std::string& commit, const std::filesystem::path& path) {
+std::multiset<std::string> lines_at(const std::string& commit, const std::filesystem::path& path) {
   if (commit.empty()) {
     return {};
   }
@@ -33,15 +31,8 @@ std::set<std::string> lines_at(const std::string& commit, const std::filesystem:
   while (!git.output().ended()) {
     text += git.output().next(1).value_or("") + "\n";
   }
-  std::set<std::string> lines;
-  try {
-    for (const Acceptance& acceptance : parse_acceptances(text, path)) {
-      lines.insert(acceptance.line);
-    }
-  } catch (const UsageError&) {
-    return {};  // a file that could not be read then has accepted nothing
-  }
-  return lines;
+  const std::vector<std::string> lines = acceptance_lines(text);
+  return {lines.begin(), lines.end()};
 }
 
 }  // namespace
@@ -51,17 +42,20 @@ std::vector<Acceptance> read_acceptances(const std::string& path, const Files& b
     return {};
   }
   std::vector<Acceptance> acceptances = parse_acceptances(read_input_file(path), path);
-  std::map<std::string, std::set<std::string>> by_commit;
+  std::map<std::string, std::multiset<std::string>> by_commit;
   for (const Results* file : acceptances.empty() ? Files{} : base) {
     if (const std::string commit = commit_of(file->context); !by_commit.contains(commit)) {
       by_commit[commit] = lines_at(commit, path);
     }
   }
-  std::erase_if(acceptances, [&](const Acceptance& acceptance) {
-    return !by_commit.empty() && std::ranges::all_of(by_commit, [&](const auto& at_commit) {
-      return at_commit.second.contains(acceptance.line);
-    });
-  });
+  std::map<std::string, std::size_t> copies;
+  for (Acceptance& acceptance : acceptances) {
+    const std::size_t copy = ++copies[acceptance.line];
+    acceptance.is_spent =
+        !by_commit.empty() && std::ranges::all_of(by_commit, [&](const auto& at_commit) {
+          return at_commit.second.count(acceptance.line) >= copy;
+        });
+  }
   return acceptances;
 }
 

@@ -7,8 +7,8 @@
 namespace gpubench {
 
 // A line stays in the file after its pull request is merged, and must not excuse the next slowdown
-// too. So those that git shows in the file at the commit of every BASE file are left out.
-// Nothing if the path is empty. Throws UsageError.
+// too. So those that git shows in the file at the commit of every BASE file are spent; a further
+// copy of one is not. Nothing if the path is empty. Throws UsageError.
 std::vector<Acceptance> read_acceptances(const std::string& path, const Files& base);
 
 }  // namespace gpubench

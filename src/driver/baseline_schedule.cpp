@@ -47,7 +47,7 @@ std::unordered_set<std::string> removed_ids(const Files& files, const Selection&
 // The baseline's cases that this run answers for. One that is not planned stays, and so counts as
 // missing, if the baseline was recorded with the same flags or the build has lost it.
 std::vector<Results> relevant_part(const std::vector<Results>& baseline, RunInProgress& run,
-                                   const Selection& selection, bool allow_other_gpu) {
+                                   const Selection& selection, const CompareOptions& options) {
   const Context& context = run.results().context;
   const Files files = matching_files(files_of(baseline), context);
   Selection unsharded = selection;
@@ -68,21 +68,25 @@ std::vector<Results> relevant_part(const std::vector<Results>& baseline, RunInPr
   const auto removed = removed_ids(files, selection, run.worker());
   std::vector<Results> relevant;
   bool shares_a_timed_case = false;
+  bool accepts_a_removal = false;
   std::size_t left_out = 0;
   for (const Results* file : files) {
-    require_comparable(file->context, context, allow_other_gpu);
+    require_comparable(file->context, context, options.allow_other_gpu);
     const bool has_same_flags = file->context.selection == context.selection ||
                                 file->context.selection == unsharded.arguments();
     left_out += std::erase_if(relevant.emplace_back(*file).cases, [&](const CaseResult& result) {
       const auto planned = is_in_shard.find(keys.key_of(result));
       if (planned == is_in_shard.end()) {
-        return !has_same_flags && !removed.contains(result.id);
+        const bool is_missing = has_same_flags || removed.contains(result.id);
+        accepts_a_removal =
+            accepts_a_removal || (is_missing && accepts_removal(options.acceptances, result.id));
+        return !is_missing;
       }
       shares_a_timed_case = shares_a_timed_case || result.time_us;
       return !planned->second;
     });
   }
-  if (!shares_a_timed_case) {
+  if (!shares_a_timed_case && !accepts_a_removal) {
     throw UsageError(
         fmt::format("{} has timed none of the selected cases, so nothing would be compared",
                     files.front()->source));
@@ -99,7 +103,7 @@ std::vector<Results> relevant_part(const std::vector<Results>& baseline, RunInPr
 BaselineSchedule::BaselineSchedule(RunInProgress& run, const std::vector<Results>& baseline,
                                    const Selection& selection, CompareOptions options)
     : run_(run),
-      baseline_(relevant_part(baseline, run, selection, options.allow_other_gpu)),
+      baseline_(relevant_part(baseline, run, selection, options)),
       options_(std::move(options)) {}
 
 void BaselineSchedule::choose_retests() {

@@ -145,7 +145,8 @@ std::string edits_text(std::vector<BaselineEdit> edits) {
 ExitCode update_baseline_files(const BaselineRequest& request) {
   const std::vector<Results> next_side = read_own_files(request.next);
   std::vector<std::string> notes;
-  const Files next = without_superseded(files_of(next_side), notes);
+  const LatestRuns latest(files_of(next_side), notes);
+  const Files& next = latest.files;
   std::ranges::for_each(notes, print_note);
   const auto locks = request.dry_run ? std::vector<PathLock>{} : lock_for_update(request.base);
   std::vector<Results> base_side = read_or_start(request.base, next.front()->context);

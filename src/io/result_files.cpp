@@ -1,7 +1,9 @@
 #include "src/io/result_files.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -71,7 +73,8 @@ bool looks_like_results(const std::string& path) {
 
 class FolderSearch {
  public:
-  // Follows links, and takes each file once however it is reached.
+  // Follows links, and takes each file once however it is reached. A pipe would be waited for
+  // without end, so it is passed over, as are sockets and devices.
   void visit(const fs::path& path) {
     const std::string name = path.filename();
     const bool is_json = same_name(path.extension().string(), ".json");
@@ -80,7 +83,7 @@ class FolderSearch {
       if (seen_.insert(identity_of(path)).second) {
         visit_entries(path);
       }
-    } else if (!is_json || name == "mlperf_storage_report.json" ||
+    } else if (!is_json || fs::is_other(path, unknown) || name == "mlperf_storage_report.json" ||
                (fs::exists(path.parent_path() / result_among_others, unknown) &&
                 name != result_among_others && !looks_like_results(path))) {
       found.passed_over.push_back(path);
@@ -112,10 +115,19 @@ void note_passed_over(const std::vector<std::string>& paths) {
   const std::size_t named = std::min(paths.size(), max_named);
   if (named > 0) {
     print_note(fmt::format(
-        "passed over, as hidden or no .json file of results: {}{}",
+        "passed over, as hidden or no regular .json file of results: {}{}",
         fmt::join(std::span(paths).first(named), ", "),
         named < paths.size() ? fmt::format(", and {} more", paths.size() - named) : ""));
   }
+}
+
+// In ISO 8601; empty for a pipe.
+std::string date_of_last_write(const std::string& path) {
+  struct stat file{};
+  return stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)
+             ? ""
+             : fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(file.st_mtim.tv_sec),
+                           file.st_mtim.tv_nsec / 1'000'000);
 }
 
 }  // namespace
@@ -158,6 +170,12 @@ std::vector<Results> read_result_files(const std::string& path, UnknownKeys unkn
   for (const std::string& file : paths.results) {
     std::ranges::move(parse_result_file(read_input_file(file), file, unknown_keys),
                       std::back_inserter(files));
+  }
+  for (Results& file : files) {
+    if (file.context.date.empty() && paths.results.size() > 1 &&
+        unknown_keys == UnknownKeys::drop) {
+      file.context.date = date_of_last_write(file.source);
+    }
   }
   return files;
 }

@@ -21,7 +21,8 @@ enum class UnknownKeys { drop, keep };
 // An nvbench file gives one Results for each device. All throw UsageError, which names the file.
 std::vector<Results> parse_result_file(std::string text, const std::string& path,
                                        UnknownKeys unknown_keys = UnknownKeys::drop);
-// Says which files of a folder it passes over.
+// Says which files of a folder it passes over. So that runs can be put in order, one that has no
+// date gets that of its file, unless it is read to be written again.
 std::vector<Results> read_result_files(const std::string& path,
                                        UnknownKeys unknown_keys = UnknownKeys::drop);
 

@@ -7,9 +7,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from result_samples import case, compared, failed, save, verdicts, write
+from result_samples import case, compared, failed, save, skipped, verdicts, write
 
 SHARED = {"other_process": True}
+UNBLOCKED = {"timer": "events", "blocked": False}
 
 
 def spread(median, fastest, **more):
@@ -43,6 +44,8 @@ def verdict(gpubench, words):
         (case(), case(median=110, revision=2), "unclear"),
         (case(items=10), case(median=200, items=20, revision=2), "same"),
         (case(items=10), case(median=100, items=5, revision=2), "slower"),
+        (case(median=3), case(median=6, method=UNBLOCKED), "slower"),
+        (case(median=30), case(median=35, method=UNBLOCKED), "unclear"),
     ],
 )
 def test_nothing_excuses_a_large_slowdown(gpubench, base, new, expected):
@@ -87,7 +90,7 @@ def test_base_counts_from_the_last_build_that_changed_the_time(gpubench):
         verdict(gpubench, f"{runs('a', [200, 201, 200, 100], of_builds)} {runs('b', [150])}")
         == "slower"
     )
-    assert verdict(gpubench, f"{runs('a', [100, 100, 100, 150], of_builds)} b") == "same"
+    assert verdict(gpubench, f"{runs('a', [100, 100, 100, 150, 150], of_builds)} b") == "same"
 
 
 def test_every_file_of_a_folder_is_judged_or_named(gpubench):
@@ -168,8 +171,8 @@ def test_shared_runners_raise_few_false_alarms_and_a_real_slowdown_still_fails(g
     assert alarms <= 0.02 * trials * cases and found >= 0.98 * trials
 
 
-def with_metric(value, name="au", better="higher", **more):
-    return case(counters={name: {"value": value, "unit": "%", "better": better}}, **more)
+def with_metric(value, name="au", better="higher", unit="%", **more):
+    return case(counters={name: {"value": value, "unit": unit, "better": better}}, **more)
 
 
 @pytest.mark.parametrize(
@@ -196,6 +199,33 @@ def test_a_metric_with_a_direction_is_judged_and_every_one_is_shown(gpubench, ba
         )
 
 
+@pytest.mark.parametrize(
+    ("name", "unit", "better", "value", "more", "code"),
+    [
+        ("energy", "J", "lower", 30, {"revision": 2}, 1),
+        ("energy", "J", "lower", 30, {"revision": 2, "items": 300, "median": 300}, 0),
+        ("energy", "J", "lower", 10, {"revision": 2, "items": 50, "median": 50}, 1),
+        ("au", "%", "higher", 5, {"revision": 2, "items": 50, "median": 50}, 1),
+        ("scratch", "MiB", "lower", 10, {"revision": 2, "items": 50, "median": 50}, 0),
+        ("scratch", "MiB", "lower", 20, {"revision": 2, "items": 200, "median": 200}, 0),
+        ("max_memory", "MiB", "lower", 30, {}, 1),
+        ("worst_error", "", "lower", 30, {}, 1),
+        ("step_max", "ms", "lower", 30, {}, 0),
+        ("max_latency", "", "lower", 30, {}, 0),
+        ("energy", "J", "lower", 40, {"median": 25}, 1),
+        ("hits", "", "higher", 2.5, {"median": 25}, 1),
+    ],
+)
+def test_no_metric_escapes_as_revised_a_tail_or_derived(
+    gpubench, name, unit, better, value, more, code
+):
+    write("a.json", [with_metric(10, name, better, unit, items=100)])
+    write("b.json", [with_metric(value, name, better, unit, **{"items": 100} | more)])
+    assert (f"{name} is worse" in gpubench("compare a.json b.json", code=code).stdout) == (
+        code == 1
+    )
+
+
 def test_a_metric_that_new_lacks_is_named(gpubench):
     write("a.json", [case(counters={"hits": {"value": 9, "better": "higher"}})])
     write("b.json", [case()])
@@ -214,6 +244,11 @@ def test_a_rate_that_derives_from_the_time_is_not_judged_again(gpubench):
     [
         ("--threshold n=1", "no percentage"),
         ("--threshold 'b.*n=1'", "no percentage"),
+        ("--threshold '(n|rows)=300'", "no percentage"),
+        ("--threshold '[mn]=300'", "no percentage"),
+        ("--threshold =300", "is empty"),
+        ("--threshold 's/b|=300'", "is empty"),
+        ("--threshold n==300", "is empty"),
         ("--threshold n=7=5", "matches no id"),
         ("--exclude n=7", "matches no id"),
         ("--filter '(.*)*(.*)*z'", "takes too long"),
@@ -229,7 +264,8 @@ def test_a_slip_in_a_pattern_is_exit_2(gpubench, flags, cause):
 def test_a_whole_id_works_as_a_pattern_and_shards_may_share_one(gpubench):
     write("a.json", [case(1), case(11)])
     write("b.json", [case(1, 110), case(11)])
-    gpubench("compare a.json b.json --threshold", "s/b[n=1]=15")
+    for pattern in ("s/b[n=1]", "s/.*", ".*", "n=(1|2)", "n=1.*"):
+        gpubench("compare a.json b.json --threshold", f"{pattern}=15")
     assert verdicts(compared(gpubench, "a.json b.json --exclude S/b[n=1]")) == {"s/b[n=11]": "same"}
     for name in ("a.json", "b.json"):
         write(name, [case(1)], shard={"index": 1, "count": 2})
@@ -252,7 +288,10 @@ def test_a_run_takes_any_pattern_of_its_catalogue(gpubench):
         ("s/b[n=1] +29%\nn=2 removed\nn=1 au=50%", 1),
         ("s/b[n=1] +31%\nn=1 au=50%", 1),
         ("s/b[n=1] +31%\nn=2 removed", 1),
+        ("# meant\r'n=1' + 31%\rn=2 removed\rn=1 au = - 50 %\r", 0),
+        ('"s/b[n=1]" time=31%\nn=2 removed\nn=1+ au=+50%', 0),
         ("s/b[n=1]", 2),
+        ("s/b[n=1] -31%", 2),
     ],
 )
 def test_a_pull_request_accepts_what_it_means_and_no_more(gpubench, lines, code):
@@ -264,6 +303,45 @@ def test_a_pull_request_accepts_what_it_means_and_no_more(gpubench, lines, code)
         code == 1
         or ("2 accepted" if code == 0 else "accepted.txt, line 1") in done.stdout + done.stderr
     )
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"), [("s/bb +50%", "matches no case"), ("s/b ua=50%", "no metric ua")]
+)
+def test_a_line_that_can_accept_nothing_is_named(gpubench, line, cause):
+    write("a.json", [with_metric(100)])
+    write("b.json", [with_metric(100, median=130)])
+    Path("accepted.txt").write_text(f"# meant\n{line}\n")
+    [note] = compared(gpubench, "a.json b.json --accept accepted.txt", code=1)["notes"]
+    assert "accepted.txt, line 2" in note and cause in note
+
+
+@pytest.mark.parametrize(
+    ("before", "most", "code"), [(0, "100%", 0), (0, "99%", 1), (7, "-50%", 1)]
+)
+def test_a_rise_of_a_metric_is_accepted_from_zero_too(gpubench, before, most, code):
+    write("a.json", [with_metric(before, "scratch", "lower")])
+    write("b.json", [with_metric(9, "scratch", "lower")])
+    Path("accepted.txt").write_text(f"s/b scratch={most}")
+    gpubench("compare a.json b.json --accept accepted.txt", code=code)
+
+
+@pytest.mark.parametrize(
+    ("new", "pattern", "code"),
+    [
+        ([case(3)], "n=[12]", 0),
+        ([case(3)], "n=1", 1),
+        ([case(3)], "n=7", 2),
+        ([], "n=[12]", 2),
+        ([case(1), skipped(2)], "n=2", 0),
+        ([case(1), failed(2)], "n=2", 1),
+    ],
+)
+def test_cases_may_all_be_renamed_or_now_be_skipped(gpubench, new, pattern, code):
+    write("a.json", [case(1), case(2)])
+    write("b.json", new)
+    Path("accepted.txt").write_text(f"{pattern} removed")
+    gpubench("compare a.json b.json --accept accepted.txt", code=code)
 
 
 def test_an_acceptance_is_spent_once_the_base_has_it(gpubench):
@@ -278,9 +356,12 @@ def test_an_acceptance_is_spent_once_the_base_has_it(gpubench):
     write("b.json", [case(median=120)])
     before = commit()
     Path("accepted.txt").write_text("n=1 +25%\n")
-    for base_commit, code in ((before, 0), (commit(), 1), ("f" * 40, 0)):
+    for base_commit, code in ((before, 0), ("f" * 40, 0), (commit(), 1)):
         write("a.json", [case()], commit=base_commit)
-        gpubench("compare a.json b.json --accept accepted.txt", code=code)
+        told = gpubench("compare a.json b.json --accept accepted.txt", code=code).stdout
+        assert ("is spent" in told) == (code == 1)
+    Path("accepted.txt").write_text("n=1 +25%\nn=1 +25%  # and again\n")
+    gpubench("compare a.json b.json --accept accepted.txt")
 
 
 def test_another_build_type_is_named_in_every_format(gpubench):

@@ -107,8 +107,8 @@ def test_results_may_not_join_the_baseline_folder(fixtures):
     assert "folder" in fixtures(f"{STRETCH} --baseline kept --json kept/new.json", code=2).stderr
 
 
-@pytest.mark.parametrize(("added_us", "verdict"), [(5, "unclear"), (50, "slower")])
-def test_a_launch_delay_is_no_regression(fixtures, added_us, verdict):
+@pytest.mark.parametrize(("added_us", "verdict"), [(4, "unclear"), (6, "slower"), (50, "slower")])
+def test_a_launch_delay_excuses_only_a_small_change(fixtures, added_us, verdict):
     results = fixtures.json(STRETCH)
     for name, time_us, blocked in (("base", 20, True), ("new", 20 + added_us, False)):
         results["results"][0].update(
@@ -136,6 +136,20 @@ def test_both_gates_take_an_acceptance(fixtures):
     fixtures(f"{STRETCH} --json base.json", env={"FIXTURE_SLOWDOWN": "0.25"})
     for gate in ("--baseline base.json", f"--against {other}"):
         assert verdicts(fixtures(f"{JUDGED} --accept accepted.txt {gate}")) == ["accepted"]
+
+
+def test_a_gate_accepts_that_every_case_was_renamed(fixtures):
+    fixtures(f"{STRETCH} --json base.json")
+    base = Path("base.json")
+    base.write_text(
+        base.read_text()
+        .replace('"benchmark":"stretch"', '"benchmark":"former"')
+        .replace("/stretch[", "/former[")
+    )
+    gate = f"{STRETCH} --baseline base.json"
+    fixtures(gate, code=2)
+    Path("accepted.txt").write_text("fixture/former removed\n")
+    assert "1 accepted, 1 new" in fixtures(f"{gate} --accept accepted.txt").stdout
 
 
 def test_a_slow_case_that_stays_disturbed_is_measured_again_and_exits_3(fixtures):
