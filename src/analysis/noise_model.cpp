@@ -15,6 +15,10 @@ constexpr ProcessNoise loop_noise{0.02, 0.00005, 0.0002};  // a mean over millio
 
 // The gap between two launches differs from process to process, and all of a call's gaps alike.
 constexpr double event_noise_per_gap_us = 0.09;
+// A short kernel that writes can take 0.7 µs more for the whole life of one process. For longer
+// calls the threshold covers that.
+constexpr double short_call_us = 20;
+constexpr double short_call_noise_us = 0.19;
 // At the power cap the clock follows the card's temperature.
 constexpr double capped_relative_noise = 0.005;
 
@@ -40,6 +44,9 @@ ProcessNoise process_noise(const CaseResult& result) {
     noise = blocking_noise;
   } else {
     noise.absolute_us += gaps * event_noise_per_gap_us;
+    if (method.timer == "events" && result.time_us->median < short_call_us) {
+      noise.absolute_us = std::max(noise.absolute_us, short_call_noise_us);
+    }
   }
   if (result.conditions && result.conditions->power_capped) {
     noise.relative = capped_relative_noise;

@@ -245,6 +245,13 @@ def test_the_graph_timer_has_its_own_floor_and_events_point_to_it(gpubench):
         assert any("--timer graph" in note for note in notes) == (timer == "events")
 
 
+@pytest.mark.parametrize(("median", "verdict"), [(4.1, "unclear"), (4.3, "slower")])
+def test_a_short_kernel_may_shift_for_a_whole_process(gpubench, median, verdict):
+    write("a.json", [timed_by("events", 3.36)])
+    write("b.json", [timed_by("events", median)])
+    assert verdicts(compared(gpubench, "a.json b.json", code=None)) == {"s/b[n=1]": verdict}
+
+
 @pytest.mark.parametrize(("timer", "verdict"), [("events", "slower"), ("host", "unclear")])
 def test_a_gpu_call_that_waits_has_the_noise_of_the_host(gpubench, timer, verdict):
     write("a.json", [timed_by(timer, 21)])

@@ -89,6 +89,18 @@ TEST(PowerPolicy, SustainedGivesTheTimeAtTheCap) {
   EXPECT_EQ(measured.times.median, CappedCard::capped_us);
   EXPECT_TRUE(measured.conditions.power_capped);
   EXPECT_GT(card.time_s, 2);
+  EXPECT_LT(card.time_s, 2.5);
+}
+
+TEST(PowerPolicy, SustainedSamplesLongerWhileTheTimeSwings) {
+  CappedCard card(1);
+  card.next_us = [&card, steady = card.next_us] {
+    return steady() * (1 + 0.1 * std::sin(8 * card.time_s));
+  };
+  const Measurement measured = card.measure_under(PowerPolicy::sustained);
+  EXPECT_GT(card.time_s, 3);
+  EXPECT_LT(card.time_s, 4.5);
+  EXPECT_NEAR(measured.times.median, CappedCard::capped_us, 0.01 * CappedCard::capped_us);
 }
 
 TEST(PowerPolicy, AKernelBelowTheCapIsGivenNoPause) {

@@ -17,7 +17,8 @@ constexpr double max_pause_s = 0.3;
 constexpr double min_heavy_us = 10;  // shorter calls leave the card idle between launches
 constexpr double trial_s = 0.15;     // a full load reaches the cap in a third of this
 constexpr double load_before_sampling_s = 1;
-constexpr double sustained_s = 1;
+constexpr double min_sustained_s = 1;
+constexpr double max_sustained_s = 3;  // the clock can swing by 10% within a second
 constexpr double load_round_us = 5000;
 
 class CapReached : public std::exception {};
@@ -72,11 +73,20 @@ class PolicySampler {
   }
 
  private:
-  Measurement sample_with(std::function<double(std::int64_t)> sample, double min_time_s = 0) const {
+  Measurement sample_with(std::function<double(std::int64_t)> sample,
+                          bool is_at_cap = false) const {
     WrappedTimer timer(setup_.timer, std::move(sample));
-    return take_samples({timer, clock_, setup_.gate, setup_.listener, setup_.settings,
-                         min_time_s > 0 ? min_time_s : setup_.default_max_time_s, setup_.turns,
-                         min_time_s, setup_.mode_gap_us});
+    return take_samples(
+        {.timer = timer,
+         .clock = clock_,
+         .gate = setup_.gate,
+         .listener = setup_.listener,
+         .settings = setup_.settings,
+         .default_max_time_s = is_at_cap ? max_sustained_s : setup_.default_max_time_s,
+         .turns = setup_.turns,
+         .min_time_s = is_at_cap ? min_sustained_s : 0,
+         .mode_gap_us = setup_.mode_gap_us,
+         .takes_mean = is_at_cap});
   }
 
   void throw_if_capped() const {
@@ -125,12 +135,8 @@ class PolicySampler {
       queue_round();  // keeps the card busy while the host reads its sensors
       return sample_us;
     };
-    Measurement measured = sample_with(between_rounds, sustained_s);
+    Measurement measured = sample_with(between_rounds, true);
     power_.wait();
-    measured.times = summarise_by_mean(measured.samples_us);
-    measured.record.noise_percent = margin_percent(measured.times);
-    measured.record.noisy =
-        measured.record.noisy && !is_precise(measured.times, noise_percent_of(setup_.settings), 0);
     measured.conditions.power_capped = true;
     return measured;
   }

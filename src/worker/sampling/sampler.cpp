@@ -25,7 +25,7 @@ class Sampler {
         settings_(setup.settings),
         stop_(settings_.stop.value_or(StopRule::ci)),
         precision_{noise_percent_of(settings_), setup.timer.step_us(),
-                   settings_.noise_percent ? 0 : setup.mode_gap_us},
+                   settings_.noise_percent ? 0 : setup.mode_gap_us, setup.takes_mean},
         max_time_s_(settings_.max_time_s.value_or(default_max_time_s())) {}
 
   Measurement run() {
@@ -39,7 +39,7 @@ class Sampler {
     sample();
     setup_.gate.end_case();
 
-    result_.times = summarise(result_.samples_us, precision_.step_us);
+    result_.times = precision_.times_of(result_.samples_us);
     SamplingRecord& record = result_.record;
     record.samples = std::ssize(result_.samples_us);
     record.noise_percent = margin_percent(result_.times);

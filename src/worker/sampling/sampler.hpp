@@ -43,6 +43,7 @@ struct SamplerSetup {
   // Samples may fall equally often on two times this far apart. No number of them then narrows the
   // median's interval, so a margin of this size is accepted, unless the settings give a precision.
   double mode_gap_us = 0;
+  bool takes_mean = false;  // in place of the median, for times that swing
 };
 
 Measurement take_samples(const SamplerSetup& setup);

@@ -6,8 +6,6 @@
 
 #include <gpubench/detail/statistics.hpp>
 
-#include "src/model/times.hpp"
-
 namespace gpubench {
 namespace {
 
@@ -24,9 +22,8 @@ class IntervalRule final : public StoppingRule {
     }
     // Each test costs a sort and is a chance to stop by luck, so the tests grow rarer.
     next_test_ = samples_.size() + samples_.size() / 4;
-    const double step_us = precision_.step_us;
-    return is_precise(summarise(samples_, step_us), precision_.noise_percent,
-                      elapsed_s < strict_time_s ? step_us : precision_.min_margin_us());
+    return is_precise(precision_.times_of(samples_), precision_.noise_percent,
+                      elapsed_s < strict_time_s ? precision_.step_us : precision_.min_margin_us());
   }
 
  private:

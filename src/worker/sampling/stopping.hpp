@@ -6,6 +6,8 @@
 
 #include <gpubench/sampling.hpp>
 
+#include "src/model/times.hpp"
+
 namespace gpubench {
 
 // How well the median is to be known.
@@ -13,8 +15,12 @@ struct Precision {
   double noise_percent;
   double step_us;      // the timer's
   double mode_gap_us;  // see SamplerSetup
+  bool is_of_mean;     // the mean stands for the median
 
   double min_margin_us() const { return std::max(step_us, mode_gap_us); }
+  Times times_of(const std::vector<double>& samples_us) const {
+    return is_of_mean ? summarise_by_mean(samples_us) : summarise(samples_us, step_us);
+  }
 };
 
 class StoppingRule {
