@@ -157,13 +157,17 @@ bool is_this_host(const std::string& host) {
 }
 
 ExitCode run_on_hosts(const std::vector<std::string>& hosts,
-                      const std::vector<std::string>& command_line) {
+                      const std::vector<std::string>& command_line,
+                      const std::vector<std::string>& variables) {
   // mpirun would use ssh for some of this machine's own names.
   std::vector<std::string> names = hosts;
   std::ranges::replace_if(names, is_this_host, "localhost");
   std::vector<std::string> mpirun = quiet_mpirun();
   append(mpirun, {"--stdin", "none", "-x", std::string(launch_mark) + "=1", "--host",
                   fmt::to_string(fmt::join(names, ","))});
+  for (const std::string& name : variables) {
+    append(mpirun, {"-x", name});
+  }
   std::vector<std::string> words =
       launch_words({.launcher = mpirun, .processes = static_cast<int>(names.size())});
   words.push_back(std::filesystem::read_symlink("/proc/self/exe"));

@@ -8,11 +8,12 @@
 #include <gpubench/detail/text.hpp>
 #include <gpubench/registration.hpp>
 
-#include "suites/storage/checkpoint.hpp"
 #include "suites/storage/checksums.hpp"
 #include "suites/storage/overrides.hpp"
 #include "suites/storage/quick.hpp"
 #include "suites/storage/reporting.hpp"
+#include "suites/storage/s3_settings.hpp"
+#include "suites/storage/training_checkpoint.hpp"
 #include "suites/storage/workloads.hpp"
 
 namespace gpubench::storage {
@@ -23,15 +24,15 @@ void measure(Case& c, Config& config, const Dataset& dataset, Progress& progress
   const bool is_direct = c.text("io") == "direct";
   measure_training(c, config, dataset.warnings, [&](std::optional<std::int64_t> epochs) {
     config.epochs = epochs.value_or(config.epochs);
-    prepare_checkpoint(config);
-    return train({.config = config,
-                  .dataset = dataset,
-                  .ranks = Ranks::alone(),
-                  .progress = progress,
-                  .accelerators = c.integer("accelerators"),
-                  .is_direct = is_direct,
-                  .evicts = !is_direct && c.text("cache") == "cold",
-                  .max_epoch_s = max_epoch_s});
+    prepare_checkpoint(config, progress);
+    return train(
+        {.config = config,
+         .dataset = dataset,
+         .ranks = Ranks::alone(),
+         .progress = progress,
+         .accelerators = c.integer("accelerators"),
+         .cache = page_cache_use(config, {is_direct, !is_direct && c.text("cache") == "cold"}),
+         .max_epoch_s = max_epoch_s});
   });
 }
 
@@ -51,8 +52,10 @@ void run_case(Case& c, const std::string& model) {
   if (c.text("category") == "quick") {
     Config config =
         quick_config(model, c.text("accelerator"), c.integer("accelerators"), c.text("folder"));
-    const TemporaryDataset temporary(config, progress);
+    const std::unique_ptr<Store> store = open_store(config.root, progress);
+    const TemporaryDataset temporary(config, *store, progress);
     measure(c, config, temporary.dataset(), progress, quick_epoch_s(config));
+    finish_cleanup(c, *store, progress);
     return;
   }
   if (c.integer("hosts") > 1) {
@@ -60,7 +63,8 @@ void run_case(Case& c, const std::string& model) {
   }
   Config config(model, c.text("accelerator"), c.text("category"),
                 overrides_of(c.value("category"), c.value("settings"), c.value("folder")));
-  measure(c, config, find_dataset(config, progress), progress, std::nullopt);
+  const std::unique_ptr<Store> store = open_store(config.root, progress);
+  measure(c, config, find_dataset(config, *store, progress), progress, std::nullopt);
 }
 
 bool uses_a_dataset(const Point& point) {
@@ -69,9 +73,7 @@ bool uses_a_dataset(const Point& point) {
 
 // Throws, so that a mistake shows before anything runs.
 bool is_well_formed(const Point& point) {
-  if (std::error_code unknown; !fs::is_directory(home_expanded(point["folder"].text()), unknown)) {
-    throw UsageError(fmt::format("folder={}: there is no such folder", point["folder"].text()));
-  }
+  require_location(point["folder"].text());
   if (uses_a_dataset(point)) {
     overrides_of(point["category"], point["settings"], point["folder"]);
   }
@@ -79,18 +81,20 @@ bool is_well_formed(const Point& point) {
 }
 
 Benchmark declare(const std::string& model, const std::string& files) {
-  Values all_categories = categories;
-  all_categories.emplace_back("quick");
+  const Values accelerators = accelerators_for(model);
   return Benchmark("storage", model, [model](Case& c) { run_case(c, model); })
       .describe("Can the folder feed these accelerators? " + files)
-      .axis("accelerator", {"h100"}, {.choices = accelerator_types})
+      .axis("accelerator", {accelerators.front()}, {.choices = accelerator_types})
       .axis("accelerators", {1}, {.most = max_accelerators})
       .axis("folder", {"."}, {.any_text = true})
       .axis("io", {"direct"}, {.choices = {"direct", "buffered"}})
-      .axis("category", {"quick"}, {.choices = all_categories})
+      .axis("category", {"quick"}, {.choices = case_categories()})
       .axis("settings", {"stock"}, {.any_text = true, .exists_if = uses_a_dataset})
       .axis("hosts", {1}, {.exists_if = uses_a_dataset})
       .only_if(is_well_formed)
+      .only_if([accelerators](const Point& point) {
+        return std::ranges::count(accelerators, point["accelerator"]) > 0;
+      })
       .sweep("accelerators", over("accelerators", powers_of_two(0, 4)))
       .needs({"missing_library", [](const Machine&) { return checksum_library().problem(); }})
       .uses_no_gpu();
@@ -99,6 +103,7 @@ Benchmark declare(const std::string& model, const std::string& files) {
 GPUBENCH_HANDLE = declare("unet3d", "Large npz files, read whole");
 GPUBENCH_HANDLE = declare("cosmoflow", "A tfrecord file for each step");
 GPUBENCH_HANDLE = declare("resnet50", "Many small records in each tfrecord file");
+GPUBENCH_HANDLE = declare("retinanet", "Small jpeg files, read whole");
 
 }  // namespace
 
@@ -113,11 +118,32 @@ Point params_of(const Training& training) {
   return {{"accelerator", config.accelerator},
           {"accelerators", training.accelerators},
           {"folder", config.root.string()},
-          {"io", training.is_direct ? "direct" : "buffered"},
+          {"io", training.cache.is_direct ? "direct" : "buffered"},
           {"category", config.category},
           {"settings", settings.empty() ? "stock" : fmt::to_string(fmt::join(settings, ";"))},
           {"hosts", training.ranks.count()},
-          {"cache", training.is_direct || training.evicts ? "cold" : "hot"}};
+          {"cache", training.cache.is_direct || training.cache.evicts ? "cold" : "hot"}};
+}
+
+Values case_categories() {
+  Values all = categories;
+  all.emplace_back("quick");
+  return all;
+}
+
+void require_location(const std::string& folder) {
+  const fs::path location = location_of(folder);
+  if (is_s3(location)) {
+    s3_settings_from_environment();
+  } else if (std::error_code unknown; !fs::is_directory(location, unknown)) {
+    throw UsageError(fmt::format("folder={}: there is no such folder", folder));
+  }
+}
+
+void finish_cleanup(Case& c, Store& store, Progress& progress) {
+  if (!store.cleanup().finish(progress)) {
+    c.warn("temporary files are left in " + store.root().string());
+  }
 }
 
 }  // namespace gpubench::storage

@@ -1,5 +1,7 @@
-// The suite's cases.
+// The cases of training, and what they share with the checkpoint's.
 #pragma once
+
+#include <gpubench/case.hpp>
 
 #include "suites/storage/training.hpp"
 
@@ -7,5 +9,14 @@ namespace gpubench::storage {
 
 // The parameters of the case that would repeat this run.
 Point params_of(const Training& training);
+
+// The categories, and `quick`.
+Values case_categories();
+
+// Throws UsageError unless it is a folder that exists, or a well-formed location in S3.
+void require_location(const std::string& folder);
+
+// Removes the case's temporary files, and warns if some are left.
+void finish_cleanup(Case& c, Store& store, Progress& progress);
 
 }  // namespace gpubench::storage

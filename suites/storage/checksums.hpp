@@ -1,4 +1,4 @@
-// The two formats' CRCs, from ISA-L. `before` is the CRC of the preceding bytes, or 0.
+// The CRCs of npz and tfrecord, from ISA-L. `before` is the CRC of the preceding bytes, or 0.
 #pragma once
 
 #include <cstdint>

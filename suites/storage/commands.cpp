@@ -9,7 +9,9 @@
 #include <gpubench/detail/text.hpp>
 
 #include "suites/storage/checksums.hpp"
+#include "suites/storage/gather.hpp"
 #include "suites/storage/overrides.hpp"
+#include "suites/storage/s3_settings.hpp"
 #include "suites/storage/training.hpp"
 #include "suites/storage/workloads.hpp"
 
@@ -27,10 +29,11 @@ bool is_host_name(const std::string& name) {
          });
 }
 
-GPUBENCH_COMMANDS("storage",
-                  "Can this storage feed N accelerators? As MLPerf Storage v1.0's benchmark.sh",
-                  {datasize_command(), datagen_command(), run_command(), configview_command(),
-                   reportgen_command()});
+GPUBENCH_COMMANDS(
+    "storage",
+    "Can this storage feed N accelerators? Can it take their checkpoints? As MLPerf Storage",
+    {datasize_command(), datagen_command(), run_command(), configview_command(),
+     reportgen_command(), checkpoint_command(), cleanup_command()});
 
 }  // namespace
 
@@ -40,7 +43,7 @@ Flag workload_flag() {
 
 Flag accelerator_flag() {
   return {"-g,--accelerator-type",
-          "Sets the time of a step",
+          "Sets the time of a step, and the rules: v3.0 for b200 and mi355, else v1.0",
           required,
           text,
           {.choices = accelerator_types}};
@@ -75,14 +78,18 @@ Config config_of(const Arguments& arguments) {
 }
 
 fs::path results_folder_of(const Arguments& arguments) {
-  return home_expanded(arguments["--results-dir"].text());
+  const std::string& typed = arguments["--results-dir"].text();
+  if (is_s3(typed)) {
+    throw UsageError("--results-dir must be a folder of this host; only data may lie in S3");
+  }
+  return home_expanded(typed);
 }
 
 std::vector<std::string> hosts_of(const Arguments& arguments, std::int64_t work_items) {
   const std::string typed = arguments.value_or("--hosts", "localhost").text();
   std::vector<std::string> hosts = split_unescaped(typed, ',');
   for (std::int64_t number = 0; std::string& host : hosts) {
-    const std::int64_t share = (work_items - number++ + std::ssize(hosts) - 1) / std::ssize(hosts);
+    const std::int64_t share = share_of(work_items, number++, std::ssize(hosts));
     const std::size_t colon = host.find(':');
     if (colon != std::string::npos && read_value("a host's count of slots", host.substr(colon + 1),
                                                  integer, {1, max_accelerators})
@@ -106,9 +113,16 @@ ExitCode on_hosts(const std::vector<std::string>& hosts, const Arguments& argume
   }
   if (!is_under_launcher() && arguments.has("--hosts") &&
       (hosts.size() > 1 || !is_this_host(hosts.front()))) {
-    return run_on_hosts(hosts, arguments.command_line);
+    return run_on_hosts(hosts, arguments.command_line, s3_variables_in_use());
   }
   return work(*join_ranks());
+}
+
+std::unique_ptr<Store> open_store_on_each(const Ranks& ranks, const fs::path& root,
+                                          Progress& progress) {
+  std::unique_ptr<Store> store = ranks.is_first() ? open_store(root, progress) : nullptr;
+  ranks.barrier();
+  return store ? std::move(store) : open_store(root, progress);
 }
 
 std::function<void(const std::string&)> progress_on_root(const Ranks& ranks) {

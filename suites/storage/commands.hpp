@@ -1,10 +1,11 @@
-// The five commands of MLPerf Storage's benchmark.sh, and the flags that they share.
+// The suite's commands, and the flags that they share.
 #pragma once
 
 #include <gpubench/command.hpp>
 #include <gpubench/ranks.hpp>
 
 #include "suites/storage/config.hpp"
+#include "suites/storage/store.hpp"
 
 namespace gpubench::storage {
 
@@ -13,6 +14,8 @@ Subcommand datagen_command();
 Subcommand run_command();
 Subcommand configview_command();
 Subcommand reportgen_command();
+Subcommand checkpoint_command();
+Subcommand cleanup_command();
 
 Flag workload_flag();
 Flag accelerator_flag();
@@ -31,6 +34,10 @@ std::vector<std::string> hosts_of(const Arguments& arguments, std::int64_t work_
 // Calls `work` here if this is the only host, or one of mpirun's ranks, and else starts mpirun.
 ExitCode on_hosts(const std::vector<std::string>& hosts, const Arguments& arguments,
                   const std::function<ExitCode(const Ranks&)>& work);
+
+// The first rank goes first, so that an error which all would have is reported once.
+std::unique_ptr<Store> open_store_on_each(const Ranks& ranks, const fs::path& root,
+                                          Progress& progress);
 
 // Shows progress on rank 0. On the other ranks it only checks for an interruption.
 std::function<void(const std::string&)> progress_on_root(const Ranks& ranks);

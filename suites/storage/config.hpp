@@ -1,15 +1,15 @@
 // A workload with its overrides, in the terms that the code uses.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 
 #include <gpubench/value.hpp>
 
-namespace gpubench::storage {
+#include "suites/storage/location.hpp"
+#include "suites/storage/rules.hpp"
 
-namespace fs = std::filesystem;
+namespace gpubench::storage {
 
 // Transfers are multiples of this. Direct I/O may need more: see direct_io_alignment().
 inline constexpr std::int64_t block_bytes = 4096;
@@ -27,10 +27,13 @@ struct Config {
          Point changes);
 
   bool is_npz() const { return format == "npz"; }
+  bool is_jpeg() const { return format == "jpeg"; }
+  bool is_tfrecord() const { return format == "tfrecord"; }
   std::int64_t transfer_bytes(bool is_direct) const;
 
   std::string model;
   std::string accelerator;
+  Rules rules;
   std::string category;
   Point overrides;
   Point settings;  // the stock ones, overridden
@@ -47,6 +50,8 @@ struct Config {
   std::int64_t batch;
   std::int64_t read_threads;
   std::int64_t prefetch;
+  std::int64_t window;  // files that a reading thread has in flight; 1 except on S3
+  bool asks_for_direct_io;
   std::int64_t shuffle_buffer;  // in records; 1 if there is none
 
   std::int64_t epochs;

@@ -11,15 +11,15 @@ namespace gpubench::storage {
 namespace {
 
 ExitCode configview(const Arguments& arguments) {
-  Point settings =
-      stock_settings(arguments["--workload"].text(), arguments["--accelerator-type"].text());
+  const std::string& accelerator = arguments["--accelerator-type"].text();
+  Point settings = stock_settings(arguments["--workload"].text(), accelerator);
   for (const Value& param : arguments.all("--param")) {
     auto [key, value] = split_override(param.text());
     std::ranges::transform(key, key.begin(),
                            [](unsigned char letter) { return std::tolower(letter); });
-    settings.set(key, value);
+    settings.set(v1_key(key), value);
   }
-  print_output(nested_yaml("workload", settings));
+  print_output(workload_yaml(settings, rules_for(accelerator)));
   return ExitCode::done;
 }
 

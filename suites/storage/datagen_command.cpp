@@ -30,21 +30,23 @@ ExitCode datagen(const Arguments& arguments) {
     if (ranks.is_first() && arguments.has("--results-dir")) {
       const fs::path folder = results_folder_of(arguments);
       make_folder(folder);
-      write_file(folder / "datagen_config.yaml", nested_yaml("workload", config.settings));
+      write_file(folder / "datagen_config.yaml", workload_yaml(config.settings, config.rules));
     }
     Progress progress(progress_on_root(ranks));
-    const Generated made = generate(config, ranks, threads_of(arguments, ranks), progress);
+    const std::unique_ptr<Store> store = open_store_on_each(ranks, config.root, progress);
+    const Generated made = generate(config, *store, ranks, threads_of(arguments, ranks), progress);
     if (ranks.is_first()) {
       // What else lies in the folder would otherwise show only at the first run.
-      for (const std::string& warning : find_dataset(config, progress).warnings) {
+      for (const std::string& warning : find_dataset(config, *store, progress).warnings) {
         print_note("warning: " + warning);
       }
       const auto bytes = static_cast<double>(made.bytes);
       print_output(
           fmt::format("Generated {} of {} files in {}: {}, synced, in {:.2f} s ({:.1f} "
-                      "MiB/s)\nGeneration done\n",
+                      "MiB/s){}\nGeneration done\n",
                       made.files, config.files, printable(config.root.string()), bytes_text(bytes),
-                      made.seconds, bytes / 0x1p20 / made.seconds));
+                      made.seconds, bytes / 0x1p20 / made.seconds,
+                      is_s3(config.root) ? fmt::format(", with {} retries", made.retries) : ""));
     }
     return ExitCode::done;
   });

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include <gpubench/error.hpp>
 
@@ -14,25 +13,24 @@ namespace gpubench::storage {
 namespace {
 
 // Returns how many subfolders it passed over.
-std::int64_t list_folder(const Config& config, const fs::path& folder, FileList& files,
+std::int64_t list_folder(const Config& config, const fs::path& folder, Dataset& dataset,
                          Progress& progress) {
   const std::string suffix = "." + config.format;
   const std::string prefix = folder == train_folder(config) ? "" : folder.filename().string() + "/";
   std::int64_t subfolders = 0;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    progress.update([&] { return fmt::format("listing the dataset, {} files", files.size()); });
-    const std::string name = entry->path().filename().string();
-    if (name.starts_with('.')) {
-      continue;
-    }
-    if (std::error_code unknown; entry->is_directory(unknown)) {
-      ++subfolders;
-    } else if (name.ends_with(suffix)) {
-      files.add(prefix + name);
-    }
-  }
+  const std::error_code error =
+      dataset.store.list(folder, [&](const std::string& name, bool is_folder) {
+        progress.update(
+            [&] { return fmt::format("listing the dataset, {} files", dataset.files.size()); });
+        if (name.starts_with('.')) {
+          return;
+        }
+        if (is_folder) {
+          ++subfolders;
+        } else if (name.ends_with(suffix)) {
+          dataset.files.add(prefix + name);
+        }
+      });
   if (error) {
     throw UsageError(fmt::format("{}: {}; run 'gpubench storage datagen' with the same --param",
                                  folder.string(), error.message()));
@@ -51,42 +49,29 @@ void require_record_length(const Config& config, const Dataset& dataset, Progres
     progress.update([] { return std::string("looking at the files' sizes"); });
     const double expected =
         std::min(nominal, static_cast<double>(file_bytes(config, shapes.next())));
-    std::error_code error;
-    const std::uintmax_t size = fs::file_size(dataset.files.path(number), error);
-    shares.push_back(error ? 1 : static_cast<double>(size) / expected);
+    const std::optional<std::int64_t> size = dataset.store.size_of(dataset.files.path(number));
+    shares.push_back(size ? static_cast<double>(*size) / expected : 1);
   }
   std::ranges::sort(shares);
   if (const double median = shares[shares.size() / 2]; median < min_record_share) {
     throw UsageError(
         fmt::format("{}: its files hold {:.3g}% of the bytes that dataset.record_length and "
                     "dataset.num_samples_per_file call for; give run the same --param as datagen",
-                    dataset.folder.string(), 100 * median));
+                    train_folder(config).string(), 100 * median));
   }
 }
 
 }  // namespace
 
-void FileList::add(const std::string& name) {
-  starts_.push_back(names_.size());
-  names_.append(name.c_str(), name.size() + 1);
-}
-
-void FileList::sort_by_base_name() {
-  std::ranges::sort(starts_, {}, [&](std::size_t start) {
-    const std::string_view name = &names_[start];
-    return std::pair(name.substr(name.rfind('/') + 1), name);
-  });
-}
-
-Dataset find_dataset(const Config& config, Progress& progress) {
+Dataset find_dataset(const Config& config, Store& store, Progress& progress) {
   const fs::path train = train_folder(config);
-  Dataset dataset{FileList(train), train};
-  const std::int64_t found = list_folder(config, train, dataset.files, progress);
+  Dataset dataset{store, FileList(train)};
+  const std::int64_t found = list_folder(config, train, dataset, progress);
   const std::int64_t expected = config.subfolders > 1 ? config.subfolders : 0;
   if (expected > 0 && found > 0) {
     dataset.files = FileList(train);
     for (std::int64_t number = 0; number < expected; ++number) {
-      list_folder(config, subfolder(config, number), dataset.files, progress);
+      list_folder(config, subfolder(config, number), dataset, progress);
     }
   }
   if (found != expected) {

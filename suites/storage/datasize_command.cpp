@@ -1,5 +1,5 @@
 // MLPerf's benchmark.sh computes in decimals and rounds down at each step, which integers do
-// exactly.
+// exactly. v3.0 rounds the count of samples up.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -7,12 +7,9 @@
 #include <gpubench/console.hpp>
 
 #include "suites/storage/commands.hpp"
-#include "suites/storage/validity.hpp"
 
 namespace gpubench::storage {
 namespace {
-
-constexpr int min_steps = 500;
 
 __int128 scaled_integer(double value, double parts) {
   return std::llround(value * parts);
@@ -26,9 +23,11 @@ ExitCode datasize(const Arguments& arguments) {
       scaled_integer(arguments["--client-host-memory-in-gb"].real(), 1e9) *
           arguments["--num-client-hosts"].integer()
       << 30;
+  const __int128 record_billionths = record_hundredths * 10'000'000;
+  const __int128 rounding = config.rules == Rules::v3 ? record_billionths - 1 : 0;
   const __int128 samples =
-      std::max(accelerators * min_steps * config.batch,
-               times_memory * memory_billionths / (record_hundredths * 10'000'000));
+      std::max(accelerators * min_rule_steps * config.batch,
+               (times_memory * memory_billionths + rounding) / record_billionths);
   const __int128 steps = samples / config.batch / accelerators;
   const __int128 minutes =
       steps * config.epochs * scaled_integer(config.compute_s, 1e5) / 6'000'000;

@@ -35,4 +35,8 @@ std::optional<std::int64_t> direct_io_alignment(const Descriptor& file) {
   return has_block ? std::lcm(page, status.st_blksize) : page;
 }
 
+bool set_direct_io(const Descriptor& file, bool is_direct) {
+  return fcntl(file.number(), F_SETFL, is_direct ? O_DIRECT : 0) == 0;
+}
+
 }  // namespace gpubench::storage

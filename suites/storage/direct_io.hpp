@@ -13,4 +13,7 @@ namespace gpubench::storage {
 // file: O_DIRECT may then be accepted, and go through the page cache.
 std::optional<std::int64_t> direct_io_alignment(const Descriptor& file);
 
+// Sets or clears O_DIRECT. False if the file system refuses.
+bool set_direct_io(const Descriptor& file, bool is_direct);
+
 }  // namespace gpubench::storage

@@ -42,7 +42,10 @@ void FileReader::align_to(std::int64_t alignment) {
   buffer_offset_ = 0;
 }
 
-void FileReader::open(std::string path) {
+void FileReader::open(std::string path, FirstRead first) {
+  if (first.begin > 0 && path == path_ && file_.is_open()) {
+    return;  // a later piece of the same file
+  }
   path_ = std::move(path);
   buffered_begin_ = buffered_end_ = 0;
   file_ = Descriptor();
@@ -72,22 +75,6 @@ void FileReader::open(std::string path) {
     if (alignment_ % *alignment != 0) {
       align_to(std::lcm(alignment_, *alignment));
     }
-  }
-}
-
-std::string FileReader::text(std::int64_t offset, std::int64_t length) {
-  std::string bytes;
-  scan(offset, length, [&](std::string_view chunk) { bytes += chunk; });
-  return bytes;
-}
-
-void FileReader::reject(const std::string& cause) const {
-  throw UsageError(path_ + ": " + cause);
-}
-
-void FileReader::require_range(std::int64_t offset, std::int64_t length) const {
-  if (offset < 0 || length < 0 || length > size_ - offset) {
-    reject(fmt::format("it is cut off or corrupt: it ends after {} bytes", size_));
   }
 }
 

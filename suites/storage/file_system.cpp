@@ -8,7 +8,6 @@
 
 #include <cstring>
 
-#include <gpubench/detail/units.hpp>
 #include <gpubench/error.hpp>
 
 #include "suites/storage/file_writer.hpp"
@@ -33,14 +32,6 @@ fs::space_info space_in(const fs::path& folder) {
     existing = existing.parent_path();
   }
   return fs::space(existing);
-}
-
-void require_space(const fs::path& folder, double bytes) {
-  if (const auto free = static_cast<double>(space_in(folder).available); bytes > free) {
-    throw MachineError(
-        fmt::format("{}: there is not enough free space: about {} are needed, and {} are free",
-                    folder.string(), bytes_text(bytes), bytes_text(free)));
-  }
 }
 
 void sync_file_system(const fs::path& folder) {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "suites/storage/config.hpp"
+#include "suites/storage/location.hpp"
 
 namespace gpubench::storage {
 
@@ -12,8 +12,6 @@ void make_writable_folder(const fs::path& folder);
 
 // Of the folder, or of the nearest one above it that exists.
 fs::space_info space_in(const fs::path& folder);
-
-void require_space(const fs::path& folder, double bytes);
 
 // Returns when the device has all that was written to the folder's file system.
 void sync_file_system(const fs::path& folder);

@@ -11,108 +11,23 @@
 #include "suites/storage/direct_io.hpp"
 
 namespace gpubench::storage {
-namespace {
 
-constexpr std::int64_t capacity = huge_page_bytes;
-constexpr std::int64_t word_bytes = sizeof(std::uint64_t);
-
-thread_local IoBuffer spare_buffer;  // from the last file
-
-[[noreturn]] void cannot_write(const std::string& name) {
-  throw MachineError(fmt::format("{}: cannot be written: {}", name, std::strerror(errno)));
+void cannot_write(const fs::path& path) {
+  const int cause = errno;
+  // A file without a name is open as /proc/self/fd/N, which says nothing of where it lies.
+  std::error_code unknown;
+  const fs::path shown =
+      path.native().starts_with("/proc/") ? fs::read_symlink(path, unknown).parent_path() : path;
+  throw MachineError(
+      fmt::format("{}: cannot be written: {}", shown.string(), std::strerror(cause)));
 }
 
-}  // namespace
-
-FileWriter::FileWriter(const Descriptor& file, std::string name, std::uint64_t seed,
-                       std::function<void(std::int64_t)> on_written)
-    : file_(file),
-      name_(std::move(name)),
-      bits_{RandomBits{0}(static_cast<std::int64_t>(seed))},
-      on_written_(std::move(on_written)),
-      buffer_(spare_buffer ? std::move(spare_buffer) : make_io_buffer(capacity + block_bytes)) {}
-
-FileWriter::~FileWriter() {
-  spare_buffer = std::move(buffer_);
-}
-
-void FileWriter::append(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const std::size_t taken = bytes.copy(buffer_.get() + buffered_, capacity - buffered_);
-    bytes.remove_prefix(taken);
-    buffered_ += static_cast<std::int64_t>(taken);
-    if (buffered_ == capacity) {
-      flush();
-    }
+Descriptor open_scratch_file(const fs::path& path) {
+  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+  if (!file.is_open()) {
+    cannot_write(path);
   }
-}
-
-std::uint32_t FileWriter::append_random(std::int64_t count, Checksum checksum,
-                                        std::uint32_t before) {
-  const RandomBits bits = bits_;  // the last word may overhang, for which the buffer has room
-  while (count > 0) {
-    char* const chunk = buffer_.get() + buffered_;
-    const std::int64_t length = std::min(count, capacity - buffered_);
-    std::int64_t drawn = words_drawn_;
-    for (std::int64_t i = 0; i < length; i += word_bytes) {
-      const std::uint64_t word = bits(drawn++);
-      std::memcpy(chunk + i, &word, word_bytes);
-    }
-    words_drawn_ = drawn;
-    if (checksum != nullptr) {
-      before = checksum(before, {chunk, static_cast<std::size_t>(length)});
-    }
-    count -= length;
-    buffered_ += length;
-    if (buffered_ == capacity) {
-      flush();
-    }
-  }
-  return before;
-}
-
-void FileWriter::overwrite(std::int64_t offset, std::string_view bytes) {
-  flush();
-  if (pwrite(file_.number(), bytes.data(), bytes.size(), offset) != std::ssize(bytes)) {
-    cannot_write(name_);
-  }
-}
-
-void FileWriter::write(std::int64_t begin, std::int64_t end, bool is_direct) {
-  if (is_direct != is_direct_ && fcntl(file_.number(), F_SETFL, is_direct ? O_DIRECT : 0) == 0) {
-    is_direct_ = is_direct;
-  }
-  if (!file_.write({buffer_.get() + begin, buffer_.get() + end})) {
-    cannot_write(name_);
-  }
-}
-
-// How many of the buffered bytes can bypass the page cache. The buffer is aligned to its capacity.
-std::int64_t FileWriter::direct_bytes() const {
-  const std::optional<std::int64_t> alignment =
-      written_ + buffered_ >= capacity ? direct_io_alignment(file_) : std::nullopt;
-  if (!alignment || capacity % *alignment != 0 || written_ % *alignment != 0) {
-    return 0;
-  }
-  return buffered_ / *alignment * *alignment;
-}
-
-void FileWriter::flush() {
-  const std::int64_t direct = direct_bytes();
-  write(0, direct, direct > 0);
-  write(direct, buffered_, direct == capacity);
-  written_ += buffered_;
-  const std::int64_t chunk = std::exchange(buffered_, 0);
-  if (on_written_) {
-    on_written_(chunk);
-  }
-}
-
-void FileWriter::sync() {
-  flush();
-  if (fdatasync(file_.number()) != 0) {
-    cannot_write(name_);
-  }
+  return file;
 }
 
 AtomicFile::AtomicFile(fs::path path)
@@ -141,16 +56,58 @@ void AtomicFile::commit() {
   temporary_.clear();
 }
 
-void write_file(const fs::path& path, const std::function<void(FileWriter&)>& write) {
-  AtomicFile file(path);
-  FileWriter writer(file.descriptor(), path);
+FileWriter::FileWriter(const NewFile& file) : Writer(file) {
+  if (file.is_scratch) {
+    scratch_ = open_scratch_file(file.path);
+  } else {
+    atomic_.emplace(file.path);
+  }
+}
+
+void FileWriter::rewrite_start(std::string_view bytes) {
+  flush();
+  if (pwrite(descriptor().number(), bytes.data(), bytes.size(), 0) != std::ssize(bytes)) {
+    cannot_write(path());
+  }
+}
+
+void FileWriter::commit() {
+  flush();
+  if (syncs_ && fdatasync(descriptor().number()) != 0) {
+    cannot_write(path());
+  }
+  if (atomic_) {
+    atomic_->commit();
+  }
+}
+
+void FileWriter::write_chunk(std::string_view chunk, std::int64_t offset) {
+  const std::int64_t bytes = std::ssize(chunk);
+  const std::optional<std::int64_t> alignment =
+      offset + bytes >= chunk_bytes ? direct_io_alignment(descriptor()) : std::nullopt;
+  const bool is_aligned = alignment && chunk_bytes % *alignment == 0 && offset % *alignment == 0;
+  const std::int64_t direct = is_aligned ? bytes / *alignment * *alignment : 0;
+  write(chunk.substr(0, direct), direct > 0);
+  write(chunk.substr(direct), direct == chunk_bytes);
+}
+
+void FileWriter::write(std::string_view bytes, bool is_direct) {
+  if (is_direct != is_direct_ && set_direct_io(descriptor(), is_direct)) {
+    is_direct_ = is_direct;
+  }
+  if (!descriptor().write(bytes)) {
+    cannot_write(path());
+  }
+}
+
+void write_file(const fs::path& path, const std::function<void(Writer&)>& write) {
+  FileWriter writer({.path = path});
   write(writer);
-  writer.flush();
-  file.commit();
+  writer.commit();
 }
 
 void write_file(const fs::path& path, std::string_view text) {
-  write_file(path, [&](FileWriter& writer) { writer.append(text); });
+  write_file(path, [&](Writer& writer) { writer.append(text); });
 }
 
 }  // namespace gpubench::storage

@@ -1,53 +1,19 @@
 // Writing files whole or not at all. Everything here throws MachineError, naming the file.
 #pragma once
 
-#include <functional>
-#include <string>
+#include <optional>
 
 #include <gpubench/detail/descriptor.hpp>
-#include <gpubench/generators.hpp>
 
-#include "suites/storage/io_buffer.hpp"
+#include "suites/storage/writer.hpp"
 
 namespace gpubench::storage {
 
-// Bypasses the page cache, where a file is large and its file system can.
-class FileWriter {
- public:
-  using Checksum = std::uint32_t (*)(std::uint32_t, std::string_view);
+// With errno as the cause.
+[[noreturn]] void cannot_write(const fs::path& path);
 
-  // `on_written` is called with each chunk's size, and may throw to stop. `seed` picks the random
-  // bytes.
-  FileWriter(const Descriptor& file, std::string name, std::uint64_t seed = 0,
-             std::function<void(std::int64_t)> on_written = {});
-
-  FileWriter(const FileWriter&) = delete;
-  ~FileWriter();
-
-  void append(std::string_view bytes);
-
-  // Returns `before`, continued over the bytes, if there is a checksum.
-  std::uint32_t append_random(std::int64_t count, Checksum checksum = nullptr,
-                              std::uint32_t before = 0);
-
-  void overwrite(std::int64_t offset, std::string_view bytes);
-  void flush();
-  void sync();  // flushes, and waits for the device
-
- private:
-  std::int64_t direct_bytes() const;
-  void write(std::int64_t begin, std::int64_t end, bool is_direct);
-
-  const Descriptor& file_;
-  std::string name_;
-  RandomBits bits_;
-  std::int64_t words_drawn_ = 0;
-  std::function<void(std::int64_t)> on_written_;
-  IoBuffer buffer_;
-  std::int64_t buffered_ = 0;
-  std::int64_t written_ = 0;
-  bool is_direct_ = false;
-};
+// For a path that a Scratch gave.
+Descriptor open_scratch_file(const fs::path& path);
 
 // Has a temporary name until commit() renames it, and is removed if that never happens.
 class AtomicFile {
@@ -65,14 +31,27 @@ class AtomicFile {
   Descriptor file_;
 };
 
-void write_file(const fs::path& path, const std::function<void(FileWriter&)>& write);
-void write_file(const fs::path& path, std::string_view text);
+// Bypasses the page cache, where a file is large and its file system can.
+class FileWriter final : public Writer {
+ public:
+  explicit FileWriter(const NewFile& file);
 
-// The number as both formats store it.
-template <class Number>
-std::string stored(std::int64_t value) {
-  const auto number = static_cast<Number>(value);
-  return {reinterpret_cast<const char*>(&number), sizeof number};
-}
+  void rewrite_start(std::string_view bytes) override;
+  void sync_on_commit() override { syncs_ = true; }
+  void commit() override;
+
+ private:
+  const Descriptor& descriptor() const { return atomic_ ? atomic_->descriptor() : scratch_; }
+  void write_chunk(std::string_view chunk, std::int64_t offset) override;
+  void write(std::string_view bytes, bool is_direct);
+
+  std::optional<AtomicFile> atomic_;
+  Descriptor scratch_;
+  bool is_direct_ = false;
+  bool syncs_ = false;
+};
+
+void write_file(const fs::path& path, const std::function<void(Writer&)>& write);
+void write_file(const fs::path& path, std::string_view text);
 
 }  // namespace gpubench::storage

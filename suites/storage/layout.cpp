@@ -33,7 +33,7 @@ fs::path data_file(const Config& config, std::int64_t number) {
 }
 
 FileShapes::FileShapes(const Config& config)
-    : side_(static_cast<std::int64_t>(std::sqrt(config.record_bytes))),
+    : side_(nominal_side(config)),
       spread_(config.record_deviation / (2 * std::sqrt(config.record_bytes))),
       samples_(config.samples_per_file) {}
 
@@ -59,6 +59,25 @@ FileShape FileShapes::next() {
         1, static_cast<std::int64_t>(static_cast<double>(side_) + spread_ * (factor * draw)));
   };
   return {length(second), length(first), samples_, side_};
+}
+
+std::int64_t file_bytes(const Config& config, const FileShape& shape) {
+  if (config.is_jpeg()) {
+    return jpeg::file_bytes(shape);
+  }
+  return (config.is_npz() ? npz::file_bytes : tfrecord::file_bytes)(shape);
+}
+
+void write_data(const Config& config, Writer& file, const FileShape& shape) {
+  if (config.is_jpeg()) {
+    jpeg::write(file, shape);
+  } else {
+    (config.is_npz() ? npz::write : tfrecord::write)(file, shape);
+  }
+}
+
+std::int64_t nominal_side(const Config& config) {
+  return static_cast<std::int64_t>(std::sqrt(config.record_bytes));
 }
 
 }  // namespace gpubench::storage

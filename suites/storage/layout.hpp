@@ -4,6 +4,7 @@
 #include <optional>
 #include <random>
 
+#include "suites/storage/config.hpp"
 #include "suites/storage/formats.hpp"
 
 namespace gpubench::storage {
@@ -28,12 +29,10 @@ class FileShapes {
   std::mt19937 engine_{10};
 };
 
-inline std::int64_t file_bytes(const Config& config, const FileShape& shape) {
-  return (config.is_npz() ? npz::file_bytes : tfrecord::file_bytes)(shape);
-}
+std::int64_t file_bytes(const Config& config, const FileShape& shape);
+void write_data(const Config& config, Writer& file, const FileShape& shape);
 
-inline void write_data(const Config& config, FileWriter& file, const FileShape& shape) {
-  (config.is_npz() ? npz::write : tfrecord::write)(file, shape);
-}
+// The side of a sample's square, where the records do not vary.
+std::int64_t nominal_side(const Config& config);
 
 }  // namespace gpubench::storage

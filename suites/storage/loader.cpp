@@ -2,29 +2,37 @@
 
 #include <gpubench/error.hpp>
 
-#include "suites/storage/formats.hpp"
+#include "suites/storage/layout.hpp"
 #include "suites/storage/page_cache.hpp"
 
 namespace gpubench::storage {
 namespace {
 
 // For consecutive numbers, since a tfrecord file stays open between its records.
-void read_sample(const Samples& samples, std::int64_t number, bool is_first, FileReader& file) {
-  const auto open = [&](std::int64_t index) {
-    std::string path = samples.files.path(samples.order[index]);
+void read_sample(const Samples& samples, std::int64_t number, bool is_first, Reader& file) {
+  const Config& config = samples.config;
+  const auto open = [&](std::int64_t index, FirstRead first) {
+    std::string path = samples.dataset.files.path(samples.order[index]);
     if (samples.evicts) {
       evict_file(path);
     }
-    file.open(std::move(path));
+    file.open(std::move(path), first);
   };
-  if (samples.config.is_npz()) {
-    open(number % std::ssize(samples.order));
+  if (config.is_npz()) {
+    open(number % std::ssize(samples.order), last_block);
     npz::read(file);
     return;
   }
-  const std::int64_t count = samples.config.samples_per_file;
+  if (config.is_jpeg()) {
+    const std::int64_t side = config.record_deviation == 0 ? nominal_side(config) : 1;
+    open(number, {});
+    jpeg::read(file, side * side);
+    return;
+  }
+  const std::int64_t count = config.samples_per_file;
   if (is_first || number % count == 0) {
-    open(number / count);
+    // Where a later record lies depends on the file's size.
+    open(number / count, number % count == 0 ? FirstRead{} : last_block);
   }
   tfrecord::read(file, number % count, count);
 }
@@ -38,8 +46,8 @@ Loader::Loader(const Samples& samples, const ReadSchedule& schedule, std::int64_
       readers_(schedule.readers()) {
   for (std::int64_t reader = 0; reader < schedule.readers(); ++reader) {
     readers_[reader].position = schedule.position(reader, 0);
-    readers_[reader].file.emplace(samples.config.transfer_bytes(samples.is_direct),
-                                  samples.is_direct);
+    readers_[reader].file = samples.dataset.store.make_reader(
+        samples.config.transfer_bytes(samples.is_direct), samples.is_direct);
   }
   try {
     for (std::int64_t reader = 0; reader < schedule.readers(); ++reader) {
@@ -52,18 +60,25 @@ Loader::Loader(const Samples& samples, const ReadSchedule& schedule, std::int64_
   }
 }
 
+Loader::~Loader() {
+  if (std::uncaught_exceptions() > 0) {
+    samples_.dataset.store.cancellation().cancel();  // or each thread would wait for its server
+  }
+  stop();
+}
+
 void Loader::request_batch(std::int64_t step) {
-  std::vector<Reader*> freed;
+  std::vector<ReadingThread*> freed;
   {
     const std::scoped_lock lock(mutex_);
     const std::int64_t before = std::exchange(allowed_, schedule_.allowed_at(step));
-    for (Reader& reader : readers_) {
+    for (ReadingThread& reader : readers_) {
       if (reader.position >= before && reader.position < allowed_) {
         freed.push_back(&reader);
       }
     }
   }
-  for (Reader* reader : freed) {
+  for (ReadingThread* reader : freed) {
     reader->may_read.notify_one();
   }
 }
@@ -87,7 +102,7 @@ ReadTotals Loader::stop() {
     const std::scoped_lock lock(mutex_);
     is_stopped_ = true;
   }
-  for (Reader& reader : readers_) {
+  for (ReadingThread& reader : readers_) {
     reader.may_read.notify_one();
     if (reader.thread.joinable()) {
       reader.thread.join();
@@ -97,10 +112,10 @@ ReadTotals Loader::stop() {
 }
 
 void Loader::read_samples(std::int64_t reader_number) {
-  Reader& reader = readers_[reader_number];
+  ReadingThread& reader = readers_[reader_number];
   const std::int64_t first = first_sample_ + schedule_.first_of(reader_number);
   try {
-    FileReader& file = *reader.file;
+    Reader& file = *reader.file;
     for (std::int64_t done = 0; wait_until_allowed(reader); ++done) {
       const std::int64_t bytes_before = file.bytes_read();
       read_sample(samples_, first + done, done == 0, file);
@@ -114,7 +129,7 @@ void Loader::read_samples(std::int64_t reader_number) {
   }
 }
 
-bool Loader::wait_until_allowed(Reader& reader) {
+bool Loader::wait_until_allowed(ReadingThread& reader) {
   std::unique_lock lock(mutex_);
   if (reader.position >= schedule_.samples()) {
     return false;
@@ -123,13 +138,13 @@ bool Loader::wait_until_allowed(Reader& reader) {
   return !is_stopped_;
 }
 
-void Loader::finish_sample(Reader& reader, std::int64_t next_position, std::int64_t bytes) {
+void Loader::finish_sample(ReadingThread& reader, std::int64_t next_position, std::int64_t bytes) {
   const std::scoped_lock lock(mutex_);
   reader.position = next_position;
   ++totals_.samples;
   totals_.bytes += bytes;
   const std::int64_t all_read_below =
-      std::ranges::min_element(readers_, {}, &Reader::position)->position;
+      std::ranges::min_element(readers_, {}, &ReadingThread::position)->position;
   while (batches_read_ * samples_.config.batch < schedule_.samples() &&
          schedule_.needed_for(batches_read_) <= all_read_below) {
     ++batches_read_;

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "suites/storage/dataset.hpp"
-#include "suites/storage/file_reader.hpp"
 #include "suites/storage/read_schedule.hpp"
 
 namespace gpubench::storage {
@@ -16,14 +15,14 @@ namespace gpubench::storage {
 // An epoch's samples, numbered in the same shuffled order on every host.
 struct Samples {
   const Config& config;
-  const FileList& files;
+  const Dataset& dataset;
   std::vector<std::uint32_t> order;  // of the files
   bool is_direct;
   bool evicts;  // each file, before it is opened
 };
 
 struct ReadTotals {
-  std::int64_t samples = 0;  // whose checksums held
+  std::int64_t samples = 0;  // that passed their checks
   std::int64_t bytes = 0;
 };
 
@@ -32,7 +31,7 @@ class Loader {
   // Nothing is read before the first request_batch().
   Loader(const Samples& samples, const ReadSchedule& schedule, std::int64_t first_sample);
   Loader(const Loader&) = delete;
-  ~Loader() { stop(); }
+  ~Loader();
 
   void request_batch(std::int64_t step);
 
@@ -43,23 +42,23 @@ class Loader {
   ReadTotals stop();
 
  private:
-  struct Reader {
+  struct ReadingThread {
     std::int64_t position = 0;  // of its next sample
     std::condition_variable may_read;
-    std::optional<FileReader> file;
+    std::unique_ptr<Reader> file;
     std::thread thread;
   };
 
   void read_samples(std::int64_t reader_number);
-  bool wait_until_allowed(Reader& reader);
-  void finish_sample(Reader& reader, std::int64_t next_position, std::int64_t bytes);
+  bool wait_until_allowed(ReadingThread& reader);
+  void finish_sample(ReadingThread& reader, std::int64_t next_position, std::int64_t bytes);
 
   const Samples& samples_;
   ReadSchedule schedule_;
   std::int64_t first_sample_;
 
   std::mutex mutex_;
-  std::vector<Reader> readers_;
+  std::vector<ReadingThread> readers_;
   std::int64_t allowed_ = 0;
   std::int64_t batches_read_ = 0;
   std::deque<Clock::time_point> arrivals_;  // of those not yet taken

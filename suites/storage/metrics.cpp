@@ -5,7 +5,7 @@
 
 #include <gpubench/detail/statistics.hpp>
 
-#include "suites/storage/checkpoint.hpp"
+#include "suites/storage/training_checkpoint.hpp"
 #include "suites/storage/validity.hpp"
 
 namespace gpubench::storage {

@@ -111,7 +111,7 @@ struct Entry {
   uint32_t crc;
 };
 
-void require_signature(FileReader& file, std::int64_t offset, uint32_t signature) {
+void require_signature(Reader& file, std::int64_t offset, uint32_t signature) {
   if (file.number<uint32_t>(offset) != signature) {
     file.reject(fmt::format("it is corrupt: there is no ZIP header at byte {}", offset));
   }
@@ -119,7 +119,7 @@ void require_signature(FileReader& file, std::int64_t offset, uint32_t signature
 
 // Sizes come from the central directory, since NumPy's local headers may not hold them. Moves `at`
 // past the entry.
-Entry read_entry(FileReader& file, std::int64_t& at) {
+Entry read_entry(Reader& file, std::int64_t& at) {
   require_signature(file, at, entry_signature);
   if (file.number<uint16_t>(at + 10) != 0) {
     file.reject("it is compressed, and only stored npz files can be read");
@@ -145,7 +145,7 @@ Entry read_entry(FileReader& file, std::int64_t& at) {
   return entry;
 }
 
-std::vector<Entry> read_directory(FileReader& file) {
+std::vector<Entry> read_directory(Reader& file) {
   const std::int64_t end = file.size() - end_bytes;
   if (end < 0 || file.number<uint32_t>(end) != end_signature) {
     file.reject("it is cut off, or no npz file: it does not end as a ZIP archive does");
@@ -169,16 +169,16 @@ std::int64_t file_bytes(const FileShape& shape) {
   return archive.y.end() + std::ssize(archive.directory());
 }
 
-void write(FileWriter& file, const FileShape& shape) {
+void write(Writer& file, const FileShape& shape) {
   Archive archive(shape);
   auto& [x, y] = archive;
   file.append(x.local_header() + x.text);
   x.crc = file.append_random(x.random_bytes, crc32, crc32(0, x.text));
   file.append(y.local_header() + y.text + archive.directory());
-  file.overwrite(0, x.local_header());
+  file.rewrite_start(x.local_header());
 }
 
-void read(FileReader& file) {
+void read(Reader& file) {
   const std::vector<Entry> entries = read_directory(file);
   const auto x = std::ranges::find(entries, "x.npy", &Entry::name);
   if (x == entries.end()) {

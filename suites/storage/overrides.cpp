@@ -7,6 +7,8 @@
 #include <gpubench/command.hpp>
 #include <gpubench/detail/text.hpp>
 
+#include "suites/storage/workloads.hpp"
+
 namespace gpubench::storage {
 namespace {
 
@@ -29,10 +31,12 @@ const std::vector<Parameter>& parameters() {
       {"reader.transfer_size", "closed", integer, {0, 0x1p28}},
       {"reader.prefetch_size", "closed", integer, {0, 100'000}},
       {"checkpoint.checkpoint_folder", "closed", text},
-      {"storage.storage_type", "closed", text, {.choices = {"local_fs", "parallel_fs"}}},
+      {"storage.storage_type", "closed", text, {.choices = {"local_fs", "parallel_fs", "s3"}}},
       {"storage.storage_root", "closed", text},
+      {"reader.odirect", "closed", text, {.choices = {"true", "false"}}},
+      {"storage.storage_options.prefetch_window", "closed", integer, {1, 1024}},
       {"framework", "open", text, frameworks},
-      {"dataset.format", "open", text, {.choices = {"npz", "tfrecord"}}},
+      {"dataset.format", "open", text, {.choices = {"npz", "tfrecord", "jpeg"}}},
       {"dataset.num_samples_per_file", "open", integer, {1, 1e6}},
       {"reader.data_loader", "open", text, frameworks},
       {"dataset.record_length", "scaled", real, {1, 0x1p28}},
@@ -81,7 +85,7 @@ Point read_overrides(const std::string& category, const std::vector<std::string>
   Point overrides;
   for (const std::string& text : texts) {
     const auto [key, typed] = split_override(text);
-    const Parameter& parameter = allowed_parameter(category, key);
+    const Parameter& parameter = allowed_parameter(category, v1_key(key));
     const Value value = read_value(parameter.key, typed, parameter.kind, parameter.domain);
     if (category == "closed" && parameter.key == "reader.prefetch_size" && value.integer() > 2) {
       throw UsageError("reader.prefetch_size is at most 2 in the closed category");

@@ -12,8 +12,6 @@
 
 #include <gpubench/detail/descriptor.hpp>
 
-#include "suites/storage/file_system.hpp"
-
 namespace gpubench::storage {
 namespace {
 
@@ -44,9 +42,9 @@ std::optional<std::int64_t> cached_pages(const Descriptor& file, std::int64_t fi
 
 }  // namespace
 
-Medium medium_of(const Dataset& dataset) {
+Medium medium_of_file(const std::string& path) {
   struct statfs system{};
-  statfs(dataset.files.path(0).c_str(), &system);
+  statfs(path.c_str(), &system);
   switch (system.f_type) {
     case TMPFS_MAGIC:
     case RAMFS_MAGIC:
@@ -61,15 +59,14 @@ Medium medium_of(const Dataset& dataset) {
   }
 }
 
-std::optional<double> cached_share(const Dataset& dataset, Progress& progress) {
+std::optional<double> share_in_page_cache(const FileList& files, Progress& progress) {
   const std::int64_t page = sysconf(_SC_PAGESIZE);
-  const std::int64_t probes = std::min(dataset.files.size(), max_probed_files);
+  const std::int64_t probes = std::min(files.size(), max_probed_files);
   std::int64_t cached = 0;
   std::int64_t all = 0;
   for (std::int64_t probe = 0; probe < probes; ++probe) {
     progress.update([] { return std::string("looking at the page cache"); });
-    const Descriptor file =
-        open_if_possible(dataset.files.path(probe * dataset.files.size() / probes));
+    const Descriptor file = open_if_possible(files.path(probe * files.size() / probes));
     struct stat status{};
     if (fstat(file.number(), &status) != 0) {
       return std::nullopt;
@@ -90,12 +87,11 @@ void evict_file(const std::string& path) {
   posix_fadvise(open_if_possible(path).number(), 0, 0, POSIX_FADV_DONTNEED);
 }
 
-void evict(const Dataset& dataset, Progress& progress) {
-  sync_file_system(dataset.folder);
-  for (std::int64_t number = 0; number < dataset.files.size(); ++number) {
+void evict_files(const FileList& files, Progress& progress) {
+  for (std::int64_t number = 0; number < files.size(); ++number) {
     progress.update(
-        [&] { return fmt::format("evicting file {} of {}", number + 1, dataset.files.size()); });
-    evict_file(dataset.files.path(number));
+        [&] { return fmt::format("evicting file {} of {}", number + 1, files.size()); });
+    evict_file(files.path(number));
   }
 }
 

@@ -1,21 +1,20 @@
-// This host's page cache: what it holds of a dataset, and how to empty it of that.
+// This host's page cache: what it holds of some files, and how to empty it of that.
 #pragma once
 
-#include "suites/storage/dataset.hpp"
+#include "suites/storage/file_list.hpp"
+#include "suites/storage/progress.hpp"
 #include "suites/storage/record.hpp"
 
 namespace gpubench::storage {
 
-Medium medium_of(const Dataset& dataset);
+Medium medium_of_file(const std::string& path);
 
-// The share of the dataset's bytes that is cached, from 0 to 1, by a sample of its files. Nothing
+// The share of the files' bytes that is cached, from 0 to 1, by a sample of them. Nothing
 // where Linux does not say, as for files that the user neither owns nor may write.
-std::optional<double> cached_share(const Dataset& dataset, Progress& progress);
+std::optional<double> share_in_page_cache(const FileList& files, Progress& progress);
 
 // Drops the file's pages, as far as they are synced.
 void evict_file(const std::string& path);
-
-// Syncs the dataset, and drops its pages. Throws MachineError if it cannot be synced.
-void evict(const Dataset& dataset, Progress& progress);
+void evict_files(const FileList& files, Progress& progress);
 
 }  // namespace gpubench::storage

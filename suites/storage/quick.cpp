@@ -1,16 +1,11 @@
 #include "suites/storage/quick.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cmath>
-#include <cstring>
 
 #include <gpubench/detail/units.hpp>
-#include <gpubench/error.hpp>
 
-#include "suites/storage/file_system.hpp"
 #include "suites/storage/layout.hpp"
 #include "suites/storage/training.hpp"
 #include "suites/storage/validity.hpp"
@@ -21,16 +16,6 @@ namespace {
 
 constexpr std::int64_t max_dataset_bytes = 1 << 30;
 constexpr double max_writing_s = 5;
-
-Descriptor unlinked_file(const fs::path& folder) {
-  std::string path = folder / ".gpubench-XXXXXX";
-  Descriptor file(mkostemp(path.data(), O_CLOEXEC));
-  if (!file.is_open() || unlink(path.c_str()) != 0) {
-    throw MachineError(
-        fmt::format("{}: no file can be made there: {}", folder.string(), std::strerror(errno)));
-  }
-  return file;
-}
 
 }  // namespace
 
@@ -51,6 +36,12 @@ Config quick_config(const std::string& model, const std::string& accelerator,
   } else if (model == "resnet50") {
     overrides.set("train.computation_time", compute_s / 10);
     overrides.set("reader.batch_size", stock["reader.batch_size"].integer() / 10);
+  } else if (model == "retinanet") {
+    overrides.set("train.computation_time", compute_s / 4);
+    overrides.set("reader.batch_size", stock["reader.batch_size"].integer() / 4);
+  }
+  if (rules_for(accelerator) == Rules::v3) {
+    overrides.set("storage.storage_options.prefetch_window", 64 / 4);
   }
   Config config(model, accelerator, "quick", overrides);
   const auto steps = static_cast<std::int64_t>(std::ceil(quick_epoch_s(config) / config.compute_s));
@@ -61,26 +52,34 @@ Config quick_config(const std::string& model, const std::string& accelerator,
   return config;
 }
 
-TemporaryDataset::TemporaryDataset(const Config& config, Progress& progress)
-    : dataset_{FileList("/proc/self/fd"), config.root} {
-  raise_open_file_limit();
-  const auto room = std::min<std::int64_t>(
-      max_dataset_bytes, static_cast<std::int64_t>(space_in(config.root).available / 2));
+TemporaryDataset::TemporaryDataset(const Config& config, Store& store, Progress& progress)
+    : scratch_(make_private_scratch(store)), dataset_{store, FileList()} {
+  std::int64_t room = max_dataset_bytes;
+  if (const auto space = store.space()) {
+    room = std::min(room, static_cast<std::int64_t>(space->available / 2));
+  }
   const Clock::time_point start = Clock::now();
   FileShapes shapes(config);
-  for (std::int64_t written = 0; std::ssize(files_) < config.files;) {
+  for (std::int64_t number = 1, written = 0; number <= config.files; ++number) {
     const FileShape shape = shapes.next();
-    written += file_bytes(config, shape);
-    if (!files_.empty() && (written > room || seconds_since(start) > max_writing_s)) {
+    const std::int64_t bytes = file_bytes(config, shape);
+    written += bytes;
+    if (number > 1 && (written > room || seconds_since(start) > max_writing_s)) {
       return;
     }
-    files_.push_back(unlinked_file(config.root));
-    FileWriter writer(files_.back(), config.root, files_.size(), [&](std::int64_t /*bytes*/) {
+    const auto report = [&](std::int64_t /*bytes*/) {
       progress.update([&] { return "writing " + bytes_text(static_cast<double>(written)); });
-    });
-    write_data(config, writer, shape);
-    writer.sync();
-    dataset_.files.add(std::to_string(files_.back().number()));
+    };
+    const std::string path = scratch_->add(fmt::format("{}.{}", number, config.format));
+    const std::unique_ptr<Writer> writer = store.create({.path = path,
+                                                         .bytes = bytes,
+                                                         .seed = static_cast<std::uint64_t>(number),
+                                                         .is_scratch = true,
+                                                         .on_written = report});
+    write_data(config, *writer, shape);
+    writer->sync_on_commit();
+    writer->commit();
+    dataset_.files.add(path);
   }
 }
 

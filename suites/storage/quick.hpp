@@ -1,9 +1,8 @@
 // A first answer in seconds: the workload's demand in bytes a second, on a small dataset.
 #pragma once
 
-#include <gpubench/detail/descriptor.hpp>
-
 #include "suites/storage/dataset.hpp"
+#include "suites/storage/scratch.hpp"
 
 namespace gpubench::storage {
 
@@ -13,14 +12,14 @@ double quick_epoch_s(const Config& config);
 Config quick_config(const std::string& model, const std::string& accelerator,
                     std::int64_t accelerators, const std::string& folder);
 
-// Its files are unlinked at once, so the system removes them however this process ends.
+// Its files go however this process ends.
 class TemporaryDataset {
  public:
-  TemporaryDataset(const Config& config, Progress& progress);
+  TemporaryDataset(const Config& config, Store& store, Progress& progress);
   const Dataset& dataset() const { return dataset_; }
 
  private:
-  std::vector<Descriptor> files_;
+  std::unique_ptr<Scratch> scratch_;
   Dataset dataset_;
 };
 

@@ -1,5 +1,6 @@
 // Which of an accelerator's samples each of its reading threads takes in an epoch, and how far
-// ahead of the steps they may be. A sample's position is its place in the order of use.
+// ahead of the steps they may be. A sample's position is its place in the order of use. Where a
+// thread of the original keeps a window of objects in flight, each of those has a reader here.
 #pragma once
 
 #include <algorithm>
@@ -13,16 +14,20 @@ class ReadSchedule {
   ReadSchedule(const Config& config, std::int64_t steps)
       : batch_(config.batch),
         samples_(steps * batch_),
-        readers_(std::max<std::int64_t>(config.read_threads, 1)),
-        run_length_(config.is_pytorch ? batch_ : 1),
+        readers_(std::max<std::int64_t>(config.read_threads, 1) * config.window),
+        run_length_(config.is_pytorch && config.window == 1 ? batch_ : 1),
         shuffle_lag_(config.shuffle_buffer - 1) {
     if (!config.is_pytorch) {
       read_ahead_ =
           shuffle_lag_ + config.prefetch * batch_ + readers_;  // and one in each open file
     } else if (config.read_threads > 0) {
-      const std::int64_t batches_per_reader =
-          config.prefetch == 0 ? 2 : (config.prefetch + readers_ - 1) / readers_;
-      read_ahead_ = readers_ * batches_per_reader * batch_;
+      const std::int64_t threads = config.read_threads;
+      const std::int64_t batches_per_thread =
+          config.prefetch == 0 ? 2 : (config.prefetch + threads - 1) / threads;
+      read_ahead_ = threads * batches_per_thread * batch_;
+    }
+    if (config.is_pytorch && config.window > 1) {
+      read_ahead_ += readers_;
     }
   }
 

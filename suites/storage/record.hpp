@@ -24,10 +24,11 @@ struct HostUsage {
   std::int64_t bytes = 0;
   std::int64_t device_bytes = 0;
   double cpu_s = 0;
+  std::int64_t retries = 0;  // of requests to S3
 };
 
 // What holds a dataset. Only a local disk is sure to report the bytes that come from the device.
-enum class Medium : std::uint8_t { memory, local_disk, other };
+enum class Medium : std::uint8_t { memory, local_disk, object_store, other };
 
 // One host's page cache at the start of an epoch.
 struct CacheState {
@@ -55,8 +56,10 @@ struct RunRecord {
   bool is_direct = false;
   bool evicts = false;  // before each epoch
   std::int64_t dataset_files = 0;
-  double memory_bytes = 0;  // of all hosts
-  std::vector<Epoch> epochs;
+  double memory_bytes = 0;               // of all hosts
+  bool has_equal_hosts = true;           // in their counts of accelerators
+  bool has_results_beside_data = false;  // on one file system
+  std::vector<Epoch> epochs{};
 
   // Over hosts and epochs. Its seconds are the first host's.
   HostUsage total() const {
@@ -68,6 +71,7 @@ struct RunRecord {
         sum.bytes += usage.bytes;
         sum.device_bytes += usage.device_bytes;
         sum.cpu_s += usage.cpu_s;
+        sum.retries += usage.retries;
       }
     }
     return sum;

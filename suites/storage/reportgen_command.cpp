@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <iomanip>
+#include <sstream>
+
 #include <gpubench/console.hpp>
 #include <gpubench/detail/text.hpp>
 
@@ -15,13 +18,13 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::size_t required_runs = 5;
+constexpr std::size_t max_runs = counted_runs + 1;
 constexpr std::int64_t max_file_bytes = 4 << 20;
 constexpr const char* report_name = "mlperf_storage_report.json";
 
 std::string read_text(const fs::path& path) {
   FileReader file(max_file_bytes, false);
-  file.open(path);
+  file.open(path, {});
   if (file.size() > max_file_bytes) {
     file.reject("it is larger than 4 MiB, the limit");
   }
@@ -38,6 +41,10 @@ struct Run {
   Json warnings = Json::array();
   std::vector<std::string> problems{};  // why it is not valid
   bool states_validity = false;         // as 0.1.0's runs and DLIO's do not
+  double start_s = 0;                   // these two only under v3.0
+  double end_s = 0;
+
+  Rules rules() const { return rules_for(setup["accelerator"].get<std::string>()); }
 };
 
 // The library's own messages do not name the key.
@@ -88,6 +95,21 @@ void read_validity(Json& summary, Run& run) {
   }
 }
 
+// `which` is start or end. DLIO gives only the local time, whose zone does not matter for a gap.
+double time_of(const Json& summary, const std::string& which, const fs::path& path) {
+  if (summary.contains("gpubench")) {
+    return value_at<double>(summary, "/gpubench/" + which + "_unix_s", path);
+  }
+  std::istringstream text(value_at<std::string>(summary, "/" + which, path));
+  std::tm minute{};
+  double seconds = 0;
+  if (!(text >> std::get_time(&minute, "%Y-%m-%dT%H:%M:") >> seconds)) {
+    throw UsageError(
+        fmt::format("{}: /{} is no time like 2026-01-31T23:59:59", path.string(), which));
+  }
+  return static_cast<double>(timegm(&minute)) + seconds;
+}
+
 Run read_run(const fs::path& path) {
   Json summary;
   try {
@@ -116,6 +138,10 @@ Run read_run(const fs::path& path) {
        {"train_num_accelerators", std::to_string(count("/num_accelerators"))},
        {"num_files_train", count("/num_files_train")},
        {"num_samples_per_file", count("/num_samples_per_file")}}};
+  if (run.rules() == Rules::v3) {
+    run.start_s = time_of(summary, "start", path);
+    run.end_s = time_of(summary, "end", path);
+  }
   if (summary.contains("gpubench")) {
     if (value_at<std::string>(summary, "/gpubench/category", path) == "scaled") {
       run.setup["category"] = "scaled";
@@ -146,23 +172,43 @@ std::vector<Run> read_runs(const fs::path& folder) {
       std::error_code unknown;
       return fs::equivalent(known, entry->path(), unknown);
     };
-    if (paths.size() > required_runs || std::ranges::none_of(paths, is_same)) {
+    if (paths.size() > max_runs || std::ranges::none_of(paths, is_same)) {
       paths.push_back(entry->path());
     }
   }
   if (error) {
     throw UsageError(fmt::format("{}: {}", folder.string(), error.message()));
   }
-  if (paths.size() != required_runs) {
-    throw UsageError(
-        fmt::format("{}: it holds {} runs with a {}, and a report needs exactly {}; 'gpubench "
-                    "storage run --runs {}' makes them",
-                    folder.string(), paths.size(), summary_name, required_runs, required_runs));
-  }
   std::ranges::sort(paths);
+  const Rules rules = paths.empty() ? Rules::v1 : read_run(paths.front()).rules();
+  if (const std::int64_t required = runs_of_a_result(rules); std::ssize(paths) != required) {
+    throw UsageError(
+        fmt::format("{0}: it holds {1} runs with a {2}, and a report under {3} needs exactly {4}; "
+                    "'gpubench storage run --runs {4}' makes them",
+                    folder.string(), paths.size(), summary_name, edition_of(rules), required));
+  }
   std::vector<Run> runs;
   std::ranges::transform(paths, std::back_inserter(runs), read_run);
+  std::ranges::stable_sort(runs, {}, &Run::start_s);
   return runs;
+}
+
+// v3.0's runs follow one another, with gaps that are shorter than a run.
+bool print_gaps(const std::vector<Run>& runs) {
+  bool are_consecutive = true;
+  for (std::size_t next = 1; next < runs.size(); ++next) {
+    const Run& run = runs[next - 1];
+    const double gap_s = runs[next].start_s - run.end_s;
+    if (const double run_s = run.end_s - run.start_s; gap_s < 0 || gap_s >= run_s) {
+      print_note(fmt::format(
+          "{} and {} are not consecutive: {}", run.name, runs[next].name,
+          gap_s < 0
+              ? "they overlap"
+              : fmt::format("{:.0f} s lie between them, and a run takes {:.0f} s", gap_s, run_s)));
+      are_consecutive = false;
+    }
+  }
+  return are_consecutive;
 }
 
 void require_same_setup(const Run& first, const Run& other) {
@@ -202,12 +248,14 @@ bool print_problems(const std::vector<Run>& runs) {
 }
 
 ExitCode reportgen(const Arguments& arguments) {
-  const std::vector<Run> runs = read_runs(results_folder_of(arguments));
+  const std::vector<Run> all = read_runs(results_folder_of(arguments));
+  const std::vector<Run> runs(all.end() - counted_runs, all.end());  // without a warm-up
+  const Rules rules = all.front().rules();
   Json report;
   Series samples_per_s;
   Series mib_per_s;
   for (const Run& run : runs) {
-    require_same_setup(runs.front(), run);
+    require_same_setup(all.front(), run);
     Json& entry = report["runs"][run.name] = run.setup;
     entry["train_throughput_samples_per_second"] =
         samples_per_s.values.emplace_back(run.samples_per_s);
@@ -218,9 +266,13 @@ ExitCode reportgen(const Arguments& arguments) {
     return ExitCode::verdict;
   }
   // Runs of 0.1.0 had a report, and can have it again, marked as not valid.
-  const bool are_valid = print_problems(runs);
-  if (!are_valid && std::ranges::any_of(runs, &Run::states_validity)) {
+  const bool are_valid = print_problems(all);
+  if (!are_valid && std::ranges::any_of(all, &Run::states_validity)) {
     print_note("there is no report of runs that are not valid");
+    return ExitCode::verdict;
+  }
+  if (rules == Rules::v3 && !runs.front().setup.contains("category") && !print_gaps(all)) {
+    print_note("v3.0 asks for six runs in a row, so there is no report");
     return ExitCode::verdict;
   }
   Json& overall = report["overall"] = runs.front().setup;
@@ -232,6 +284,12 @@ ExitCode reportgen(const Arguments& arguments) {
   if (!runs.front().gpubench_setup.empty()) {
     report["gpubench"] = gpubench_notes(runs);
     report["gpubench"]["valid"] = are_valid;
+    report["gpubench"]["rules"] = edition_of(rules);
+  }
+  std::string rules_line = rules_note(rules);
+  if (rules == Rules::v3) {
+    report["gpubench"].update({{"rules", edition_of(rules)}, {"warm_up", all.front().name}});
+    rules_line += "; the warm-up, " + printable(all.front().name) + ", is left out";
   }
   write_file(report_name, report.dump(4, ' ', false, Json::error_handler_t::replace) + "\n");
   const auto text = [&](const char* key) { return printable(overall[key].get<std::string>()); };
@@ -239,11 +297,13 @@ ExitCode reportgen(const Arguments& arguments) {
       "{0:-<30}\nModel: {1}\nAccelerator: {2}\nNumber of benchmark runs: {3}\nOverall number of "
       "accelerators: {4}\n"
       "Overall Training Throughput (samples/second): {5:.2f} ({6:.2f})\n"
-      "Overall Training Throughput (MB/second): {7:.2f} ({8:.2f})\n{0:-<30}\n{9}{10}\nFinal report "
+      "Overall Training Throughput (MB/second): {7:.2f} ({8:.2f})\n{0:-<30}\n{12}\n{9}{10}\nFinal "
+      "report "
       "generated: {11}\n",
       "", text("model"), text("accelerator"), runs.size(), text("train_num_accelerators"),
       samples_per_s.mean(), samples_per_s.deviation(), mib_per_s.mean(), mib_per_s.deviation(),
-      overall.contains("category") ? "Category: scaled. " : "", disclaimer, report_name));
+      overall.contains("category") ? "Category: scaled. " : "", disclaimer, report_name,
+      rules_line));
   return are_valid ? ExitCode::done : ExitCode::verdict;
 }
 
@@ -251,7 +311,7 @@ ExitCode reportgen(const Arguments& arguments) {
 
 Subcommand reportgen_command() {
   return {"reportgen",
-          fmt::format("Sum up five runs in ./{}", report_name),
+          fmt::format("Sum up five runs, and under v3.0 a warm-up, in ./{}", report_name),
           {{"-r,--results-dir", "Holds a subfolder for each run", Flag::Use::required}},
           reportgen};
 }

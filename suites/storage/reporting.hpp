@@ -21,7 +21,10 @@ struct FinishedRun {
 };
 
 // Why the run is not valid, as it is told to the user.
-std::vector<std::string> problem_lines(const Metrics& metrics);
+std::vector<std::string> problem_lines(const std::vector<std::string>& problems);
+
+// "mean (deviation)", as DLIO prints them.
+std::string spread_text(const Series& series);
 
 // gpubench's own figures, and then DLIO's [METRIC] lines.
 std::string summary_text(const FinishedRun& run);

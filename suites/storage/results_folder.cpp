@@ -26,6 +26,10 @@ std::string local_time(std::chrono::system_clock::time_point time) {
   return fmt::format("{:%FT%T}.{:06}", local, fraction / std::chrono::microseconds(1));
 }
 
+double unix_seconds(std::chrono::system_clock::time_point time) {
+  return Seconds(time.time_since_epoch()).count();
+}
+
 OrderedJson json_of(const TimeSpan& span) {
   return {{"start", local_time(span.start)},
           {"end", local_time(span.end)},
@@ -82,8 +86,12 @@ OrderedJson summary_of(const FinishedRun& run) {
                       {"host_meminfo", json_of(first.meminfo)},
                       {"gpubench",
                        {{"note", disclaimer},
+                        {"rules", edition_of(run.config.rules)},
                         {"category", run.config.category},
                         {"setup", json_of(run.params.without("folder"))},
+                        {"start_unix_s", unix_seconds(run.record.whole.start)},
+                        {"end_unix_s", unix_seconds(run.record.whole.end)},
+                        {"retries", run.metrics.total.retries},
                         {"valid", run.metrics.problems.empty()},
                         {"problems", run.metrics.problems},
                         {"warnings", run.warnings}}}};
@@ -107,7 +115,7 @@ OrderedJson epoch_stats_of(const RunRecord& record) {
   return stats;
 }
 
-void write_steps(FileWriter& file, const char* key, const std::vector<float>& waits_s,
+void write_steps(Writer& file, const char* key, const std::vector<float>& waits_s,
                  const auto& of_wait) {
   file.append(fmt::format(R"("{}":{{"block1":[)", key));
   const char* separator = "";
@@ -118,7 +126,7 @@ void write_steps(FileWriter& file, const char* key, const std::vector<float>& wa
 }
 
 // Written as it goes, since a tree of millions of steps would outweigh all else in memory.
-void write_rank_output(FileWriter& file, const FinishedRun& run, std::size_t accelerator) {
+void write_rank_output(Writer& file, const FinishedRun& run, std::size_t accelerator) {
   const std::size_t host_number = run.record.epochs.front().host_of(accelerator);
   const HostFacts& host = run.hosts[host_number];
   const std::string facts = text_of({{"hostname", host.name},
@@ -147,7 +155,7 @@ void write_rank_output(FileWriter& file, const FinishedRun& run, std::size_t acc
   file.append("}\n");
 }
 
-void write_log(FileWriter& file, const FinishedRun& run) {
+void write_log(Writer& file, const FinishedRun& run) {
   for (int number = 0; const Epoch& epoch : run.record.epochs) {
     file.append(fmt::format("{} Starting epoch {}: {} steps expected\n",
                             local_time(epoch.whole.start), ++number, epoch.steps));
@@ -191,7 +199,7 @@ void refuse_earlier_run(const fs::path& folder) {
 
 void write_results_folder(const fs::path& folder, const FinishedRun& run) {
   make_folder(folder / "configs");
-  write_file(folder / "configs/config.yaml", nested_yaml("workload", run.config.settings));
+  write_file(folder / "configs/config.yaml", workload_yaml(run.config.settings, run.config.rules));
   write_file(folder / "configs/overrides.yaml", overrides_yaml(run.config));
   write_file(folder / "configs/hydra.yaml",
              nested_yaml("hydra", {{"run.dir", folder.string()}, {"output_subdir", "configs"}}));
@@ -199,9 +207,41 @@ void write_results_folder(const fs::path& folder, const FinishedRun& run) {
   write_file(folder / summary_name, text_of(summary_of(run)) + "\n");
   for (std::int64_t accelerator = 0; accelerator < run.record.accelerators; ++accelerator) {
     write_file(folder / fmt::format("{}_output.json", accelerator),
-               [&](FileWriter& file) { write_rank_output(file, run, accelerator); });
+               [&](Writer& file) { write_rank_output(file, run, accelerator); });
   }
-  write_file(folder / "dlio.log", [&](FileWriter& file) { write_log(file, run); });
+  write_file(folder / "dlio.log", [&](Writer& file) { write_log(file, run); });
+}
+
+void write_checkpoint_summary(const fs::path& folder, const CheckpointJob& job,
+                              const CheckpointRecord& record) {
+  OrderedJson metric{
+      {"checkpoint_size_GB", static_cast<double>(job.layout.total_bytes()) / 0x1p30}};
+  for (const auto& [name, seconds] :
+       {std::pair("save", &record.write_s), std::pair("load", &record.read_s)}) {
+    const Series rates = gib_per_s(job, *seconds);
+    const std::string stem = std::string(name) + "_checkpoint_";
+    metric[stem + "io_mean_GB_per_second"] = rates.mean();
+    metric[stem + "io_stdev_GB_per_second"] = rates.deviation();
+    metric[stem + "duration_mean_seconds"] = seconds->mean();
+    metric[stem + "duration_stdev_seconds"] = seconds->deviation();
+  }
+  const OrderedJson summary{{"start", local_time(record.whole.start)},
+                            {"end", local_time(record.whole.end)},
+                            {"model", job.layout.model()},
+                            {"num_accelerators", job.layout.ranks()},
+                            {"num_hosts", record.hosts},
+                            {"metric", metric},
+                            {"gpubench",
+                             {{"note", disclaimer},
+                              {"rules", edition_of(Rules::v3)},
+                              {"category", job.category},
+                              {"scale", job.layout.scale()},
+                              {"save_seconds", record.write_s.values},
+                              {"load_seconds", record.read_s.values},
+                              {"retries", record.retries},
+                              {"valid", record.problems.empty()},
+                              {"problems", record.problems}}}};
+  write_file(folder / summary_name, text_of(summary) + "\n");
 }
 
 }  // namespace gpubench::storage

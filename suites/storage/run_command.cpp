@@ -3,12 +3,11 @@
 #include <gpubench/console.hpp>
 
 #include "suites/storage/benchmarks.hpp"
-#include "suites/storage/checkpoint.hpp"
 #include "suites/storage/commands.hpp"
 #include "suites/storage/file_system.hpp"
-#include "suites/storage/page_cache.hpp"
 #include "suites/storage/results_folder.hpp"
 #include "suites/storage/search.hpp"
+#include "suites/storage/training_checkpoint.hpp"
 #include "suites/storage/validity.hpp"
 
 namespace gpubench::storage {
@@ -25,22 +24,26 @@ class RunCommand {
     prepare();
     bool is_searching = arguments_.has("--search");
     if (is_searching) {
-      accelerators_ = std::max<std::int64_t>(search(), 1);
+      accelerators_ = std::max(search(), search_step());
     }
     bool all_pass = true;
     for (std::int64_t run = 1; run <= runs_; ++run) {
       RunRecord record = run_once();
       // A trial is short, and may have been lucky.
-      while (is_searching && accelerators_ > 1 && !print_verdict("run", config_, record)) {
-        --accelerators_;
+      while (is_searching && accelerators_ > search_step() &&
+             !print_verdict("run", config_, record)) {
+        accelerators_ -= search_step();
         record = run_once();
       }
       const Metrics metrics(config_, record);
-      all_pass = all_pass && metrics.passes();
+      all_pass = all_pass && (is_warm_up(run) ? metrics.problems.empty() : metrics.passes());
       if (ranks_.is_first()) {
         if (is_searching) {
           print_output(fmt::format("Most accelerators that pass, of up to {}: {}\n", search_limit(),
                                    metrics.passes() ? accelerators_ : 0));
+        }
+        if (is_warm_up(run)) {
+          print_output("The first run is a warm-up, which the report leaves out\n");
         }
         report(folder_of_run(run), record, metrics);
       }
@@ -58,19 +61,39 @@ class RunCommand {
       for (std::int64_t run = 1; run <= runs_; ++run) {
         refuse_earlier_run(folder_of_run(run));
       }
-      dataset_ = find_dataset(config_, progress_);
+      store_ = open_store(config_.root, progress_);
+      dataset_.emplace(find_dataset(config_, *store_, progress_));
       make_writable_folder(results_);
-      prepare_checkpoint(config_);
-      print_note(describe_folder(config_.root));
+      prepare_checkpoint(config_, progress_);
+      print_note(describe_location(config_.root));
       for (const std::string& warning : dataset_->warnings) {
         print_note("warning: " + warning);
       }
     }
     ranks_.barrier();
     if (!ranks_.is_first()) {
-      dataset_ = find_dataset(config_, progress_);
+      store_ = open_store(config_.root, progress_);
+      dataset_.emplace(find_dataset(config_, *store_, progress_));
     }
     hosts_ = gather_host_facts(ranks_);
+    if (!arguments_.has("--search")) {
+      warn_of_broken_rules();
+    }
+  }
+
+  // Now, since the run may take hours.
+  void warn_of_broken_rules() {
+    const RunRecord planned = begin_record(training(config_, accelerators_));
+    for (const std::string& rule : broken_rules(config_, planned)) {
+      if (ranks_.is_first()) {
+        print_note("warning: the run will not be valid: " + rule);
+      }
+    }
+  }
+
+  // It only has to be valid.
+  bool is_warm_up(std::int64_t run) const {
+    return run == 1 && runs_ > counted_runs && runs_ == runs_of_a_result(config_.rules);
   }
 
   fs::path folder_of_run(std::int64_t run) const {
@@ -78,18 +101,20 @@ class RunCommand {
   }
 
   Training training(const Config& config, std::int64_t accelerators) {
-    return {config,
-            *dataset_,
-            ranks_,
-            progress_,
-            accelerators,
-            arguments_.has("--direct"),
-            arguments_.has("--evict") || arguments_.has("--search")};
+    const PageCacheUse asked{arguments_.has("--direct"),
+                             arguments_.has("--evict") || arguments_.has("--search")};
+    return {.config = config,
+            .dataset = *dataset_,
+            .ranks = ranks_,
+            .progress = progress_,
+            .accelerators = accelerators,
+            .cache = page_cache_use(config, asked),
+            .has_results_beside_data = store_->shares_file_system_with(results_)};
   }
 
   RunRecord run_once() {
     if (arguments_.has("--runs")) {
-      evict(*dataset_, progress_);
+      store_->evict(dataset_->files);
     }
     return train(training(config_, accelerators_));
   }
@@ -104,11 +129,15 @@ class RunCommand {
     return metrics.meets_au;
   }
 
+  // v3.0 wants as many accelerators on each host.
+  std::int64_t search_step() const { return is_bound_by_v3(config_) ? ranks_.count() : 1; }
+
   // More accelerators would have too few steps each.
   std::int64_t search_limit() const {
-    return std::min(
-        arguments_["--num-accelerators"].integer(),
-        config_.files * config_.samples_per_file / config_.batch / min_valid_steps(config_));
+    const std::int64_t steps = std::max<std::int64_t>(min_valid_steps(config_),
+                                                      is_bound_by_v3(config_) ? min_rule_steps : 0);
+    return std::min(arguments_["--num-accelerators"].integer(),
+                    config_.files * config_.samples_per_file / config_.batch / steps);
   }
 
   std::int64_t search() {
@@ -120,11 +149,12 @@ class RunCommand {
     }
     Config one_epoch = config_;
     one_epoch.epochs = 1;
-    return max_passing(search_limit(), [&](std::int64_t accelerators) {
-      Training trial = training(one_epoch, accelerators);
-      trial.max_steps = std::max(trial_steps, min_valid_steps(config_));
-      return print_verdict("trial", one_epoch, train(trial));
-    });
+    const std::int64_t step = search_step();
+    return step * max_passing(search_limit() / step, [&](std::int64_t multiple) {
+             Training trial = training(one_epoch, multiple * step);
+             trial.max_steps = std::max(trial_steps, min_valid_steps(config_));
+             return print_verdict("trial", one_epoch, train(trial));
+           });
   }
 
   // The console comes first, so that a full disk does not cost the figures.
@@ -132,7 +162,7 @@ class RunCommand {
     FinishedRun run{
         config_,           hosts_, record, metrics, params_of(training(config_, accelerators_)),
         dataset_->warnings};
-    for (const std::string& line : problem_lines(metrics)) {
+    for (const std::string& line : problem_lines(metrics.problems)) {
       print_note(run.warnings.emplace_back(line));
     }
     print_output(summary_text(run));
@@ -151,6 +181,7 @@ class RunCommand {
   fs::path results_ = results_folder_of(arguments_);
   std::int64_t runs_ = arguments_.value_or("--runs", 1).integer();
   std::int64_t accelerators_ = arguments_["--num-accelerators"].integer();
+  std::unique_ptr<Store> store_;
   std::optional<Dataset> dataset_;
   std::vector<HostFacts> hosts_;
 };
@@ -176,7 +207,8 @@ Subcommand run_command() {
            category_flag(),
            param_flag(),
            {"--runs",
-            "So many, each in a subfolder and after evicting the cache (1)",
+            "So many, each in a subfolder and after evicting the cache (1); a report needs 5, or 6 "
+            "under v3.0",
             optional,
             Value::Kind::integer,
             {1, 1000}},

@@ -47,7 +47,7 @@ struct Payload {
 };
 
 // Only for a file that has failed: a record's length may begin with these bytes too.
-void reject_if_gzipped(FileReader& file) {
+void reject_if_gzipped(Reader& file) {
   if (file.size() >= 3 && file.text(0, 3) == "\x1f\x8b\x08") {
     file.reject("it is compressed, and only uncompressed files can be read");
   }
@@ -59,7 +59,7 @@ std::int64_t file_bytes(const FileShape& shape) {
   return (Payload(shape).size() + framing_bytes) * shape.samples;
 }
 
-void write(FileWriter& file, const FileShape& shape) {
+void write(Writer& file, const FileShape& shape) {
   const Payload payload(shape);
   const std::string length = stored<std::uint64_t>(payload.size());
   const std::string head =
@@ -80,7 +80,7 @@ std::string index(const FileShape& shape) {
   return lines;
 }
 
-void read(FileReader& file, std::int64_t number, std::int64_t count) {
+void read(Reader& file, std::int64_t number, std::int64_t count) {
   const std::int64_t record_bytes = file.size() / count;
   const std::int64_t start = number * record_bytes;
   const auto reject_size = [&] {

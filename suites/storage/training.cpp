@@ -8,13 +8,13 @@
 #include <sys/resource.h>
 
 #include <cstring>
+#include <map>
 #include <random>
 
-#include "suites/storage/checkpoint.hpp"
-#include "suites/storage/file_system.hpp"
+#include "suites/storage/gather.hpp"
 #include "suites/storage/host_facts.hpp"
 #include "suites/storage/loader.hpp"
-#include "suites/storage/page_cache.hpp"
+#include "suites/storage/training_checkpoint.hpp"
 
 namespace gpubench::storage {
 namespace {
@@ -28,14 +28,15 @@ constexpr std::chrono::microseconds short_sleeps_from(800);
 constexpr std::chrono::microseconds short_sleep(50);
 constexpr std::chrono::microseconds spin_from(80);
 
-HostUsage usage_so_far() {
+HostUsage usage_so_far(const Store& store) {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   const auto seconds = [](timeval time) {
     return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
   };
   return {.device_bytes = usage.ru_inblock * 512,
-          .cpu_s = seconds(usage.ru_utime) + seconds(usage.ru_stime)};
+          .cpu_s = seconds(usage.ru_utime) + seconds(usage.ru_stime),
+          .retries = store.retries()};
 }
 
 std::vector<std::uint32_t> shuffled_files(const Training& training, std::int64_t epoch) {
@@ -47,29 +48,16 @@ std::vector<std::uint32_t> shuffled_files(const Training& training, std::int64_t
   return order;
 }
 
-template <class T>
-std::string_view bytes_of(const T* items, std::size_t count) {
-  return {reinterpret_cast<const char*>(items), count * sizeof(T)};
-}
-
-template <class T>
-std::vector<T> gather_each(const Ranks& ranks, const T& own) {
-  std::vector<T> all;
-  for (const std::string& bytes : ranks.gather(bytes_of(&own, 1))) {
-    std::memcpy(&all.emplace_back(), bytes.data(), sizeof own);
-  }
-  return all;
-}
-
 CacheState cache_state(const Training& training) {
-  return {medium_of(training.dataset),
-          training.is_direct ? std::nullopt : cached_share(training.dataset, training.progress)};
+  const Dataset& dataset = training.dataset;
+  return {dataset.store.medium_of(dataset.files.path(0)),
+          training.cache.is_direct ? std::nullopt : dataset.store.cached_share(dataset.files)};
 }
 
 // A dataset that is read over again within an epoch would be cached by its first reading. A file of
 // many samples is left alone, since other threads are reading it.
 bool evicts_each_file(const Training& training) {
-  return training.evicts && training.dataset.files.size() < training.config.files &&
+  return training.cache.evicts && training.dataset.files.size() < training.config.files &&
          training.config.samples_per_file == 1;
 }
 
@@ -80,8 +68,8 @@ class EpochRun {
         number_(number),
         planned_steps_(std::min(training.max_steps,
                                 steps_per_epoch(config_, training.accelerators, ranks_.count()))),
-        samples_{config_, training.dataset.files, shuffled_files(training, number),
-                 training.is_direct, evicts_each_file(training)} {
+        samples_{config_, training.dataset, shuffled_files(training, number),
+                 training.cache.is_direct, evicts_each_file(training)} {
     const ReadSchedule schedule(config_, planned_steps_);
     for (std::int64_t accelerator = ranks_.own(); accelerator < training.accelerators;
          accelerator += ranks_.count()) {
@@ -93,7 +81,7 @@ class EpochRun {
   void run(Epoch& epoch) {
     epoch.caches = gather_each(ranks_, cache_state(training_));
     ranks_.barrier();
-    const HostUsage before = usage_so_far();
+    const HostUsage before = usage_so_far(training_.dataset.store);
     epoch.steps_taken = {};
     const Clock::time_point start = Clock::now();
     Clock::time_point now = start;
@@ -110,9 +98,10 @@ class EpochRun {
       usage.samples += totals.samples;
       usage.bytes += totals.bytes;
     }
-    const HostUsage after = usage_so_far();
+    const HostUsage after = usage_so_far(training_.dataset.store);
     usage.device_bytes = after.device_bytes - before.device_bytes;
     usage.cpu_s = after.cpu_s - before.cpu_s;
+    usage.retries = after.retries - before.retries;
     gather_results(usage, epoch);
   }
 
@@ -203,31 +192,53 @@ std::int64_t steps_per_epoch(const Config& config, std::int64_t accelerators, in
   const std::int64_t threads =
       (accelerators + hosts - 1) / hosts * ReadSchedule(config, 1).readers();
   if (threads > max_threads_per_host) {
-    throw UsageError(
-        fmt::format("a host would need {} reading threads, and the limit is {}; use more hosts",
-                    threads, max_threads_per_host));
+    throw UsageError(fmt::format(
+        "a host would need {} reading threads, and the limit is {}; use more hosts{}", threads,
+        max_threads_per_host,
+        config.window > 1 ? ", or a smaller storage.storage_options.prefetch_window" : ""));
   }
   return samples / config.batch / accelerators;
 }
 
-RunRecord train(const Training& training) {
-  raise_open_file_limit();
-  prctl(PR_SET_TIMERSLACK, 1);  // in ns; Linux otherwise wakes a sleeper up to 50 µs late
-  RunRecord record{.accelerators = training.accelerators,
-                   .is_direct = training.is_direct,
-                   .evicts = training.evicts,
-                   .dataset_files = training.dataset.files.size()};
-  for (const HostFacts& host : gather_host_facts(training.ranks)) {
-    record.memory_bytes += host.memory_gib() * 0x1p30;
+PageCacheUse page_cache_use(const Config& config, PageCacheUse asked) {
+  if (is_s3(config.root)) {
+    return {.is_direct = true};
   }
+  return {asked.is_direct || config.asks_for_direct_io, asked.evicts};
+}
+
+RunRecord begin_record(const Training& training) {
+  RunRecord record{.accelerators = training.accelerators,
+                   .is_direct = training.cache.is_direct,
+                   .evicts = training.cache.evicts,
+                   .dataset_files = training.dataset.files.size(),
+                   .has_results_beside_data = training.has_results_beside_data};
+  const std::vector<HostFacts> processes = gather_host_facts(training.ranks);
+  std::map<std::string, std::int64_t> accelerators_by_host;
+  for (int process = 0; const HostFacts& host : processes) {
+    if (!accelerators_by_host.contains(host.name)) {
+      record.memory_bytes += host.memory_gib() * 0x1p30;
+    }
+    accelerators_by_host[host.name] +=
+        share_of(training.accelerators, process++, training.ranks.count());
+  }
+  record.has_equal_hosts = std::ranges::all_of(accelerators_by_host, [&](const auto& host) {
+    return host.second == accelerators_by_host.begin()->second;
+  });
+  return record;
+}
+
+RunRecord train(const Training& training) {
+  prctl(PR_SET_TIMERSLACK, 1);  // in ns; Linux otherwise wakes a sleeper up to 50 µs late
+  RunRecord record = begin_record(training);
   for (std::int64_t number = 1; number <= training.config.epochs; ++number) {
-    if (training.evicts) {
-      evict(training.dataset, training.progress);
+    if (training.cache.evicts) {
+      training.dataset.store.evict(training.dataset.files);
     }
     Epoch& epoch = record.epochs.emplace_back();
     EpochRun(training, number).run(epoch);
     if (training.ranks.is_first()) {
-      epoch.checkpoint = checkpoint_if_due(training.config, number, epoch.steps, training.progress);
+      checkpoint_if_due(training.config, number, epoch, training.progress);
     }
     training.ranks.barrier();
     epoch.whole.close();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include <gpubench/detail/units.hpp>
 
@@ -118,14 +119,63 @@ std::int64_t min_valid_steps(const Config& config) {
                   times_read_ahead * ReadSchedule(config, 1).batches_read_ahead());
 }
 
+bool is_bound_by_v3(const Config& config) {
+  return config.rules == Rules::v3 && (config.category == "closed" || config.category == "open");
+}
+
+std::vector<std::string> broken_rules(const Config& config, const RunRecord& record) {
+  std::vector<std::string> broken;
+  if (!is_bound_by_v3(config)) {
+    return broken;
+  }
+  const std::int64_t samples = std::max<std::int64_t>(
+      min_rule_steps * config.batch * record.accelerators,
+      std::llround(std::ceil(times_memory * record.memory_bytes / config.record_bytes)));
+  if (const std::int64_t files = (samples - 1) / config.samples_per_file + 1;
+      config.files < files) {
+    broken.push_back(fmt::format(
+        "v3.0 asks for {} steps an epoch and {} times the hosts' memory of {}, and {} files are "
+        "too few; raise dataset.num_files_train to {}, or use --category scaled",
+        min_rule_steps, times_memory, bytes_text(record.memory_bytes), config.files, files));
+  }
+  if (!record.has_equal_hosts) {
+    broken.emplace_back("v3.0 asks for as many accelerators on each host as on the others");
+  }
+  if (record.has_results_beside_data) {
+    broken.emplace_back("v3.0 asks for --results-dir on another file system than the dataset");
+  }
+  if (record.is_direct && !is_s3(config.root) && config.category == "closed" &&
+      config.model != "unet3d") {
+    broken.emplace_back(
+        "v3.0's closed category has direct I/O for unet3d alone; read buffered, or use the open "
+        "category");
+  }
+  return broken;
+}
+
 std::vector<std::string> validity_problems(const Config& config, const RunRecord& record) {
-  std::vector<std::string> problems;
+  std::vector<std::string> problems = broken_rules(config, record);
   for (const auto find : {served_from_memory, samples_too_short, too_few_steps}) {
     if (Problem problem = find(config, record)) {
       problems.push_back(std::move(*problem));
     }
   }
   return problems;
+}
+
+std::vector<std::string> checkpoint_problems(const std::vector<CacheState>& caches) {
+  for (const CacheState& cache : caches) {
+    if (cache.medium == Medium::memory) {
+      return {"the folder's file system lies in memory; name one on the storage to be measured"};
+    }
+    if (cache.share > max_cached_share) {
+      return {fmt::format(
+          "the file system has no direct I/O, and the page cache kept {:.0f}% of the checkpoints "
+          "after eviction, so the reads measure memory and not the storage",
+          100 * *cache.share)};
+    }
+  }
+  return {};
 }
 
 }  // namespace gpubench::storage

@@ -6,9 +6,6 @@
 
 namespace gpubench::storage {
 
-// MLPerf's rule: a dataset this many times the hosts' memory outruns the page cache.
-inline constexpr int times_memory = 5;
-
 // Samples below this share of dataset.record_length flatter the AU and the nominal rate.
 inline constexpr double min_record_share = 0.9;
 
@@ -16,7 +13,16 @@ inline constexpr double min_record_share = 0.9;
 // ahead during it.
 std::int64_t min_valid_steps(const Config& config);
 
+// Whether v3.0's own rules for a valid run apply, as they do in the closed and open categories.
+bool is_bound_by_v3(const Config& config);
+
+// Those of them that the run breaks, which is known before its first epoch.
+std::vector<std::string> broken_rules(const Config& config, const RunRecord& record);
+
 // Each reason why the run is not valid, with its remedy. Empty for a valid run.
 std::vector<std::string> validity_problems(const Config& config, const RunRecord& record);
+
+// The same for the reads of checkpoints, given each host's page cache just before them.
+std::vector<std::string> checkpoint_problems(const std::vector<CacheState>& caches);
 
 }  // namespace gpubench::storage

@@ -6,6 +6,8 @@
 #include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
+#include "suites/storage/workloads.hpp"
+
 namespace gpubench::storage {
 namespace {
 
@@ -46,13 +48,22 @@ std::string nested_yaml(const std::string& top, const Point& settings) {
   return text_of(document);
 }
 
+std::string workload_yaml(const Point& settings, Rules rules) {
+  Point published;
+  for (const auto& [key, value] : settings) {
+    published.set(published_key(key, rules), value);
+  }
+  return nested_yaml("workload", published);
+}
+
 std::string overrides_yaml(const Config& config) {
   YAML::Node list;
   list.push_back(fmt::format("workload={}_{}", config.model, config.accelerator));
   list.push_back("++workload.workflow.generate_data=False");
   list.push_back("++workload.workflow.train=True");
   for (const auto& [key, value] : config.overrides) {
-    list.push_back(fmt::format("++workload.{}={}", key, scalar_of(value)));
+    list.push_back(
+        fmt::format("++workload.{}={}", published_key(key, config.rules), scalar_of(value)));
   }
   return text_of(list);
 }

@@ -22,8 +22,10 @@ std::unique_ptr<Ranks> join_ranks();
 // Whether the name or address is one of this machine's.
 bool is_this_host(const std::string& host);
 
-// Has mpirun run this program with the same arguments, once for each entry of `hosts`.
+// Has mpirun run this program with the same arguments, once for each entry of `hosts`. It passes
+// on the named environment variables; their values appear on no command line.
 ExitCode run_on_hosts(const std::vector<std::string>& hosts,
-                      const std::vector<std::string>& command_line);
+                      const std::vector<std::string>& command_line,
+                      const std::vector<std::string>& variables);
 
 }  // namespace gpubench
