@@ -20,4 +20,5 @@ dependencies:
   - libboost-devel
   - nlohmann_json
   - isa-l
+  - libcurl
   - yaml-cpp

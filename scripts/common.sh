@@ -3,12 +3,12 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-build_packages=(cmake ninja-build g++ git libboost-dev libcli11-dev libfmt-dev libisal-dev
-  libyaml-cpp-dev make nlohmann-json3-dev)
+build_packages=(cmake ninja-build g++ git libboost-dev libcli11-dev libcurl4-openssl-dev
+  libfmt-dev libisal-dev libyaml-cpp-dev make nlohmann-json3-dev)
 # shellcheck disable=SC2034 # for the scripts that source this
 {
-  test_packages=(libgmock-dev libgtest-dev libopenmpi-dev openmpi-bin procps python3-crc32c python3-jsonschema
-    python3-numpy python3-protobuf python3-pytest python3-yaml)
+  test_packages=(curl libgmock-dev libgtest-dev libopenmpi-dev openmpi-bin openssl procps python3-crc32c
+    python3-jsonschema python3-numpy python3-protobuf python3-pytest python3-yaml)
   packing_packages=(curl dpkg-dev file python3-pytest python3-yaml)
   hip_packages=(clang-19 clang-tools-19 libclang-rt-19-dev libgmock-dev libgtest-dev lld-19)
   lint_packages=(clang-format-22 clang-tidy-22 python3-venv shellcheck)

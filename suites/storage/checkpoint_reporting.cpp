@@ -10,15 +10,15 @@ namespace gpubench::storage {
 namespace {
 
 std::string size_text(const CheckpointLayout& layout) {
-  return fmt::format("{}{}: {} ranks write {} in {} files", layout.model(),
+  return fmt::format("{}{}: {} {} in {} files", layout.model(),
                      layout.scale() > 1 ? fmt::format(", scaled to 1/{}", layout.scale()) : "",
-                     layout.ranks(), bytes_text(static_cast<double>(layout.total_bytes())),
-                     layout.total_files());
+                     count_text(layout.ranks(), "rank writes", "ranks write"),
+                     bytes_text(static_cast<double>(layout.total_bytes())), layout.total_files());
 }
 
 std::string reading_text(const fs::path& root, const CheckpointRecord& record) {
   if (is_s3(root)) {
-    return fmt::format("by ranges; {} retries in all", record.retries);
+    return "by ranges; " + count_text(record.retries, "retry", "retries") + " in all";
   }
   return record.reads_directly ? "with direct I/O" : "after eviction from the page cache";
 }
@@ -26,7 +26,7 @@ std::string reading_text(const fs::path& root, const CheckpointRecord& record) {
 }  // namespace
 
 std::string job_text(const CheckpointJob& job) {
-  return fmt::format("{}, {} times", size_text(job.layout), job.count);
+  return fmt::format("{}, {}", size_text(job.layout), count_text(job.count, "time", "times"));
 }
 
 std::string checkpoint_summary_text(const CheckpointJob& job, const fs::path& root,

@@ -189,13 +189,11 @@ class CheckpointRun {
     }
   }
 
+  // Before direct reads too, since some file systems accept O_DIRECT and ignore it.
   void clear_page_cache() {
     is_direct_ = store_.has_direct_io(written_.path(0));
-    CacheState own{store_.medium_of(written_.path(0)), 0};
-    if (!is_direct_) {
-      store_.evict(written_);
-      own.share = store_.cached_share(written_);
-    }
+    store_.evict(written_);
+    const CacheState own{store_.medium_of(written_.path(0)), store_.cached_share(written_)};
     record_.reads_directly = total_of(processes_, is_direct_ ? 0 : 1) == 0;
     record_.problems = checkpoint_problems(gather_each(processes_, own));
   }

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <thread>
@@ -22,9 +23,8 @@ namespace {
 }
 
 // In a process group of its own, since a terminal and mpirun both signal whole groups.
-pid_t spawn_cleanup(const fs::path& root, const Descriptor& input) {
-  std::array<std::string, 4> words{"gpubench", "storage", cleanup_command_name,
-                                   "--root=" + (is_s3(root) ? root : fs::absolute(root)).string()};
+pid_t spawn_cleanup(const Descriptor& input) {
+  std::array<std::string, 3> words{"gpubench", "storage", cleanup_command_name};
   std::array<char*, words.size() + 1> pointers{};
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
   posix_spawn_file_actions_t files;
@@ -64,7 +64,8 @@ void Cleanup::start() {
     cleanup_failed(errno);
   }
   connection_ = Descriptor(ends[0]);
-  process_ = spawn_cleanup(root_, Descriptor(ends[1]));
+  process_ = spawn_cleanup(Descriptor(ends[1]));
+  send_bytes(root_.string() + '\0');
 }
 
 void Cleanup::add(const Leftover& leftover) {
@@ -89,8 +90,13 @@ void Cleanup::send(CleanupOrder order, const Leftover& leftover) {
       fmt::format("{0}{1}{2}{4}{3}{4}", static_cast<char>(order), static_cast<char>(leftover.kind),
                   leftover.path, leftover.upload_id, '\0');
   const std::scoped_lock lock(mutex_);
-  if (process_ != 0 && ::send(connection_.number(), message.data(), message.size(), MSG_NOSIGNAL) !=
-                           std::ssize(message)) {
+  if (process_ != 0) {
+    send_bytes(message);
+  }
+}
+
+void Cleanup::send_bytes(std::string_view bytes) {
+  if (!connection_.write(bytes)) {
     cleanup_failed(errno);
   }
 }

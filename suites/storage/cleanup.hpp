@@ -25,8 +25,8 @@ struct Leftover {
   auto operator<=>(const Leftover&) const = default;
 };
 
-// A message to that process is one of these, a Leftover's kind, path and upload id, and a null
-// after each of the last two.
+// That process reads the root and a null, and then messages: one of these, and a Leftover's kind,
+// path and upload id, with a null after each of the last two.
 enum class CleanupOrder : char { add = '+', forget = '-', keep_files = 'k', hurry = 'h' };
 
 inline constexpr const char* cleanup_command_name = "cleanup";
@@ -50,6 +50,7 @@ class Cleanup {
   bool finish(Progress& progress);
 
  private:
+  void send_bytes(std::string_view bytes);
   void send(CleanupOrder order, const Leftover& leftover = {Leftover::Kind::file, ""});
 
   fs::path root_;

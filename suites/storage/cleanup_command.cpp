@@ -1,4 +1,6 @@
 // The process behind Cleanup.
+#include <unistd.h>
+
 #include <iostream>
 #include <ranges>
 #include <set>
@@ -28,10 +30,7 @@ CleanupOrders read_cleanup_orders(const fs::path& root) {
   std::string upload_id;
   while (std::getline(std::cin, head, '\0') && std::getline(std::cin, upload_id, '\0') &&
          !std::cin.eof() && head.size() >= 2) {
-    const std::string path = head.substr(2);
-    const Leftover leftover{static_cast<Leftover::Kind>(head[1]),
-                            is_s3(path) || path.empty() ? path : fs::absolute(path).string(),
-                            upload_id};
+    const Leftover leftover{static_cast<Leftover::Kind>(head[1]), head.substr(2), upload_id};
     switch (static_cast<CleanupOrder>(head[0])) {
       case CleanupOrder::add:
         if (leftover.path.starts_with(inside)) {
@@ -77,8 +76,11 @@ void remove_leftovers(const fs::path& root, const CleanupOrders& orders) {
   }
 }
 
-ExitCode clean_up(const Arguments& arguments) {
-  const fs::path root = arguments["--root"].text();
+ExitCode clean_up(const Arguments& /*arguments*/) {
+  std::string root;
+  if (isatty(STDIN_FILENO) != 0 || !std::getline(std::cin, root, '\0') || std::cin.eof()) {
+    throw UsageError("only the other storage commands use this one");
+  }
   const CleanupOrders orders = read_cleanup_orders(root);
   try {
     if (!orders.leftovers.empty()) {
@@ -97,7 +99,7 @@ ExitCode clean_up(const Arguments& arguments) {
 Subcommand cleanup_command() {
   return {cleanup_command_name,
           "Internal: the other commands start it, to remove their temporary files",
-          {{"--root", "The location that holds them", Flag::Use::required}},
+          {},
           clean_up};
 }
 

@@ -10,6 +10,7 @@
 #include "suites/storage/dataset.hpp"
 #include "suites/storage/file_system.hpp"
 #include "suites/storage/file_writer.hpp"
+#include "suites/storage/reporting.hpp"
 #include "suites/storage/yaml.hpp"
 
 namespace gpubench::storage {
@@ -41,12 +42,12 @@ ExitCode datagen(const Arguments& arguments) {
         print_note("warning: " + warning);
       }
       const auto bytes = static_cast<double>(made.bytes);
-      print_output(
-          fmt::format("Generated {} of {} files in {}: {}, synced, in {:.2f} s ({:.1f} "
-                      "MiB/s){}\nGeneration done\n",
-                      made.files, config.files, printable(config.root.string()), bytes_text(bytes),
-                      made.seconds, bytes / 0x1p20 / made.seconds,
-                      is_s3(config.root) ? fmt::format(", with {} retries", made.retries) : ""));
+      print_output(fmt::format(
+          "Generated {} of {} files in {}: {}, synced, in {:.2f} s ({:.1f} "
+          "MiB/s){}\nGeneration done\n",
+          made.files, config.files, printable(config.root.string()), bytes_text(bytes),
+          made.seconds, bytes / 0x1p20 / made.seconds,
+          is_s3(config.root) ? ", with " + count_text(made.retries, "retry", "retries") : ""));
     }
     return ExitCode::done;
   });

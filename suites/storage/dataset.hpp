@@ -13,6 +13,11 @@ struct Dataset {
   Store& store;
   FileList files;
   std::vector<std::string> warnings{};
+
+  void evict() const {
+    store.sync();
+    store.evict(files);
+  }
 };
 
 // Throws UsageError if the folder does not hold what the configuration says.

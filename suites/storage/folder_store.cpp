@@ -86,11 +86,7 @@ class FolderStore final : public Store {
     return share_in_page_cache(files, progress_);
   }
 
-  // Only pages that are synced can be dropped.
-  void evict(const FileList& files) override {
-    sync();
-    evict_files(files, progress_);
-  }
+  void evict(const FileList& files) override { evict_files(files, progress_); }
 
   void remove(const Leftover& leftover) override {
     const char* const path = leftover.path.c_str();

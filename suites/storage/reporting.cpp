@@ -32,7 +32,7 @@ bool uses_s3(const Config& config) {
 std::string source_text(const FinishedRun& run) {
   const HostUsage& total = run.metrics.total;
   if (is_s3(run.config.root)) {
-    return fmt::format("with {} retries", total.retries);
+    return "with " + count_text(total.retries, "retry", "retries");
   }
   return fmt::format("{} ({:.0f}%) from the device",
                      bytes_text(static_cast<double>(total.device_bytes)),
@@ -68,6 +68,10 @@ const char* expectation_text(const Metrics& metrics) {
 }
 
 }  // namespace
+
+std::string count_text(std::int64_t count, const char* one, const char* several) {
+  return fmt::format("{} {}", count, count == 1 ? one : several);
+}
 
 std::string spread_text(const Series& series) {
   return fmt::format("{:.4f} ({:.4f})", series.mean(), series.deviation());

@@ -23,6 +23,9 @@ struct FinishedRun {
 // Why the run is not valid, as it is told to the user.
 std::vector<std::string> problem_lines(const std::vector<std::string>& problems);
 
+// "1 retry", "2 retries"
+std::string count_text(std::int64_t count, const char* one, const char* several);
+
 // "mean (deviation)", as DLIO prints them.
 std::string spread_text(const Series& series);
 

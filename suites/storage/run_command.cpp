@@ -114,7 +114,7 @@ class RunCommand {
 
   RunRecord run_once() {
     if (arguments_.has("--runs")) {
-      store_->evict(dataset_->files);
+      dataset_->evict();
     }
     return train(training(config_, accelerators_));
   }

@@ -88,7 +88,7 @@ class Store {
   virtual bool has_direct_io(const std::string& path) = 0;
   virtual Medium medium_of(const std::string& path) = 0;
   virtual std::optional<double> cached_share(const FileList& files) = 0;  // see page_cache.hpp
-  virtual void evict(const FileList& files) = 0;
+  virtual void evict(const FileList& files) = 0;  // as far as they are synced
 
   // Removing. What is absent is no error, and a folder that holds anything stays.
   virtual void remove(const Leftover& leftover) = 0;

@@ -233,7 +233,7 @@ RunRecord train(const Training& training) {
   RunRecord record = begin_record(training);
   for (std::int64_t number = 1; number <= training.config.epochs; ++number) {
     if (training.cache.evicts) {
-      training.dataset.store.evict(training.dataset.files);
+      training.dataset.evict();
     }
     Epoch& epoch = record.epochs.emplace_back();
     EpochRun(training, number).run(epoch);

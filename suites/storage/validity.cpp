@@ -169,10 +169,10 @@ std::vector<std::string> checkpoint_problems(const std::vector<CacheState>& cach
       return {"the folder's file system lies in memory; name one on the storage to be measured"};
     }
     if (cache.share > max_cached_share) {
-      return {fmt::format(
-          "the file system has no direct I/O, and the page cache kept {:.0f}% of the checkpoints "
-          "after eviction, so the reads measure memory and not the storage",
-          100 * *cache.share)};
+      return {
+          fmt::format("the page cache kept {:.0f}% of the checkpoints after eviction, so the reads "
+                      "may measure memory and not the storage",
+                      100 * *cache.share)};
     }
   }
   return {};

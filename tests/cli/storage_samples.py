@@ -24,7 +24,8 @@ class Workload:
 
     def words(self, command):
         params = " ".join(f"-p '{key}={value}'" for key, value in self.params.items())
-        return f"storage {command} -w {self.model} -g h100 -c scaled {params}"
+        accelerator = "b200" if self.model == "retinanet" else "h100"
+        return f"storage {command} -w {self.model} -g {accelerator} -c scaled {params}"
 
     def datagen(self, more="", **options):
         return self.gpubench(f"{self.words('datagen')} {more}", **options)

@@ -147,13 +147,15 @@ def test_the_quick_run_names_the_file_system_and_leaves_nothing(gpubench):
     words = r"run --suite storage --set 'folder=a\, b' --set io=buffered --iters 1"
     done = gpubench(f"{words} --json -", code=None)
     cases = json.loads(done.stdout)["results"]
-    assert [case["benchmark"] for case in cases] == ["cosmoflow", "resnet50", "unet3d"]
+    names = ["checkpoint", "cosmoflow", "resnet50", "retinanet", "unet3d"]
+    assert [case["benchmark"] for case in cases] == names
+    assert "llama3-8b, scaled to 1/256" in done.stderr
     assert done.returncode == (0 if all(case["goal_met"] for case in cases) else 1)
     demands = [
         case["traffic_bytes"] / step_s / 2**20
-        for case, step_s in zip(cases, (0.0035, 0.0224, 0.323 / 32), strict=True)
+        for case, step_s in zip(cases[1:], (0.0035, 0.0224, 0.04755 / 4, 0.323 / 32), strict=True)
     ]
-    assert demands == pytest.approx([771, 195, 3030], rel=0.25)
+    assert demands == pytest.approx([771, 195, 155.5, 3030], rel=0.25)
     assert all(case["checked"] and case["backend"] == "host" for case in cases)
     assert "a, b is on " in done.stderr and "no GPU" not in done.stderr
     assert not list(Path("a, b").iterdir())

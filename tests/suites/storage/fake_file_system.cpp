@@ -1,6 +1,9 @@
 // Preloaded by the command-line tests, to make a local disk behave as other file systems do.
 //
-//   FAKE_ALIGNMENT=N   direct transfers that are not aligned to N bytes fail; those that are, print
+//   FAKE_ALIGNMENT=N   direct transfers that are not aligned to N bytes fail; those that are,
+//   print.
+//                      With 0, statx() says that there is no direct I/O.
+//   FAKE_SLOW_SYNC=S   fsync() of a checkpoint's file prints, and takes 0.7 s if its path holds S
 //   FAKE_SAYS=block    statx() does not give that alignment, but the block size is N
 //   FAKE_NETWORK       it is NFS, and reports no reads from a device
 //   FAKE_KEEPS_CACHE   eviction does nothing
@@ -59,6 +62,19 @@ ssize_t write(int file, const void* buffer, size_t bytes) {
   return accepts("write", file, buffer, bytes, lseek(file, 0, SEEK_CUR))
              ? REAL(write)(file, buffer, bytes)
              : -1;
+}
+
+int fsync(int file) {
+  const char* const slow = std::getenv("FAKE_SLOW_SYNC");
+  char link[32];
+  char path[4096] = {};
+  std::snprintf(link, sizeof link, "/proc/self/fd/%d", file);
+  if (slow != nullptr && readlink(link, path, sizeof path - 1) > 0 &&
+      std::strstr(path, "_states.pt") != nullptr) {
+    std::fputs("fsync of a checkpoint\n", stderr);
+    usleep(std::strstr(path, slow) != nullptr ? 700'000 : 0);
+  }
+  return REAL(fsync)(file);
 }
 
 int statx(int folder, const char* path, int flags, unsigned mask, struct statx* status) {

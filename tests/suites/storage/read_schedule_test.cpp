@@ -17,10 +17,13 @@ Config config_of(const char* model, Point overrides) {
 TEST(ReadSchedule, ReadersCoverEachSampleAndPositionOnceAndNoStepWaitsForEver) {
   std::mt19937 random(1);
   for (int trial = 0; trial < 300; ++trial) {
-    const Config config = config_of(std::array{"unet3d", "cosmoflow", "resnet50"}.at(trial % 3),
-                                    {{"reader.batch_size", 1 + random() % 9},
-                                     {"reader.read_threads", random() % 7},
-                                     {"reader.prefetch_size", random() % 6}});
+    const Config config =
+        config_of(std::array{"unet3d", "cosmoflow", "resnet50"}.at(trial % 3),
+                  {{"reader.batch_size", 1 + random() % 9},
+                   {"reader.read_threads", random() % 7},
+                   {"reader.prefetch_size", random() % 6},
+                   {"dataset.data_folder", "s3://bucket"},
+                   {"storage.storage_options.prefetch_window", 1 + random() % 3}});
     const auto steps = static_cast<std::int64_t>(1 + random() % 12);
     const ReadSchedule schedule(config, steps);
     std::vector<std::int64_t> samples;

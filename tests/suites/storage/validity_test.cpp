@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "suites/storage/quick.hpp"
+#include "suites/storage/workloads.hpp"
 
 namespace gpubench::storage {
 namespace {
@@ -57,12 +58,27 @@ TEST_F(Validity, EpochsThatWereCutOffCountAsTheyRan) {
   EXPECT_THAT(problems(), IsEmpty());
 }
 
+TEST(RulesOfV3, NeedEveryLastFileAndEqualHosts) {
+  const auto broken = [](std::int64_t files, const RunRecord& record) {
+    return broken_rules({"unet3d", "b200", "closed", {{"dataset.num_files_train", files}}}, record);
+  };
+  RunRecord record{.accelerators = 2, .is_direct = true, .memory_bytes = 256 * 0x1p30};
+  EXPECT_THAT(broken(9376, record), IsEmpty());
+  EXPECT_THAT(broken(9375, record), ElementsAre(HasSubstr("to 9376")));
+  record.accelerators = 3;
+  EXPECT_THAT(broken(9376, record), ElementsAre(HasSubstr("to 10500")));
+  record.has_equal_hosts = false;
+  EXPECT_THAT(broken(10'500, record), ElementsAre(HasSubstr("on each host")));
+}
+
 TEST(QuickRun, PlansEnoughStepsForEveryWorkload) {
-  for (const char* model : {"unet3d", "cosmoflow", "resnet50"}) {
-    for (const char* accelerator : {"h100", "a100"}) {
-      const Config config = quick_config(model, accelerator, 1, ".");
-      EXPECT_GE(0.9 * quick_epoch_s(config) / config.compute_s, min_valid_steps(config))
-          << model << " on " << accelerator;
+  for (const Value& model : models) {
+    for (const Value& accelerator : accelerators_for(model.text())) {
+      for (const char* folder : {".", "s3://bucket"}) {
+        const Config config = quick_config(model.text(), accelerator.text(), 1, folder);
+        EXPECT_GE(0.9 * quick_epoch_s(config) / config.compute_s, min_valid_steps(config))
+            << model.text() << " on " << accelerator.text() << " in " << folder;
+      }
     }
   }
 }
