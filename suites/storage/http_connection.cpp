@@ -26,8 +26,10 @@ Library& loaded_curl() {
   return library;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the name
 #define GPUBENCH_CURL_FUNCTION(name) \
   decltype(&::curl_##name) name = loaded_curl().get<decltype(::curl_##name)>("curl_" #name)
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct CurlApi {
   CurlApi() {
@@ -96,16 +98,16 @@ struct HttpConnection::Transfer {
   Transfer() = default;
   Transfer(const Transfer&) = delete;
   ~Transfer() {
-    curl().multi_remove_handle(multi, easy);
-    curl().easy_cleanup(easy);
-    curl().multi_cleanup(multi);
-    curl().slist_free_all(request_headers);
+    api.multi_remove_handle(multi, easy);
+    api.easy_cleanup(easy);
+    api.multi_cleanup(multi);
+    api.slist_free_all(request_headers);
   }
 
   void set(CURLoption option, auto value) const {
-    if (const CURLcode code = curl().easy_setopt(easy, option, value); code != CURLE_OK) {
+    if (const CURLcode code = api.easy_setopt(easy, option, value); code != CURLE_OK) {
       throw MachineError(fmt::format("libcurl refuses its option {}: {}", static_cast<int>(option),
-                                     curl().easy_strerror(code)));
+                                     api.easy_strerror(code)));
     }
   }
 
@@ -141,21 +143,22 @@ struct HttpConnection::Transfer {
 
   void perform() {
     int count = 0;
-    curl().multi_perform(multi, &count);
-    if (const CURLMsg* const message = curl().multi_info_read(multi, &count)) {
+    api.multi_perform(multi, &count);
+    if (const CURLMsg* const message = api.multi_info_read(multi, &count)) {
       is_finished = has_moved = true;
       if (const CURLcode code = message->data.result; code != CURLE_OK) {
-        failure = failure_of(code, error[0] != '\0' ? error.data() : curl().easy_strerror(code));
+        failure = failure_of(code, error[0] != '\0' ? error.data() : api.easy_strerror(code));
         has_moved = false;
       }
     }
     curl_off_t now_sent = 0;
-    curl().easy_getinfo(easy, CURLINFO_SIZE_UPLOAD_T, &now_sent);
+    api.easy_getinfo(easy, CURLINFO_SIZE_UPLOAD_T, &now_sent);
     has_moved = std::exchange(sent, now_sent) < now_sent || has_moved;
   }
 
-  CURL* easy = curl().easy_init();
-  CURLM* multi = curl().multi_init();
+  const CurlApi& api = curl();
+  CURL* easy = api.easy_init();
+  CURLM* multi = api.multi_init();
   std::vector<std::string> standing_headers;
   std::array<char, CURL_ERROR_SIZE> error{};
 
@@ -177,9 +180,8 @@ HttpBody body_of(std::string_view text) {
 }
 
 // libcurl verifies certificates and follows no redirect unless it is told otherwise.
-HttpConnection::HttpConnection(const S3Settings& settings) {
-  curl();
-  transfer_ = std::make_unique<Transfer>();
+HttpConnection::HttpConnection(const S3Settings& settings)
+    : transfer_(std::make_unique<Transfer>()) {
   Transfer& transfer = *transfer_;
   transfer.set(CURLOPT_AWS_SIGV4, ("aws:amz:" + settings.region + ":s3").c_str());
   transfer.set(CURLOPT_USERNAME, settings.access_key.c_str());
@@ -213,10 +215,11 @@ void HttpConnection::start(const std::string& method, const std::string& url,
                            const std::vector<std::string>& headers, HttpBody body) {
   stop();
   Transfer& transfer = *transfer_;
-  curl().slist_free_all(std::exchange(transfer.request_headers, nullptr));
+  transfer.api.slist_free_all(std::exchange(transfer.request_headers, nullptr));
   for (const auto* list : {&std::as_const(transfer.standing_headers), &headers}) {
     for (const std::string& header : *list) {
-      transfer.request_headers = curl().slist_append(transfer.request_headers, header.c_str());
+      transfer.request_headers =
+          transfer.api.slist_append(transfer.request_headers, header.c_str());
     }
   }
   transfer.set(CURLOPT_HTTPHEADER, transfer.request_headers);
@@ -235,11 +238,11 @@ void HttpConnection::start(const std::string& method, const std::string& url,
   transfer.received.clear();
   transfer.is_finished = false;
   transfer.failure.reset();
-  curl().multi_add_handle(transfer.multi, transfer.easy);
+  transfer.api.multi_add_handle(transfer.multi, transfer.easy);
 }
 
 void HttpConnection::stop() {
-  curl().multi_remove_handle(transfer_->multi, transfer_->easy);
+  transfer_->api.multi_remove_handle(transfer_->multi, transfer_->easy);
 }
 
 bool HttpConnection::advance() {
@@ -247,7 +250,7 @@ bool HttpConnection::advance() {
   transfer.has_moved = false;
   transfer.perform();
   if (!transfer.has_moved && !transfer.is_finished) {
-    curl().multi_poll(transfer.multi, nullptr, 0, Progress::period.count(), nullptr);
+    transfer.api.multi_poll(transfer.multi, nullptr, 0, Progress::period.count(), nullptr);
     transfer.perform();
   }
   return transfer.has_moved;
@@ -263,7 +266,7 @@ const std::optional<HttpFailure>& HttpConnection::failure() const {
 
 long HttpConnection::status() const {
   long code = 0;
-  curl().easy_getinfo(transfer_->easy, CURLINFO_RESPONSE_CODE, &code);
+  transfer_->api.easy_getinfo(transfer_->easy, CURLINFO_RESPONSE_CODE, &code);
   return code;
 }
 

@@ -27,11 +27,11 @@ void make_block(std::uint64_t key, char* __restrict bytes) {
   }
 }
 
-bool is_block(std::uint64_t key, const char* bytes) {
+bool is_block(std::uint64_t key, std::string_view bytes) {
   std::uint64_t differences = 0;
   for (std::size_t i = 0; i < base_block.size(); ++i) {
     std::uint64_t word = 0;
-    std::memcpy(&word, bytes + i * sizeof word, sizeof word);
+    std::memcpy(&word, &bytes[i * sizeof word], sizeof word);
     differences |= word ^ (base_block[i] + key);
   }
   return differences == 0;
@@ -65,7 +65,7 @@ std::optional<std::int64_t> StatePattern::first_difference(std::int64_t offset,
     const std::string_view part =
         bytes.substr(0, pattern_block_bytes - offset % pattern_block_bytes);
     if (part.size() < pattern_block_bytes ||
-        !is_block(block_keys_(offset / pattern_block_bytes), part.data())) {
+        !is_block(block_keys_(offset / pattern_block_bytes), part)) {
       std::array<char, pattern_block_bytes> expected{};
       fill(offset, {expected.data(), part.size()});
       if (part != std::string_view(expected.data(), part.size())) {
