@@ -18,15 +18,21 @@ if (($# == 0)); then
   "$python_linters/bin/ruff" format --check --quiet
   "$python_linters/bin/ruff" check --quiet
   "$python_linters/bin/mypy" scripts
-  # As in the build, a folder's C++ files share the cost of their headers. The analyzer looks into
-  # included sources under this name alone.
+  # Files that the build compiles together share the cost of their headers here too. The analyzer
+  # looks into included sources only if the name begins with UnifiedSource.
   rm -rf build/lint && mkdir build/lint
-  for file in $(files 'src/*.cpp' 'suites/*.cpp'); do
-    folder=${file%/*}
-    echo "#include \"$file\" // NOLINT" >>"build/lint/UnifiedSource-${folder//\//-}.cpp"
+  alone=()
+  for file in $(files '*.cpp' '*.cu'); do
+    IFS=/ read -r top part _ <<<"$file"
+    case $file in
+      tests/amd_smi/* | tests/nvml/*) alone+=("$file") && continue ;;
+      tests/*_test.*) group=tests ;;
+      src/* | suites/* | kernels/*.cu) group=$top-$part ;;
+      *) alone+=("$file") && continue ;;
+    esac
+    echo "#include \"$file\" // NOLINT" >>"build/lint/UnifiedSource-$group.${file##*.}"
   done
-  mapfile -t sources < <(files '*.cu' '*.cpp' ':!src/*.cpp' ':!suites/*.cpp')
-  set -- build/lint/* "${sources[@]}"
+  set -- build/lint/* "${alone[@]}"
 fi
 
 # nvcc's command lines mean nothing to clang, so the flags are given here.
@@ -37,6 +43,9 @@ tidy() {
   local flags=(-std=c++20 -DGPUBENCH_CUDA -I"$root" -I"$root/include" -isystem build/src/generated
     -isystem build/include -isystem "$cuda/include" -isystem "$cuda/include/cccl"
     -isystem "$cuda/extras/CUPTI/include" -idirafter "$rocm/include")
+  if [[ $1 == tests/samples/* ]]; then
+    flags+=(-DFACTOR=2) # as the sample's CMakeLists.txt does
+  fi
   if [[ $1 == *.cu ]]; then
     flags+=(-x cuda --cuda-path="$cuda" --cuda-host-only --cuda-gpu-arch=sm_90 -nocudalib
       -Wno-unknown-cuda-version)

@@ -22,6 +22,7 @@ function(gpubench_add_tests target extension)
   endif()
   gpubench_mark_kernel_sources(${sources})
   add_executable(${target} ${sources})
+  gpubench_compile_together(${target} all ${sources})
   target_link_libraries(${target} PRIVATE
     gpubench_own ${suites} ${layers} gpubench_host_libraries GTest::gmock GTest::gtest_main)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O0>")

@@ -22,13 +22,13 @@ class Library {
   // Null if the library, or this version of it, lacks the function.
   template <class Function>
   Function* find(const char* symbol) {
-    return reinterpret_cast<Function*>(address(symbol, false));
+    return reinterpret_cast<Function*>(address(symbol));
   }
 
   // Throws DeviceError instead.
   template <class Function>
   Function* get(const char* symbol) {
-    return reinterpret_cast<Function*>(address(symbol, true));
+    return reinterpret_cast<Function*>(required_address(symbol));
   }
 
   // Calls a function that returns a status, and throws DeviceError unless that is 0.
@@ -43,7 +43,8 @@ class Library {
 
  private:
   bool load_from(const std::string& folder);
-  void* address(const char* symbol, bool required);
+  void* address(const char* symbol);
+  void* required_address(const char* symbol);
   void require_success(const char* symbol, int status) const;
 
   std::string name_;

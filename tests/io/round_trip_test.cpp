@@ -15,9 +15,9 @@ namespace gpubench {
 namespace {
 
 // Both walk fields(), so that a field added later is covered too.
-class Filler {
+class RandomFields {
  public:
-  explicit Filler(unsigned seed) : random_(seed) {}
+  explicit RandomFields(unsigned seed) : random_(seed) {}
 
   void fill(bool& value) { value = below(2) == 1; }
   void fill(std::int64_t& value) { value = static_cast<std::int64_t>(random_()) >> below(64); }
@@ -112,7 +112,7 @@ std::string spelled(const T& value) {
 
 TEST(RoundTrip, KeepsEveryField) {
   for (unsigned seed = 0; seed < 300; ++seed) {
-    auto written = Filler(seed).any<Results>();
+    auto written = RandomFields(seed).any<Results>();
     for (std::size_t i = 0; i < written.cases.size(); ++i) {
       CaseResult& result = written.cases[i];
       result.params.set("place", i);

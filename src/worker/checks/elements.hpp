@@ -7,10 +7,11 @@
 
 namespace gpubench {
 
+// Without default values, which clang does not allow in shared memory.
 struct ElementCounts {
-  std::int64_t poisoned = 0;  // every byte is Poison::nan
-  std::int64_t zero = 0;
-  std::int64_t nan = 0;  // other than the poison
+  std::int64_t poisoned;  // every byte is Poison::nan
+  std::int64_t zero;
+  std::int64_t nan;  // other than the poison
 };
 
 ElementCounts count_elements(Place place, const BufferView& buffer);

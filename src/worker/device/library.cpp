@@ -56,9 +56,13 @@ std::optional<std::string> Library::problem() {
   return problem_;
 }
 
-void* Library::address(const char* symbol, bool required) {
-  void* found = problem() ? nullptr : dlsym(handle_, symbol);
-  if (found == nullptr && required) {
+void* Library::address(const char* symbol) {
+  return problem() ? nullptr : dlsym(handle_, symbol);
+}
+
+void* Library::required_address(const char* symbol) {
+  void* found = address(symbol);
+  if (found == nullptr) {
     throw DeviceError(problem_.value_or(fmt::format("this {} has no {}", name_, symbol)));
   }
   return found;
