@@ -6,6 +6,8 @@ if(PROJECT)
   execute_process(COMMAND git describe --always --dirty --abbrev=40 --exclude=*
                   WORKING_DIRECTORY "${PROJECT}"
                   OUTPUT_VARIABLE COMMIT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  execute_process(COMMAND git log -1 --no-show-signature --format=%cI WORKING_DIRECTORY "${PROJECT}"
+                  OUTPUT_VARIABLE COMMIT_DATE OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 endif()
 file(CONFIGURE OUTPUT "${OUTPUT}" CONTENT [=[
 #include <gpubench/detail/project_info.hpp>
@@ -13,6 +15,7 @@ file(CONFIGURE OUTPUT "${OUTPUT}" CONTENT [=[
 [[maybe_unused]] static const bool is_recorded =
     (gpubench::project_info() = {.is_outside = @IS_OUTSIDE@,
                                  .commit = "@COMMIT@",
+                                 .commit_date = "@COMMIT_DATE@",
                                  .architectures = "@ARCHITECTURES@",
                                  .build_type = "@BUILD_TYPE@",
                                  .lacking_suites = "@LACKING@"},

@@ -95,6 +95,16 @@ std::vector<Difference> environment_diff(const Match& match) {
   return differences;
 }
 
+std::map<std::string, std::string> stated_facts(const Context& context) {
+  Facts facts;
+  facts.add(context);
+  std::map<std::string, std::string> stated;
+  for (const auto& [what, values] : facts.stated) {
+    stated[what] = *values.begin();
+  }
+  return stated;
+}
+
 std::vector<std::string> incomplete_files(const Files& files, const std::string& side) {
   std::vector<std::string> lines;
   for (const Results* file : files) {

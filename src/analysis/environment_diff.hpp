@@ -1,6 +1,7 @@
 // What differs between the two sides besides the times, and whether their runs are whole.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,9 @@ struct Difference {
 
 // What else changed between the sides: versions, settings, labels, the card and its ceilings.
 std::vector<Difference> environment_diff(const Match& match);
+
+// What one file says of those, under the same names, but for the figures that are measured.
+std::map<std::string, std::string> stated_facts(const Context& context);
 
 // One line for each file that is incomplete, or for each sharded run that lacks shards.
 std::vector<std::string> incomplete_files(const Files& files, const std::string& side);

@@ -44,26 +44,6 @@ bool is_of_times(const std::vector<std::string>& words, const std::string& unit)
          });
 }
 
-// p99, step_p999, latency max: one stall decides such a figure. It does not decide max_memory.
-bool is_tail(const std::string& name, const std::string& unit) {
-  std::vector<std::string> words;
-  boost::split(words, boost::to_lower_copy(name), boost::is_any_of("_-. "));
-  return std::ranges::any_of(words, [&](const std::string& word) {
-    const bool is_percentile = word.size() > 2 && word.starts_with("p9") &&
-                               word.find_first_not_of("0123456789", 1) == std::string::npos;
-    return is_percentile || word == "tail" ||
-           ((word == "worst" || word == "max") && is_of_times(words, unit));
-  });
-}
-
-// A cost in proportion to the time, or a rate in inverse proportion, says nothing that the time's
-// own verdict does not.
-bool follows_time(const MetricChange& change, bool is_higher_better, double time_ratio) {
-  const double cost_ratio =
-      is_higher_better ? change.base / change.next : change.next / change.base;
-  return std::abs(time_ratio - 1) > 0.01 && std::abs(cost_ratio / time_ratio - 1) < 0.005;
-}
-
 // What BASE's values would be multiplied by, had it done NEW's work. Energy grows with the work,
 // and shares and rates do not. Any other metric may, and gets the benefit of the doubt.
 double scale_to_work(const Metric& counter, double work) {
@@ -98,6 +78,23 @@ bool has_worsened(const std::vector<double>& base, const std::vector<double>& ne
 }
 
 }  // namespace
+
+bool is_tail(const std::string& name, const std::string& unit) {
+  std::vector<std::string> words;
+  boost::split(words, boost::to_lower_copy(name), boost::is_any_of("_-. "));
+  return std::ranges::any_of(words, [&](const std::string& word) {
+    const bool is_percentile = word.size() > 2 && word.starts_with("p9") &&
+                               word.find_first_not_of("0123456789", 1) == std::string::npos;
+    return is_percentile || word == "tail" ||
+           ((word == "worst" || word == "max") && is_of_times(words, unit));
+  });
+}
+
+bool follows_time(const MetricChange& change, bool is_higher_better, double time_ratio) {
+  const double cost_ratio =
+      is_higher_better ? change.base / change.next : change.next / change.base;
+  return std::abs(time_ratio - 1) > 0.01 && std::abs(cost_ratio / time_ratio - 1) < 0.005;
+}
 
 double MetricChange::percent() const {
   return next == base ? 0 : 100 * (next - base) / std::abs(base);

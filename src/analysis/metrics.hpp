@@ -23,6 +23,13 @@ struct MetricChange {
   double percent() const;  // infinite from a base of zero
 };
 
+// p99, step_p999, latency max: one stall decides such a figure. It does not decide max_memory.
+bool is_tail(const std::string& name, const std::string& unit);
+
+// A cost in proportion to the time, or a rate in inverse proportion, says nothing that the time's
+// own verdict does not.
+bool follows_time(const MetricChange& change, bool is_higher_better, double time_ratio);
+
 // For each counter that both sides have. `time_ratio` is NEW's time over BASE's. Across revisions,
 // BASE's values are scaled to the declared work of NEW.
 std::vector<MetricChange> metric_changes(const Entries& base, const Entries& next,

@@ -5,14 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
-#include <ctime>
 #include <unordered_map>
 
 #include <gpubench/detail/statistics.hpp>
 
 #include "src/analysis/case_keys.hpp"
 #include "src/analysis/change.hpp"
+#include "src/support/dates.hpp"
 
 namespace gpubench {
 namespace {
@@ -20,27 +19,15 @@ namespace {
 constexpr double hour_s = 3600;
 constexpr double day_s = 24 * hour_s;
 
-// Nothing unless the date is ISO 8601, with a T or a space.
-std::optional<double> seconds_of(const Context& context) {
-  std::tm parts{};
-  const char* time = strptime(context.date.c_str(), "%Y-%m-%d", &parts);
-  char* zone = time == nullptr || *time == '\0' ? nullptr : strptime(time + 1, "%T", &parts);
-  if (zone == nullptr) {
-    return std::nullopt;
-  }
-  const double fraction = *zone == '.' ? std::strtod(zone, &zone) : 0;
-  const long offset = strptime(zone, "%z", &parts) == nullptr ? 0 : parts.tm_gmtoff;
-  return static_cast<double>(timegm(&parts) - offset) + fraction;
-}
-
 bool is_later(const Context& newer, const Context& older, double by_s) {
-  const auto now = seconds_of(newer);
-  const auto then = seconds_of(older);
+  const auto now = seconds_of(newer.date);
+  const auto then = seconds_of(older.date);
   return now && then && *now > *then + by_s;
 }
 
 void sort_by_date(std::vector<DatedEntry>& entries) {
-  std::ranges::stable_sort(entries, {}, [](auto& entry) { return seconds_of(*entry.context); });
+  std::ranges::stable_sort(entries, {},
+                           [](auto& entry) { return seconds_of(entry.context->date); });
 }
 
 bool are_other_builds(const Context& a, const Context& b) {
@@ -56,28 +43,28 @@ bool supersedes(const Context& newer, const Context& older) {
   return is_later(newer, older, are_other_builds(newer, older) ? 0 : day_s);
 }
 
-using Series = std::span<const double>;  // a case's times, oldest first
+using RunTimes = std::span<const double>;  // a case's times, oldest first
 
-Series latest(Series times, std::size_t count) {
+RunTimes latest(RunTimes times, std::size_t count) {
   return times.last(std::min(count, times.size()));
 }
 
 // Of two runs, neither can be told to be the stalled one.
-std::vector<double> steady(Series times) {
+std::vector<double> steady(RunTimes times) {
   const std::vector<double> all(times.begin(), times.end());
   return all.size() < 3 ? all : without_stall(all);
 }
 
 // The last two runs before the split lie a factor from the newest ones. Measuring from those, and
 // not from the split, also ends a history that has drifted.
-bool is_large_step(Series before, Series after, double factor) {
+bool is_large_step(RunTimes before, RunTimes after, double factor) {
   const auto [early_low, early_high] = std::ranges::minmax(latest(before, 2));
   const auto [late_low, late_high] = std::ranges::minmax(steady(latest(after, 4)));
   // A stall only adds time, so one run can show a fall, but not a rise.
   return early_low >= factor * late_high || (after.size() > 1 && late_low >= factor * early_high);
 }
 
-bool lie_apart(Series before, Series after) {
+bool lie_apart(RunTimes before, RunTimes after) {
   constexpr double deviations = 8;  // every split of a history is tried, and with few runs
   const Moments early = moments_of(before);
   const Moments late = moments_of(after);
@@ -91,7 +78,7 @@ bool lie_apart(Series before, Series after) {
 }
 
 // The earlier level may have begun with a step of its own, so its last few runs are tried alone.
-bool is_small_step(Series before, Series after) {
+bool is_small_step(RunTimes before, RunTimes after) {
   constexpr std::array<std::size_t, 3> lengths{2, 3, 8};
   constexpr std::size_t min_runs = 5;   // fewer, picked from a longer history, agree by chance
   constexpr std::size_t max_runs = 64;  // that are set against the earlier ones
@@ -102,7 +89,7 @@ bool is_small_step(Series before, Series after) {
          });
 }
 
-bool is_step(Series before, Series after, const Context& older, const Context& newer) {
+bool is_step(RunTimes before, RunTimes after, const Context& older, const Context& newer) {
   if (are_one_build(newer, older) || !is_later(newer, older, 0)) {
     return false;
   }
@@ -125,7 +112,7 @@ LatestRuns::LatestRuns(const Files& all, std::vector<std::string>& notes) {
   }
   Files newest_first = all;
   std::ranges::stable_sort(newest_first, std::greater{},
-                           [](const Results* file) { return seconds_of(file->context); });
+                           [](const Results* file) { return seconds_of(file->context.date); });
   CaseKeys keys;
   keys.learn(all);
   std::unordered_map<std::string, const Results*> newest_with;
@@ -190,7 +177,7 @@ Entries since_last_step(std::vector<DatedEntry> entries) {
   std::size_t first = 0;
   for (std::size_t later = 1; later < times.size() && first == 0; ++later) {
     const std::size_t split = times.size() - later;
-    if (is_step(Series(times).first(split), Series(times).last(later),
+    if (is_step(RunTimes(times).first(split), RunTimes(times).last(later),
                 *entries[owners[split - 1]].context, *entries[owners[split]].context)) {
       first = owners[split];
     }

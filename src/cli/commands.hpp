@@ -20,6 +20,7 @@ struct Command {
 };
 
 void add_selection_flags(CLI::App& flags, Selection& selection);
+CLI::Option* add_threshold_flag(CLI::App& flags, CompareOptions& options);
 void add_compare_flags(CLI::App& flags, CompareOptions& options, ComparisonFormat& format);
 
 Command add_list_command(CLI::App& program);
@@ -27,6 +28,8 @@ Command add_devices_command(CLI::App& program);
 Command add_run_command(CLI::App& program, std::vector<std::string> command_line);
 Command add_compare_command(CLI::App& program);
 Command add_report_command(CLI::App& program);
+Command add_history_command(CLI::App& program);
+Command add_bisect_command(CLI::App& program);
 Command add_baseline_command(CLI::App& program);
 Command add_new_command(CLI::App& program);
 Command add_completion_command(CLI::App& program);

@@ -3,21 +3,24 @@
 
 namespace gpubench {
 
-void add_compare_flags(CLI::App& flags, CompareOptions& options, ComparisonFormat& format) {
-  using Text = const std::string&;
-  const char* group = "Judging";
-  flags
+CLI::Option* add_threshold_flag(CLI::App& flags, CompareOptions& options) {
+  return flags
       .add_option_function<std::vector<std::string>>(
           "--threshold",
           [&](const std::vector<std::string>& thresholds) {
-            for (Text threshold : thresholds) {
+            for (const std::string& threshold : thresholds) {
               options.add_threshold(threshold);
             }
           },
           "The least change that counts; as REGEX=PERCENT, for the ids that match (default: 2)")
       ->type_name("PERCENT")
-      ->allow_extra_args(false)
-      ->group(group);
+      ->allow_extra_args(false);
+}
+
+void add_compare_flags(CLI::App& flags, CompareOptions& options, ComparisonFormat& format) {
+  using Text = const std::string&;
+  const char* group = "Judging";
+  add_threshold_flag(flags, options)->group(group);
   flags
       .add_option_function<std::string>(
           "--floor", [&](Text floor) { options.set_floor(floor); },

@@ -61,6 +61,8 @@ ExitCode dispatch(int argc, char** argv) {
                                 add_run_command(program, {argv, argv + argc}),
                                 add_compare_command(program),
                                 add_report_command(program),
+                                add_history_command(program),
+                                add_bisect_command(program),
                                 add_baseline_command(program),
                                 add_new_command(program),
                                 add_completion_command(program),

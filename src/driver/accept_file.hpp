@@ -11,4 +11,7 @@ namespace gpubench {
 // copy of one is not. Nothing if the path is empty. Throws UsageError.
 std::vector<Acceptance> read_acceptances(const std::string& path, const Files& base);
 
+// The same for lines that were read before, and another BASE.
+Acceptances with_spent_marked(Acceptances acceptances, const std::string& path, const Files& base);
+
 }  // namespace gpubench

@@ -1,5 +1,8 @@
 #include "src/driver/options.hpp"
 
+#include <algorithm>
+
+#include <gpubench/console.hpp>
 #include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
@@ -82,6 +85,20 @@ void require_consistent(const RunOptions& options) {
                        {"--accept", options.compare.accept_path},
                        {"--against", options.other_program},
                        {"--against-json", options.other_json_path}});
+}
+
+// An id gives the state of the cache, and so may --set.
+void choose_cache_for_graphs(RunOptions& options) {
+  Selection& selection = options.selection;
+  const auto sets_cache = [](const std::string& set) {
+    const auto halves = split_assignment(set);
+    return halves && same_name(halves->first, "cache");
+  };
+  if (options.settings.timer == TimerChoice::graph && selection.cache.empty() &&
+      selection.cases.empty() && std::ranges::none_of(selection.sets, sets_cache)) {
+    selection.cache = "hot";
+    print_note("--timer graph runs calls back to back, so the cache is hot");
+  }
 }
 
 }  // namespace gpubench

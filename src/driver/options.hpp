@@ -42,4 +42,7 @@ struct RunOptions {
 // Throws UsageError for flags that contradict each other.
 void require_consistent(const RunOptions& options);
 
+// --timer graph needs a hot cache, which this selects unless the flags name one.
+void choose_cache_for_graphs(RunOptions& options);
+
 }  // namespace gpubench

@@ -14,11 +14,23 @@ namespace {
 // Each build goes first once, so that the order favours neither.
 constexpr std::size_t rounds_for_all = 2;
 
+PairedSchedule::StoppingRule gate_rule(CompareOptions options) {
+  options.paired = true;
+  return [options](const auto& base, const auto& next) {
+    return base.size() == attempts_with_retests ||
+           (base.size() == rounds_for_all &&
+            !judge_case(combined(base), combined(next), options).needs_retest);
+  };
+}
+
 }  // namespace
 
 PairedSchedule::PairedSchedule(RunInProgress& base, RunInProgress& next, CompareOptions options)
-    : runs_{&base, &next}, options_(std::move(options)) {
-  options_.paired = true;
+    : PairedSchedule(base, next, gate_rule(std::move(options)), {"other build", "this build"}) {}
+
+PairedSchedule::PairedSchedule(RunInProgress& base, RunInProgress& next, StoppingRule is_enough,
+                               std::array<std::string, 2> names)
+    : runs_{&base, &next}, is_enough_(std::move(is_enough)), names_(std::move(names)) {
   CaseKeys keys;
   for (const RunInProgress* run : runs_) {
     std::ranges::for_each(run->specs(), [&](const CaseSpec& spec) { keys.learn(spec); });
@@ -36,12 +48,8 @@ bool PairedSchedule::is_settled(const Pair& pair) {
   const auto was_timed = [&](const CaseSpec* spec) {
     return spec != nullptr && attempts_.at(spec).back().time_us;
   };
-  if (!std::ranges::all_of(pair, was_timed) || rounds_ == attempts_with_retests) {
-    return true;
-  }
-  return rounds_ == rounds_for_all &&
-         !judge_case(combined(attempts_.at(pair[0])), combined(attempts_.at(pair[1])), options_)
-              .needs_retest;
+  return !std::ranges::all_of(pair, was_timed) ||
+         is_enough_(attempts_.at(pair[0]), attempts_.at(pair[1]));
 }
 
 std::optional<Round> PairedSchedule::next_round() {
@@ -56,9 +64,8 @@ std::optional<Round> PairedSchedule::next_round() {
   for (const Pair& pair : open_) {
     for (const std::size_t side : {first, 1 - first}) {
       if (pair.at(side) != nullptr) {
-        round.steps.push_back(
-            {runs_.at(side), pair.at(side),
-             fmt::format("round {}, {} build,", rounds_, side == 0 ? "other" : "this")});
+        round.steps.push_back({runs_.at(side), pair.at(side),
+                               fmt::format("round {}, {},", rounds_, names_.at(side))});
       }
     }
   }

@@ -28,20 +28,6 @@ WorkerOptions worker_options(const RunOptions& options) {
           options.in_process};
 }
 
-// An id gives the state of the cache, and so may --set.
-void choose_cache_for_graphs(RunOptions& options) {
-  Selection& selection = options.selection;
-  const auto sets_cache = [](const std::string& set) {
-    const auto halves = split_assignment(set);
-    return halves && same_name(halves->first, "cache");
-  };
-  if (options.settings.timer == TimerChoice::graph && selection.cache.empty() &&
-      selection.cases.empty() && std::ranges::none_of(selection.sets, sets_cache)) {
-    selection.cache = "hot";
-    print_note("--timer graph runs calls back to back, so the cache is hot");
-  }
-}
-
 class RunCommand {
  public:
   RunCommand(const RunOptions& options, WorkerClient& worker)

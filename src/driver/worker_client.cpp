@@ -114,6 +114,7 @@ PlannedRun WorkerClient::plan(const std::string& device, const Selection& select
     throw UsageError("that build is too old for --power sustained");
   }
   context_.commit = chosen.context.commit;
+  context_.commit_date = chosen.context.commit_date;
   context_.build = chosen.context.build;
   context_.plan = planned.context.plan;
   context_.shard = planned.context.shard;

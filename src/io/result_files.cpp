@@ -6,7 +6,9 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <deque>
 #include <filesystem>
+#include <future>
 #include <set>
 #include <span>
 
@@ -178,6 +180,35 @@ std::vector<Results> read_result_files(const std::string& path, UnknownKeys unkn
     }
   }
   return files;
+}
+
+std::vector<std::string> read_each_result_file(const std::string& path,
+                                               const std::function<void(Results)>& take) {
+  constexpr std::size_t files_at_once = 3;  // parsing takes most of the time
+  const ResultPaths paths = result_paths(path);
+  note_passed_over(paths.passed_over);
+  std::vector<std::string> errors;
+  std::deque<std::future<std::vector<Results>>> being_read;
+  for (auto next = paths.results.begin(); next != paths.results.end() || !being_read.empty();) {
+    for (; next != paths.results.end() && being_read.size() < files_at_once; ++next) {
+      being_read.push_back(
+          std::async([&file = *next] { return parse_result_file(read_input_file(file), file); }));
+    }
+    std::vector<Results> runs;
+    try {
+      runs = being_read.front().get();
+    } catch (const UsageError& error) {
+      errors.emplace_back(error.what());
+    }
+    being_read.pop_front();
+    for (Results& run : runs) {
+      if (run.context.date.empty()) {
+        run.context.date = date_of_last_write(run.source);
+      }
+      take(std::move(run));
+    }
+  }
+  return errors;
 }
 
 }  // namespace gpubench

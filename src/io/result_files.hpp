@@ -1,6 +1,7 @@
 // Reads what a user names as results: a file of gpubench or of another tool, or a folder of them.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -25,5 +26,10 @@ std::vector<Results> parse_result_file(std::string text, const std::string& path
 // date gets that of its file, unless it is read to be written again.
 std::vector<Results> read_result_files(const std::string& path,
                                        UnknownKeys unknown_keys = UnknownKeys::drop);
+
+// The same for more files than memory holds: each goes to `take`, in the order of their names.
+// Returns the error of each file that is damaged.
+std::vector<std::string> read_each_result_file(const std::string& path,
+                                               const std::function<void(Results)>& take);
 
 }  // namespace gpubench

@@ -72,4 +72,11 @@ void refuse_to_lose_times(const std::string& flag, const std::string& path,
   }
 }
 
+void refuse_result_file_name(const std::string& flag, const std::string& path) {
+  if (boost::iequals(std::filesystem::path(path).extension().string(), ".json")) {
+    throw UsageError(flag + " names " + path +
+                     ", which looks like a result file; put the file to write after the flag");
+  }
+}
+
 }  // namespace gpubench

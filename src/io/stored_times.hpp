@@ -15,4 +15,7 @@ StoredTimes stored_times(const std::string& path);
 void refuse_to_lose_times(const std::string& flag, const std::string& path,
                           StoredTimes replacement = StoredTimes::none);
 
+// Throws UsageError for a .json file, since `--html *.json` would replace the first of the results.
+void refuse_result_file_name(const std::string& flag, const std::string& path);
+
 }  // namespace gpubench

@@ -86,8 +86,8 @@ std::string identity(std::string_view suite, std::string_view benchmark, const P
                      fmt::join(entries, ","));
 }
 
-std::string rerun_command(const CaseResult& result, const Context& context) {
-  std::string command = "gpubench run --case " + shell_quoted(result.id);
+std::string rerun_flags(const CaseResult& result, const Context& context) {
+  std::string command = "--case " + shell_quoted(result.id);
   if (result.backend == "host") {
     command += " --device host";
   }
@@ -106,6 +106,10 @@ std::string rerun_command(const CaseResult& result, const Context& context) {
     command += context.setting(name).empty() ? "" : flag + shell_quoted(context.setting(name));
   }
   return command;
+}
+
+std::string rerun_command(const CaseResult& result, const Context& context) {
+  return "gpubench run " + rerun_flags(result, context);
 }
 
 }  // namespace gpubench

@@ -23,6 +23,9 @@ ParsedId parse_id(std::string_view id);
 // Equal for the same case, whatever the order of its params and the spelling of its numbers.
 std::string identity(std::string_view suite, std::string_view benchmark, const Point& params);
 
+// The flags that select this case alone, and measure it as it was; ready for a POSIX shell.
+std::string rerun_flags(const CaseResult& result, const Context& context);
+
 // The command that runs this case alone, ready for a POSIX shell.
 std::string rerun_command(const CaseResult& result, const Context& context);
 

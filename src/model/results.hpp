@@ -295,7 +295,8 @@ struct Shard {
 inline constexpr std::string_view custom_setting_prefix = "custom setting ";
 
 struct Context {
-  std::string commit;
+  std::string commit;                           // of gpubench
+  std::string commit_date;                      // of measured_commit()
   std::string build;                            // a digest of the executable
   std::map<std::string, std::string> versions;  // gpubench, compiler, driver, runtime, libraries
   std::vector<std::string> command;
@@ -319,8 +320,18 @@ struct Context {
            (versions.contains("project_commit") ? versions.at("project_commit") : "");
   }
 
+  // Of the project whose kernels were timed, without "-dirty". Empty if that is not in git.
+  std::string measured_commit() const {
+    const auto of_project = versions.find("project_commit");
+    if (of_project != versions.end()) {
+      return of_project->second.substr(0, of_project->second.find('-'));
+    }
+    return versions.contains("project_build_type") ? "" : commit.substr(0, commit.find('-'));
+  }
+
   static void fields(auto& self, auto&& field) {
     field("commit", self.commit);
+    field("commit_date", self.commit_date);
     field("build", self.build);
     field("versions", self.versions);
     field("command", self.command);

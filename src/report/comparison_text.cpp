@@ -4,17 +4,10 @@
 
 #include "src/report/comparison_output.hpp"
 #include "src/report/comparison_words.hpp"
+#include "src/report/lists.hpp"
 
 namespace gpubench {
 namespace {
-
-std::string section(const std::string& title, const auto& items, const auto& line_of) {
-  std::string text;
-  for (const auto& item : items) {
-    text += "  " + printable(line_of(item)) + "\n";
-  }
-  return text.empty() ? "" : "\n" + title + "\n" + text;
-}
 
 std::string next_steps(const std::vector<ComparedCase>& cases) {
   std::string text;
@@ -33,11 +26,11 @@ std::string comparison_text(const Comparison& comparison) {
   Table table{comparison_columns()};
   std::ranges::transform(comparison.cases, std::back_inserter(table.rows), comparison_cells);
   return aligned_text(without_empty_columns(table)) + next_steps(comparison.cases) +
-         section("Metrics", metric_lines(comparison), std::identity{}) +
-         section("By suite", comparison.suites, suite_line) +
-         section("Also changed", comparison.differences, difference_line) +
-         section("Notes", comparison.notes, std::identity{}) +
-         section("Problems", comparison.problems, std::identity{}) + "\n" +
+         text_list("Metrics", metric_lines(comparison), std::identity{}) +
+         text_list("By suite", comparison.suites, suite_line) +
+         text_list("Also changed", comparison.differences, difference_line) +
+         text_list("Notes", comparison.notes, std::identity{}) +
+         text_list("Problems", comparison.problems, std::identity{}) + "\n" +
          outcome_line(comparison) + "\n";
 }
 

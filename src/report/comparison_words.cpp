@@ -10,10 +10,6 @@
 namespace gpubench {
 namespace {
 
-std::string percent_text(double percent) {
-  return fmt::format("{:+.2f}%", percent);
-}
-
 std::string interval_text(const Change& change) {
   if (!change.margin_us) {
     return "no spread";
@@ -30,6 +26,10 @@ std::string bandwidth_text(const ComparedCase& compared) {
 }
 
 }  // namespace
+
+std::string percent_text(double percent) {
+  return fmt::format("{:+.2f}%", percent);
+}
 
 std::vector<Column> comparison_columns() {
   return {{"verdict"},

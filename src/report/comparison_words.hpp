@@ -9,6 +9,8 @@
 
 namespace gpubench {
 
+std::string percent_text(double percent);  // +3.10%
+
 // The verdict, then the figures, then the case's name.
 std::vector<Column> comparison_columns();
 std::vector<std::string> comparison_cells(const ComparedCase& compared);

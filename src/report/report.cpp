@@ -1,7 +1,6 @@
 #include "src/report/report.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
@@ -40,11 +39,7 @@ std::vector<Output> outputs_of(const ReportRequest& request) {
                               {{"--csv", request.csv}, runs_csv}};
   std::erase_if(outputs, [](const Output& output) { return output.file.path.empty(); });
   for (const Output& output : outputs) {
-    // `report --html *.json` would replace the first of the results.
-    if (same_name(std::filesystem::path(output.file.path).extension().string(), ".json")) {
-      throw UsageError(output.file.role + " names " + output.file.path +
-                       ", which looks like a result file; put the file to write after the flag");
-    }
+    refuse_result_file_name(output.file.role, output.file.path);
   }
   if (outputs.empty()) {
     outputs.push_back({{"standard output", "-"}, runs_text});

@@ -1,25 +1,16 @@
 #include "src/report/result_page.hpp"
 
-#include <boost/algorithm/string/replace.hpp>
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <string_view>
 
 #include <gpubench/detail/statistics.hpp>
 
 #include "src/io/results_json.hpp"
-#include "src/support/markup.hpp"
+#include "src/report/offline_page.hpp"
 
 namespace gpubench {
 namespace {
 
-constexpr std::string_view frame =
-#include "page_frame.inc"
-    ;
-constexpr std::string_view style =
-#include "page_style.inc"
-    ;
 constexpr std::string_view script =
 #include "page_script.inc"
     ;
@@ -32,10 +23,7 @@ std::string data_element(Results run, std::size_t samples_per_case) {
   for (CaseResult& result : run.cases) {
     result.samples_us = quantiles_of(std::move(result.samples_us), samples_per_case);
   }
-  // Without a "<", no name can end the element.
-  return fmt::format("<script type=\"application/json\" data-source=\"{}\">{}</script>\n",
-                     xml_text(run.source),
-                     boost::replace_all_copy(results_json(run), "<", "\\u003c"));
+  return json_element(run.source, results_json(run));
 }
 
 }  // namespace
@@ -49,8 +37,7 @@ std::string runs_page(const std::vector<Results>& runs) {
   for (const Results& run : runs) {
     data += data_element(run, std::max(min_samples, samples_in_page / cases));
   }
-  return fmt::format(fmt::runtime(frame), fmt::arg("style", style), fmt::arg("data", data),
-                     fmt::arg("script", script));
+  return offline_page("report", data, script);
 }
 
 }  // namespace gpubench

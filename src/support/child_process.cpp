@@ -74,6 +74,22 @@ bool ends_within(pid_t id, double seconds, int& status) {
   return true;
 }
 
+// `stop` ends the process after an interruption.
+int exit_code_of(pid_t id, const auto& stop) {
+  int status = 0;
+  try {
+    while (!ends_within(id, 0, status)) {
+      throw_if_interrupted();
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+  } catch (const Interrupted&) {
+    stop();
+    waitpid(id, &status, 0);
+    throw;
+  }
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
 }  // namespace
 
 void die_with_parent() {
@@ -82,18 +98,29 @@ void die_with_parent() {
 
 int run_to_end(const std::vector<std::string>& words) {
   const pid_t id = start(words.front(), words, prepare_launcher);
-  int status = 0;
-  try {
-    while (waitpid(id, &status, WNOHANG) == 0) {
-      throw_if_interrupted();
-      std::this_thread::sleep_for(std::chrono::milliseconds(50));
-    }
-  } catch (const Interrupted&) {
-    kill(id, SIGTERM);
-    waitpid(id, &status, 0);
-    throw;
+  return exit_code_of(id, [&] { kill(id, SIGTERM); });
+}
+
+int run_logged(const std::vector<std::string>& words, const std::string& log) {
+  const Descriptor input(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const Descriptor output(open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+  if (!input.is_open() || !output.is_open()) {
+    cannot_start();
   }
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  const pid_t id = start(words.front(), words, [&] {
+    prepare_launcher();
+    dup2(input.number(), STDIN_FILENO);
+    dup2(output.number(), STDOUT_FILENO);
+    dup2(output.number(), STDERR_FILENO);
+  });
+  setpgid(id, id);  // here too, so that the group exists before it is signalled
+  return exit_code_of(id, [&] {
+    // Ninja's compilers have groups of their own, so it needs a moment to end them.
+    constexpr std::chrono::seconds time_to_clean_up(1);
+    kill(-id, SIGTERM);
+    std::this_thread::sleep_for(time_to_clean_up);
+    kill(-id, SIGKILL);
+  });
 }
 
 ChildProcess::ChildProcess(const std::string& program, const std::vector<std::string>& arguments,
@@ -134,6 +161,7 @@ std::optional<int> ChildProcess::stop(double timeout_s) {
     kill(id, SIGKILL);
     waitpid(id, &status, 0);
   }
+  has_succeeded_ = WIFEXITED(status) && WEXITSTATUS(status) == 0;
   was_not_found_ = WIFEXITED(status) && WEXITSTATUS(status) == not_found_code;
   // A launcher passes on its rank's end as a shell would.
   was_killed_ = has_ended && (WIFSIGNALED(status) ? WTERMSIG(status) == SIGKILL

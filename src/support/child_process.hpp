@@ -29,7 +29,8 @@ class ChildProcess {
   // Closes its input, and kills it if it is still there after this time. Says how it ended.
   std::string end(double timeout_s);
 
-  bool was_not_found() const { return was_not_found_; }  // known after end()
+  bool has_succeeded() const { return has_succeeded_; }  // known after end()
+  bool was_not_found() const { return was_not_found_; }  // likewise
   bool was_killed() const { return was_killed_; }        // likewise: by SIGKILL, and not from us
 
  private:
@@ -38,6 +39,7 @@ class ChildProcess {
 
   pid_t id_ = 0;
   Kind kind_;
+  bool has_succeeded_ = false;
   bool was_not_found_ = false;
   bool was_killed_ = false;
   Descriptor input_;
@@ -47,6 +49,10 @@ class ChildProcess {
 // Runs a program with our standard output and error, and returns its exit code as a shell would.
 // An interruption, and our own death, reach it as SIGTERM.
 int run_to_end(const std::vector<std::string>& words);
+
+// The same with no input, and with its output and errors in the file `log`. An interruption ends
+// all the processes that it has started, as a build does.
+int run_logged(const std::vector<std::string>& words, const std::string& log);
 
 // Has the kernel kill this process when its parent ends.
 void die_with_parent();

@@ -18,9 +18,11 @@ namespace {
 Reply chosen_devices(const Request& request) {
   DeviceChoice choice = choose_devices(request.device);
   choice.devices.front().power_limit_w = sensors_of(choice.devices.front())->power_limit_w();
-  Reply reply{
-      .context = {.commit = built_commit(), .build = build_digest(), .devices = choice.devices},
-      .notes = build_warnings(choice.devices.front().architecture)};
+  Reply reply{.context = {.commit = built_commit(),
+                          .commit_date = built_commit_date(),
+                          .build = build_digest(),
+                          .devices = choice.devices},
+              .notes = build_warnings(choice.devices.front().architecture)};
   if (!choice.note.empty()) {
     reply.notes.push_back(choice.note);
   }

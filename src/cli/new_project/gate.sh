@@ -11,23 +11,8 @@ cd "$(dirname "$0")"
 base=$(git merge-base HEAD "${1:?name the branch to compare with, such as main}")
 run=(build/gpubench run --all --device "${GPUBENCH_DEVICE:-gpu}" --json build/new.json)
 
-build() {
-  cmake -S "$1" -B "$1/build" "${@:2}" >&2
-  cmake --build "$1/build" --parallel "$(nproc)" >&2
-}
-
-if [[ -n ${GPUBENCH_PACKAGE:-} ]]; then
-  mkdir -p build/package
-  archive=$GPUBENCH_PACKAGE
-  if [[ $archive == *://* ]]; then
-    archive=build/package.tar.gz
-    curl --fail --silent --show-error --location --output "$archive" "$GPUBENCH_PACKAGE"
-  fi
-  tar -xf "$archive" --strip-components=1 -C build/package
-  build . "-Dgpubench_DIR=$PWD/build/package/lib/cmake/gpubench"
-else
-  build .
-fi
+# shellcheck source-path=SCRIPTDIR
+source ./build.sh
 
 # 1 means no match. Any other failure must not pass for a branch without benchmarks.
 mentions=$(git grep gpubench "$base" -- '*CMakeLists.txt' '*.cmake' || (($? == 1)))

@@ -24,6 +24,15 @@ constexpr const char* cmake_template =
 constexpr const char* suite_template =
 #include "new_suite.inc"
     ;
+constexpr const char* build_template =
+#include "new_build.inc"
+    ;
+constexpr const char* nightly_template =
+#include "new_nightly.inc"
+    ;
+constexpr const char* github_nightly_template =
+#include "new_github_nightly.inc"
+    ;
 constexpr const char* gate_template =
 #include "new_gate.inc"
     ;
@@ -69,9 +78,12 @@ std::string write_new_project(const std::string& name) {
   };
   write("CMakeLists.txt", cmake_template);
   write(name + ".cu", suite_template);
+  write("build.sh", build_template);
   write("gate.sh", gate_template);
+  write("nightly.sh", nightly_template);
   write("accepted.txt", accepted_template);
   write(".github/workflows/benchmarks.yml", github_template);
+  write(".github/workflows/nightly.yml", github_nightly_template);
   write(".gitlab-ci.yml", gitlab_template);
   write(".gitignore", "/build/\n/local.cmake\n");
   if (const auto hint = package_hint()) {
@@ -83,7 +95,8 @@ std::string write_new_project(const std::string& name) {
       "  cd {0}\n"
       "  cmake -S . -B build && cmake --build build\n"
       "  build/gpubench run --suite {0}\n"
-      "Its GitHub and GitLab jobs run gate.sh, which fails a pull request that slows a case.\n",
+      "Its GitHub and GitLab jobs run gate.sh, which fails a pull request that slows a case,\n"
+      "and nightly.sh, which keeps results on a branch and publishes their history.\n",
       name);
 }
 

@@ -60,30 +60,16 @@ function caseTable(cases) {
 }
 
 function casesSection(cases) {
-  let ordered;
-  let first = 0;
-  const [rows, place] = [html("div"), faint("")];
-  const turn = (pages) => {
-    first += pages * CASES_PER_PAGE;
-    const shown = ordered.slice(first, first + CASES_PER_PAGE);
-    previous.disabled = first === 0;
-    next.disabled = first + shown.length === cases.length;
-    refill(place, `${first + 1} to ${first + shown.length} of ${cases.length}`);
-    refill(rows, caseTable(shown));
-  };
-  const previous = html("button", { name: "previous", click: () => turn(-1) }, "previous");
-  const next = html("button", { name: "next", click: () => turn(1) }, "next");
+  const pages = pager(CASES_PER_PAGE, caseTable);
   const order = (index) => {
     const [, rankOf] = ORDERS[index];
     // The runs of one case stay next to each other.
-    ordered = groupBy(cases, (result) => result.id).flat().sort((a, b) => rankOf(a) - rankOf(b));
-    first = 0;
-    turn(0);
+    pages.show(groupBy(cases, (result) => result.id).flat().sort((a, b) => rankOf(a) - rankOf(b)));
   };
   order(0);
   return html("section", { id: "cases" }, html("h2", {}, "Cases and their samples"),
     html("div", { class: "row" }, menu("order", ORDERS.map(([name]) => name), 0, order),
-      cases.length > CASES_PER_PAGE && [previous, next, place]),
-    rows);
+      pages.buttons),
+    pages.content);
 }
 

@@ -57,3 +57,27 @@ function menu(label, options, chosen, choose) {
     html("label", {}, faint(`${label} `), html("select", { name: label, change }, items));
 }
 
+// Only one page of the items that `show` is given is drawn, so that thousands stay quick.
+function pager(perPage, draw) {
+  let items;
+  let first;
+  const [content, buttons] = [html("div"), html("span", { class: "row" })];
+  const turn = (pages) => {
+    first += pages * perPage;
+    const shown = items.slice(first, first + perPage);
+    previous.disabled = first === 0;
+    next.disabled = first + shown.length === items.length;
+    refill(place, `${first + 1} to ${first + shown.length} of ${items.length}`);
+    refill(content, draw(shown));
+  };
+  const previous = html("button", { name: "previous", click: () => turn(-1) }, "previous");
+  const next = html("button", { name: "next", click: () => turn(1) }, "next");
+  const place = faint("");
+  const show = (all) => {
+    [items, first] = [all, 0];
+    refill(buttons, items.length > perPage && [previous, next, place]);
+    turn(0);
+  };
+  return { content, buttons, show };
+}
+

@@ -1,18 +1,5 @@
 // The result files in the page, and ways to group their cases.
 
-function groupBy(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) {
-      groups.set(key, []);
-    }
-    groups.get(key).push(item);
-  }
-  return [...groups.values()];
-}
-
-const distinct = (values) => [...new Set(values)];
 const benchmarkOf = (result) => `${result.suite}/${result.benchmark}`;
 const axesOf = (cases) => distinct(cases.flatMap((result) => [...result.params.keys()]));
 const valuesOf = (cases, axis) => distinct(cases.map((result) => result.params.get(axis)));

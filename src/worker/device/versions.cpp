@@ -24,6 +24,10 @@ std::map<std::string, std::string> versions_of_build() {
       versions[key] = text;
     }
   }
+  if (project.is_outside) {
+    // Readers tell an outside project by this key, even if it is not in git.
+    versions.try_emplace("project_build_type", "None");
+  }
   if (!project.is_outside && *project.build_type != '\0') {
     versions["build_type"] = project.build_type;
   }
@@ -46,6 +50,10 @@ std::map<std::string, std::string>& known_versions() {
 
 std::string built_commit() {
   return GPUBENCH_COMMIT;
+}
+
+std::string built_commit_date() {
+  return project_info().is_outside ? project_info().commit_date : GPUBENCH_COMMIT_DATE;
 }
 
 std::string built_architectures() {

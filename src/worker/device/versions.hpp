@@ -10,6 +10,7 @@ namespace gpubench {
 std::map<std::string, std::string>& known_versions();
 
 std::string built_commit();         // empty if the source was not a git checkout
+std::string built_commit_date();    // of that commit; of an outside project's own, in one
 std::string built_architectures();  // of the GPU code; an outside project's own, in one
 std::string build_digest();         // of the executable, so that uncommitted changes count too
 

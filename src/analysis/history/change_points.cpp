@@ -1,0 +1,247 @@
+#include "src/analysis/history/change_points.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include <gpubench/detail/statistics.hpp>
+
+#include "src/analysis/history/segments.hpp"
+
+namespace gpubench {
+namespace {
+
+// A value this many deviations from its line is not noise.
+constexpr double apart_deviations = 4;
+
+// Of one value, from differences between two. Their median size tells the outliers, and the rest
+// give a closer figure than it does.
+double deviation_from_differences(std::vector<double> differences) {
+  constexpr double deviation_per_median = 1.4826;
+  constexpr double share_within_cap = 0.9866;  // of a normal distribution's deviation
+  for (double& difference : differences) {
+    difference = std::abs(difference);
+  }
+  std::ranges::sort(differences);
+  const double rough = deviation_per_median * differences[(differences.size() - 1) / 2];
+  differences.erase(std::ranges::upper_bound(differences, capped_deviations * rough),
+                    differences.end());
+  const double squares =
+      std::inner_product(differences.begin(), differences.end(), differences.begin(), 0.0);
+  return std::sqrt(squares / static_cast<double>(differences.size()) / 2) / share_within_cap;
+}
+
+// How much further apart distant values lie than neighbours do. Clear steps and drift do not count.
+double wander_ratio(std::span<const double> values, double deviation) {
+  constexpr std::size_t lag = 10;
+  constexpr double wander_deviations = 2.5;
+  std::vector<double> differences;
+  for (const Segment& level : best_levels(values, wander_deviations * deviation)) {
+    for (std::size_t i = level.begin; i + lag < level.end; ++i) {
+      differences.push_back(values[i + lag] - values[i]);
+    }
+  }
+  if (differences.size() < 3 * lag) {
+    return 1;
+  }
+  const double drift = median_of(differences);
+  for (double& difference : differences) {
+    difference -= drift;
+  }
+  return deviation_from_differences(std::move(differences)) / deviation;
+}
+
+class ChangeFinder {
+ public:
+  ChangeFinder(std::span<const double> values, double deviation, double large)
+      : values_(values), deviation_(deviation), large_(large) {}
+
+  SeriesFit find() {
+    segments() = with_drifts(values_, deviation_, best_levels(values_, deviation_));
+    split_off_first_value();
+    split_off_last_values();
+    for (std::size_t i = 0; i < segments().size(); ++i) {
+      if (i > 0 && !is_joined(i)) {
+        add_step(i);
+      }
+      if (segments()[i].slope != 0) {
+        add_drift(i);
+      }
+    }
+    const Segment& last = segments().back();
+    fit_.last_stands_apart = stands_apart(values_.size() - 1, last) &&
+                             !is_flip(last.last(), values_.back(), values_.size() - 1);
+    return fit_;
+  }
+
+ private:
+  std::vector<Segment>& segments() { return fit_.segments; }
+
+  bool stands_apart(std::size_t index, const Segment& line) const {
+    return std::abs(values_[index] - line.at(index)) > apart_deviations * deviation_;
+  }
+
+  Segment level_from(std::size_t begin) const {
+    const std::span<const double> rest = values_.subspan(begin);
+    return {begin, values_.size(), median_of({rest.begin(), rest.end()})};
+  }
+
+  // In a history of a few runs the first is all that came before, so it is not taken for an
+  // outlier.
+  void split_off_first_value() {
+    constexpr std::size_t few = 5;
+    if (segments().size() > 1 || values_.size() > few || values_.size() < 2) {
+      return;
+    }
+    if (values_.size() == 2 && std::abs(values_[1] - values_[0]) > apart_deviations * deviation_) {
+      segments() = {{0, 2, values_[0]}};
+    } else if (stands_apart(0, segments()[0]) && !stands_apart(1, segments()[0]) &&
+               !stands_apart(2, segments()[0])) {
+      segments() = {{0, 1, values_[0]}, level_from(1)};
+    }
+  }
+
+  // The price of a step grows with the series, but two values at its end must always do. Two
+  // outliers in a row seldom agree.
+  void split_off_last_values() {
+    Segment& line = segments().back();
+    const auto distance = [&](std::size_t i) { return values_[i] - line.at(i); };
+    const std::size_t last = values_.size() - 1;
+    std::size_t begin = line.end;
+    while (begin > line.begin + 1 && stands_apart(begin - 1, line) &&
+           distance(begin - 1) * distance(last) > 0) {
+      --begin;
+    }
+    if (begin >= last) {
+      return;
+    }
+    const bool agree = std::abs(values_[last] - values_[last - 1]) <
+                       capped_deviations * std::numbers::sqrt2 * deviation_;
+    const bool are_large =
+        std::min(std::abs(distance(last)), std::abs(distance(last - 1))) > large_;
+    if (agree || are_large || begin + 2 < line.end) {
+      line.end = begin;
+      segments().push_back(level_from(begin));
+    }
+  }
+
+  // Whether a drift runs into this segment, or out of the one before, without a step.
+  bool is_joined(std::size_t segment) const {
+    const Segment& before = fit_.segments[segment - 1];
+    const Segment& after = fit_.segments[segment];
+    return (before.slope != 0 || after.slope != 0) &&
+           std::abs(after.first - before.at(after.begin)) < capped_deviations * deviation_;
+  }
+
+  // Whether the series often goes back and forth between these two levels, and the stays on either
+  // side of `index` are not far longer than the others.
+  bool is_flip(double from, double to, std::size_t index) {
+    constexpr double band_deviations = 2;
+    constexpr std::size_t min_stays = 9;
+    constexpr std::size_t far_longer = 3;
+    if (std::abs(to - from) < 3 * band_deviations * deviation_) {
+      return false;  // noise alone goes from one to the other
+    }
+    struct Stay {
+      bool is_at_new_level;
+      std::size_t last;
+      std::size_t length;
+    };
+    std::vector<Stay> stays;
+    for (std::size_t i = 0; i < values_.size(); ++i) {
+      const bool is_new = std::abs(values_[i] - to) < band_deviations * deviation_;
+      if (is_new || std::abs(values_[i] - from) < band_deviations * deviation_) {
+        if (stays.empty() || stays.back().is_at_new_level != is_new) {
+          stays.push_back({is_new, i, 0});
+        }
+        stays.back().last = i;
+        ++stays.back().length;
+      }
+    }
+    const auto entered = std::ranges::find_if(
+        stays, [&](const Stay& stay) { return stay.is_at_new_level && stay.last >= index; });
+    if (stays.size() < min_stays || entered == stays.end()) {
+      return false;
+    }
+    std::size_t longest_other = 0;
+    for (const Stay& stay : stays) {
+      if (stay.is_at_new_level && &stay != &*entered) {
+        longest_other = std::max(longest_other, stay.length);
+      }
+    }
+    const bool is_usual = entered->length <= far_longer * longest_other;
+    fit_.has_two_modes = fit_.has_two_modes || is_usual;
+    return is_usual;
+  }
+
+  // Tries each place for the step. It moves to their median by likelihood, and its range holds
+  // those that cost little more than the best.
+  void add_step(std::size_t segment) {
+    constexpr double plausible_cost = 8;
+    Segment& before = segments()[segment - 1];
+    Segment& after = segments()[segment];
+    if (is_flip(before.last(), after.first, after.begin)) {
+      return;
+    }
+    const std::size_t first_place = before.begin + 1;
+    std::vector<double> costs{0};
+    for (std::size_t i = first_place; i + 2 < after.end || i < after.begin; ++i) {
+      costs.push_back(costs.back() + capped_cost(values_[i] - before.at(i), deviation_) -
+                      capped_cost(values_[i] - after.at(i), deviation_));
+    }
+    const double least = std::ranges::min(costs);
+    std::vector<std::size_t> plausible;
+    std::vector<double> summed_likelihoods;
+    double sum = 0;
+    for (std::size_t i = 0; i < costs.size(); ++i) {
+      if (costs[i] < least + plausible_cost) {
+        plausible.push_back(first_place + i);
+        summed_likelihoods.push_back(sum += std::exp((least - costs[i]) / 2));
+      }
+    }
+    const std::size_t place = plausible[std::ranges::lower_bound(summed_likelihoods, sum / 2) -
+                                        summed_likelihoods.begin()];
+    after.first = after.at(place);
+    after.begin = before.end = place;
+    fit_.changes.push_back({ChangeKind::step, segment, plausible.front(), plausible.back(),
+                            before.last(), after.first});
+  }
+
+  void add_drift(std::size_t segment) {
+    const Segment& line = segments()[segment];
+    const bool goes_on = segment + 1 < segments().size() && is_joined(segment + 1);
+    fit_.changes.push_back(
+        {ChangeKind::drift, segment, line.begin + 1, line.end - 1,
+         segment > 0 && is_joined(segment) ? segments()[segment - 1].last() : line.first,
+         goes_on ? segments()[segment + 1].first : line.last()});
+  }
+
+  std::span<const double> values_;
+  double deviation_;
+  double large_;
+  SeriesFit fit_;
+};
+
+}  // namespace
+
+double noise_deviation(std::span<const double> values, double min_deviation) {
+  if (values.size() < 3) {
+    return min_deviation;
+  }
+  std::vector<double> differences;
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    differences.push_back(values[i] - values[i - 1]);
+  }
+  const double deviation =
+      std::max(min_deviation, deviation_from_differences(std::move(differences)));
+  // Without wander the ratio is 1, but for its own error, which the 1.3 allows for.
+  const double ratio = wander_ratio(values, deviation);
+  return deviation * std::clamp(ratio * ratio / 1.3, 1.0, std::max(1.0, 1.5 * ratio));
+}
+
+SeriesFit fit_series(std::span<const double> values, double deviation, double large) {
+  return ChangeFinder(values, deviation, large).find();
+}
+
+}  // namespace gpubench

@@ -1,0 +1,48 @@
+// The user's repository, as a bisection needs it. No branch, index or checkout of theirs changes.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace gpubench {
+
+// Every member throws UsageError if git fails.
+class Repository {
+ public:
+  explicit Repository(const std::string& folder);
+
+  const std::string& checkout() const { return checkout_; }
+
+  // The whole hash. `flag` is for the error.
+  std::string resolve(const std::string& flag, const std::string& revision) const;
+  std::string describe(const std::string& commit) const;  // the short hash and the subject
+  std::vector<std::string> parents_of(const std::string& commit) const;
+  bool is_ancestor(const std::string& older, const std::string& newer) const;
+
+  // The commits that `bad` holds and no good one does. Those that split them most evenly are first.
+  std::vector<std::string> suspects(const std::string& bad,
+                                    const std::vector<std::string>& good) const;
+
+ private:
+  std::string checkout_;
+};
+
+// One commit, checked out in a temporary folder until this is destroyed.
+class Worktree {
+ public:
+  Worktree(const Repository& repository, const std::string& commit);
+  Worktree(const Worktree&) = delete;
+  ~Worktree() { remove(); }
+
+  std::filesystem::path top() const { return folder_ / "tree"; }
+  std::filesystem::path log() const { return folder_ / "build.log"; }
+
+ private:
+  void remove() noexcept;
+
+  const Repository& repository_;
+  std::filesystem::path folder_;
+};
+
+}  // namespace gpubench
