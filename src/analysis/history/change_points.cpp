@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include <gpubench/detail/statistics.hpp>
 
@@ -14,43 +13,6 @@ namespace {
 
 // A value this many deviations from its line is not noise.
 constexpr double apart_deviations = 4;
-
-// Of one value, from differences between two. Their median size tells the outliers, and the rest
-// give a closer figure than it does.
-double deviation_from_differences(std::vector<double> differences) {
-  constexpr double deviation_per_median = 1.4826;
-  constexpr double share_within_cap = 0.9866;  // of a normal distribution's deviation
-  for (double& difference : differences) {
-    difference = std::abs(difference);
-  }
-  std::ranges::sort(differences);
-  const double rough = deviation_per_median * differences[(differences.size() - 1) / 2];
-  differences.erase(std::ranges::upper_bound(differences, capped_deviations * rough),
-                    differences.end());
-  const double squares =
-      std::inner_product(differences.begin(), differences.end(), differences.begin(), 0.0);
-  return std::sqrt(squares / static_cast<double>(differences.size()) / 2) / share_within_cap;
-}
-
-// How much further apart distant values lie than neighbours do. Clear steps and drift do not count.
-double wander_ratio(std::span<const double> values, double deviation) {
-  constexpr std::size_t lag = 10;
-  constexpr double wander_deviations = 2.5;
-  std::vector<double> differences;
-  for (const Segment& level : best_levels(values, wander_deviations * deviation)) {
-    for (std::size_t i = level.begin; i + lag < level.end; ++i) {
-      differences.push_back(values[i + lag] - values[i]);
-    }
-  }
-  if (differences.size() < 3 * lag) {
-    return 1;
-  }
-  const double drift = median_of(differences);
-  for (double& difference : differences) {
-    difference -= drift;
-  }
-  return deviation_from_differences(std::move(differences)) / deviation;
-}
 
 class ChangeFinder {
  public:
@@ -224,21 +186,6 @@ class ChangeFinder {
 };
 
 }  // namespace
-
-double noise_deviation(std::span<const double> values, double min_deviation) {
-  if (values.size() < 3) {
-    return min_deviation;
-  }
-  std::vector<double> differences;
-  for (std::size_t i = 1; i < values.size(); ++i) {
-    differences.push_back(values[i] - values[i - 1]);
-  }
-  const double deviation =
-      std::max(min_deviation, deviation_from_differences(std::move(differences)));
-  // Without wander the ratio is 1, but for its own error, which the 1.3 allows for.
-  const double ratio = wander_ratio(values, deviation);
-  return deviation * std::clamp(ratio * ratio / 1.3, 1.0, std::max(1.0, 1.5 * ratio));
-}
 
 SeriesFit fit_series(std::span<const double> values, double deviation, double large) {
   return ChangeFinder(values, deviation, large).find();

@@ -44,9 +44,6 @@ struct SeriesFit {
   bool last_stands_apart = false;  // an outlier, or a step that no second value confirms yet
 };
 
-// The standard deviation of the noise, raised where it wanders. At least `min_deviation`.
-double noise_deviation(std::span<const double> values, double min_deviation);
-
 // Needs a value, and a deviation above zero. A change of `large` is believed once two values show
 // it, even if they disagree.
 SeriesFit fit_series(std::span<const double> values, double deviation, double large);

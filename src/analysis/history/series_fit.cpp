@@ -44,7 +44,7 @@ class SeriesFitter {
       values.push_back(std::log(seen.value));
     }
     std::map<std::size_t, std::vector<double>> by_card;
-    const double deviation = noise_deviation(values, event_noise.relative);
+    const double deviation = noise_of(values, event_noise.relative).deviation();
     for (const Segment& level : best_levels(values, 1.5 * deviation)) {
       for (std::size_t i = level.begin; i < level.end; ++i) {
         by_card[card_of_file_[ceiling.observations[i].file]].push_back(values[i] - level.first);
@@ -59,7 +59,7 @@ class SeriesFitter {
     }
   }
 
-  // Fills in the points and the deviation. Returns the values to fit.
+  // Fills in the points and the noise. Returns the values to fit.
   std::vector<double> prepare(FittedSeries& series) const {
     const std::vector<Observation> seen = std::exchange(series.observations, {});
     std::vector<double> values;
@@ -88,7 +88,7 @@ class SeriesFitter {
       by_run.push_back(median_of({repeats.begin(), repeats.end()}));
       series.points.push_back({run, seen[(begin + end) / 2], series.value_of(by_run.back())});
     }
-    series.deviation = noise_deviation(by_run, min_noise);
+    series.noise = noise_of(by_run, min_noise);
     return by_run;
   }
 
@@ -112,24 +112,29 @@ class SeriesFitter {
   std::vector<double> ceiling_of_file_;
 };
 
-// A few runs can agree by chance, so a short series has at least the noise that is typical of its
-// suite.
+// One series may look steadier than it is, by chance. So each has at least the wander that is
+// typical of its suite, and a short one the noise too.
 void share_noise(std::vector<FittedSeries>& all) {
   constexpr std::size_t few_runs = 20;
-  const auto kind_of = [](const Series& series) {
-    return std::tuple(series.model, series.metric,
-                      series.example == nullptr ? "" : series.example->suite);
-  };
-  std::map<decltype(kind_of(all.front())), std::vector<double>> deviations;
-  for (const FittedSeries& series : all) {
-    deviations[kind_of(series)].push_back(series.deviation);
-  }
-  for (auto& [kind, of_kind] : deviations) {
-    std::ranges::sort(of_kind);
-  }
+  std::map<std::tuple<std::size_t, std::string, std::string>, std::vector<FittedSeries*>> suites;
   for (FittedSeries& series : all) {
-    if (series.points.size() < few_runs) {
-      series.deviation = std::max(series.deviation, median_of_sorted(deviations[kind_of(series)]));
+    suites[{series.model, series.metric, series.example == nullptr ? "" : series.example->suite}]
+        .push_back(&series);
+  }
+  for (const auto& [key, suite] : suites) {
+    std::vector<double> deviations;
+    std::vector<double> wanders;
+    for (const FittedSeries* series : suite) {
+      deviations.push_back(series->noise.between_neighbours);
+      wanders.push_back(series->noise.wander);
+    }
+    const SeriesNoise typical{median_of(deviations), median_of(wanders)};
+    for (FittedSeries* series : suite) {
+      SeriesNoise& noise = series->noise;
+      noise.wander = std::max(noise.wander, typical.wander);
+      if (series->points.size() < few_runs) {
+        noise.between_neighbours = std::max(noise.between_neighbours, typical.between_neighbours);
+      }
     }
   }
 }
@@ -166,7 +171,7 @@ std::vector<FittedSeries> fit_all(std::vector<Series> series, const std::vector<
                          [&](FittedSeries& one) { return fitter.prepare(one); });
   share_noise(all);
   for (std::size_t i = 0; i < all.size(); ++i) {
-    all[i].fit = fit_series(values[i], all[i].deviation, std::log(large_slowdown));
+    all[i].fit = fit_series(values[i], all[i].noise.deviation(), std::log(large_slowdown));
   }
   return all;
 }

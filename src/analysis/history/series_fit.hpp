@@ -3,6 +3,7 @@
 
 #include "src/analysis/history/change_points.hpp"
 #include "src/analysis/history/run_order.hpp"
+#include "src/analysis/history/series_noise.hpp"
 
 namespace gpubench {
 
@@ -18,7 +19,7 @@ struct FittedSeries : Series {
   // positive.
   SeriesFit fit;
   std::optional<double> linear_unit;
-  double deviation = 0;
+  SeriesNoise noise;
 
   double value_of(double fitted) const;
 };
