@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 GITHUB = ".github/workflows/benchmarks.yml"
+NIGHTLY = ".github/workflows/nightly.yml"
 GITLAB = ".gitlab-ci.yml"
 
 # Far above any noise of a busy machine.
@@ -36,7 +37,7 @@ def test_the_manual_shows_its_jobs(tools, project):
 def test_actionlint_accepts_its_workflow(tools, project):
     if not shutil.which("actionlint"):
         pytest.skip("needs actionlint")
-    tools.run("actionlint", project / GITHUB)
+    tools.run("actionlint", project / GITHUB, project / NIGHTLY)
 
 
 class Runner:
@@ -50,17 +51,34 @@ class Runner:
         environment = os.environ | self.variables | variables
         return self.tools.run("bash", "-ec", script, cwd=self.clone, env=environment, code=code)
 
-    def github(self, target, code, **variables):
-        job = yaml.safe_load((self.clone / GITHUB).read_text())["jobs"]["gate"]
+    def github(self, target, code, file=GITHUB, **variables):
+        job = next(iter(yaml.safe_load((self.clone / file).read_text())["jobs"].values()))
         own = {name: value for name, value in job["env"].items() if "${{" not in value}
         commands = [step["run"] for step in job["steps"] if "run" in step]
         return self.run(commands, own | {"GITHUB_BASE_REF": target} | variables, code)
 
-    def gitlab(self, base, code, **variables):
-        job = yaml.safe_load((self.clone / GITLAB).read_text())["benchmarks"]
-        own = job["variables"] | {"CI_MERGE_REQUEST_DIFF_BASE_SHA": base}
-        self.run(job["script"], own | variables, code)
+    def gitlab(self, base, code, name="benchmarks", **variables):
+        jobs = yaml.safe_load((self.clone / GITLAB).read_text())
+        job = jobs.get(jobs[name].get("extends"), {}) | jobs[name]
+        own = job.get("variables", {}) | {"CI_MERGE_REQUEST_DIFF_BASE_SHA": base}
+        self.run(job.get("before_script", []) + job["script"], own | variables, code)
         return job["artifacts"]
+
+
+def check_nightly_jobs(tools, runner, origin, summary):
+    """Each service runs one night. The first finds no branch of results."""
+    clone = runner.clone
+    runner.github("", code=0, file=NIGHTLY, GPUBENCH_DEVICE="host")
+    assert "only one run" in summary.read_text()
+    runner.gitlab("", code=0, name="nightly", GPUBENCH_DEVICE="host")
+    stored = tools.run("git", "-C", origin, "ls-tree", "-r", "--name-only", "gpubench-results")
+    kept = [
+        str(path.relative_to(clone / "build/history")) for path in clone.glob("build/history/*/*")
+    ]
+    assert len(kept) == 2 and sorted(kept) == stored.stdout.split()
+    assert tools.run("git", "-C", clone, "status", "--porcelain").stdout == ""
+    [public] = runner.gitlab("", code=0, name="pages")["paths"]
+    assert "ordered by ancestry" in (clone / public / "index.html").read_text()
 
 
 def test_its_jobs_gate_a_fresh_clone(tools, packages, prefix, tmp_path):
@@ -94,6 +112,10 @@ def test_its_jobs_gate_a_fresh_clone(tools, packages, prefix, tmp_path):
     results = json.loads((clone / "build/new.json").read_text())
     assert {(case["suite"], case["checked"]) for case in results["results"]} == {("mine", True)}
     assert results["context"]["versions"]["project_commit"] == slow
+    committed = tools.run("git", "-C", clone, "log", "-1", "--format=%cI").stdout.strip()
+    assert results["context"]["commit_date"] == committed
+
+    check_nightly_jobs(tools, runner, origin, summary)
 
     artifacts = runner.gitlab(fast, code=1, GPUBENCH_DEVICE="host")
     assert ElementTree.parse(clone / artifacts["reports"]["junit"]).find(".//failure") is not None
