@@ -9,6 +9,7 @@ import sys
 import time
 from pathlib import Path
 
+TAG = "@gpubench "
 script = json.loads(Path(sys.argv[1]).read_text())
 CASES = [
     {"id": f"s/{name}[]", "suite": "s", "benchmark": name, "params": {}, "status": "ok"}
@@ -35,8 +36,8 @@ def result_of(case):
     }
 
 
-for line in filter(str.strip, sys.stdin):
-    request = json.loads(line)
+for line in sys.stdin:
+    request = json.loads(line.removeprefix(TAG))
     reply = {"context": {"devices": [{"backend": "cuda", "name": "scripted", "index": 0}]}}
     reply["cases"] = [result_of(request["blank"])] if request["verb"] == "run" else CASES
-    print(json.dumps(reply), flush=True)
+    print(TAG + json.dumps(reply), flush=True)

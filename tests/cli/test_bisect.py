@@ -113,7 +113,7 @@ def test_it_follows_a_metric_into_a_merged_branch(gpubench):
     [
         ([1000, 1020, 1000], [], 1, "do not differ"),
         ([1000, 1020], ["--threshold", "3"], 1, "do not differ"),
-        ([1000, 1002, 1004, 1006, 1008], [], 1, "not confirmed"),
+        ([1000, 1013, 1027, 1040], ["--threshold", "3"], 1, "not confirmed"),
         ([1000, 1040, 1100], [], 0, "Other commits hold the rest"),
     ],
 )

@@ -23,9 +23,13 @@ class ChangeFinder {
     segments() = with_drifts(values_, deviation_, best_levels(values_, deviation_));
     split_off_first_value();
     split_off_last_values();
+    std::vector<Range> ranges{{}};
+    for (std::size_t i = 1; i < segments().size(); ++i) {
+      ranges.push_back(place_boundary(segments()[i - 1], segments()[i]));
+    }
     for (std::size_t i = 0; i < segments().size(); ++i) {
       if (i > 0 && !is_joined(i)) {
-        add_step(i);
+        add_step(i, ranges[i]);
       }
       if (segments()[i].slope != 0) {
         add_drift(i);
@@ -38,6 +42,11 @@ class ChangeFinder {
   }
 
  private:
+  struct Range {
+    std::size_t earliest;
+    std::size_t latest;
+  };
+
   std::vector<Segment>& segments() { return fit_.segments; }
 
   bool stands_apart(std::size_t index, const Segment& line) const {
@@ -137,15 +146,10 @@ class ChangeFinder {
     return is_usual;
   }
 
-  // Tries each place for the step. It moves to their median by likelihood, and its range holds
-  // those that cost little more than the best.
-  void add_step(std::size_t segment) {
+  // Tries each place for the boundary, and moves it to their median by likelihood. Returns the
+  // range of those that cost little more than the best.
+  Range place_boundary(Segment& before, Segment& after) const {
     constexpr double plausible_cost = 8;
-    Segment& before = segments()[segment - 1];
-    Segment& after = segments()[segment];
-    if (is_flip(before.last(), after.first, after.begin)) {
-      return;
-    }
     const std::size_t first_place = before.begin + 1;
     std::vector<double> costs{0};
     for (std::size_t i = first_place; i + 2 < after.end || i < after.begin; ++i) {
@@ -166,8 +170,16 @@ class ChangeFinder {
                                         summed_likelihoods.begin()];
     after.first = after.at(place);
     after.begin = before.end = place;
-    fit_.changes.push_back({ChangeKind::step, segment, plausible.front(), plausible.back(),
-                            before.last(), after.first});
+    return {plausible.front(), plausible.back()};
+  }
+
+  void add_step(std::size_t segment, Range range) {
+    const double before = segments()[segment - 1].last();
+    const Segment& after = segments()[segment];
+    if (!is_flip(before, after.first, after.begin)) {
+      fit_.changes.push_back(
+          {ChangeKind::step, segment, range.earliest, range.latest, before, after.first});
+    }
   }
 
   void add_drift(std::size_t segment) {
