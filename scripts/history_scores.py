@@ -114,9 +114,9 @@ def score(program: str, name: str, seeds: range, cases: int = 595, nights: int =
 
 
 def cost_at(program: str, nights: int) -> Cost:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as pages:
         write_nights(folder, 1000, nights, FLEETS["pool"], 0)
-        command = [program, "history", folder, "--threshold", "100", "--html", "/dev/null"]
+        command = [program, "history", folder, "--threshold", "100", "--html", f"{pages}/page"]
         cost = sorted(cost_of(command) for _ in range(3))[1]
     print(f"1,000 series of {nights} nights: {cost.seconds:.2f} s, peak {cost.peak_mib:.0f} MiB")
     return cost

@@ -72,6 +72,12 @@ def test_the_flips_of_two_modes_are_no_steps_but_a_lasting_one_is(gpubench):
     assert "two levels" in answer["notes"][0]
 
 
+def test_outliers_at_a_steps_level_do_not_make_it_a_mode(gpubench):
+    stalls = [1050 if night % 30 == 10 else 1000 for night in range(150)]
+    write_times(stalls + [1050] * 2, [1050] * 22 + stalls[20:])
+    assert found(history(gpubench, code=1)) == [("step", 150, 5), ("step", 22, -5)]
+
+
 def test_a_range_holds_the_step_where_an_outlier_hides_its_run(gpubench):
     write_times(step(30, 0, 0) + [1500] + [1050] * 30)
     [change] = history(gpubench)["changes"]

@@ -89,10 +89,12 @@ class CauseFinder {
     const auto& old_facts = facts_of_file_[change.good().observation.file];
     std::vector<Difference> differences;
     for (const auto& [what, value] : facts_of_file_[change.bad().observation.file]) {
-      if (!old_facts.contains(what) || old_facts.at(what) == value) {
+      const bool names_card = what == "card" || what == "host";
+      if (!old_facts.contains(what) || old_facts.at(what) == value ||
+          (names_card && point.kind == ChangeKind::drift)) {
         continue;
       }
-      const std::size_t begin = what == "card" || what == "host" ? 0 : level_begin;
+      const std::size_t begin = names_card ? 0 : level_begin;
       const auto before = values_of_fact(what, points.subspan(begin, point.earliest - begin));
       const auto after =
           values_of_fact(what, points.subspan(point.latest, level_end - point.latest));

@@ -14,6 +14,9 @@ namespace {
 // A value this many deviations from its line is not noise.
 constexpr double apart_deviations = 4;
 
+// A value this close to one of two modes belongs to it.
+constexpr double mode_deviations = 2;
+
 class ChangeFinder {
  public:
   ChangeFinder(std::span<const double> values, double deviation, double large)
@@ -45,6 +48,12 @@ class ChangeFinder {
   struct Range {
     std::size_t earliest;
     std::size_t latest;
+  };
+
+  struct Stay {
+    bool is_at_new_level;
+    std::size_t last;
+    std::size_t length;
   };
 
   std::vector<Segment>& segments() { return fit_.segments; }
@@ -105,24 +114,12 @@ class ChangeFinder {
            std::abs(after.first - before.at(after.begin)) < capped_deviations * deviation_;
   }
 
-  // Whether the series often goes back and forth between these two levels, and the stays on either
-  // side of `index` are not far longer than the others.
-  bool is_flip(double from, double to, std::size_t index) {
-    constexpr double band_deviations = 2;
-    constexpr std::size_t min_stays = 9;
-    constexpr std::size_t far_longer = 3;
-    if (std::abs(to - from) < 3 * band_deviations * deviation_) {
-      return false;  // noise alone goes from one to the other
-    }
-    struct Stay {
-      bool is_at_new_level;
-      std::size_t last;
-      std::size_t length;
-    };
+  // The series' stays at either of two levels, in turn. Other values are passed over.
+  std::vector<Stay> stays_at(double old_level, double new_level) const {
     std::vector<Stay> stays;
     for (std::size_t i = 0; i < values_.size(); ++i) {
-      const bool is_new = std::abs(values_[i] - to) < band_deviations * deviation_;
-      if (is_new || std::abs(values_[i] - from) < band_deviations * deviation_) {
+      const bool is_new = std::abs(values_[i] - new_level) < mode_deviations * deviation_;
+      if (is_new || std::abs(values_[i] - old_level) < mode_deviations * deviation_) {
         if (stays.empty() || stays.back().is_at_new_level != is_new) {
           stays.push_back({is_new, i, 0});
         }
@@ -130,18 +127,35 @@ class ChangeFinder {
         ++stays.back().length;
       }
     }
+    return stays;
+  }
+
+  // Whether the series often goes back and forth between these two levels, and the stay that begins
+  // at `index` is not far longer than the others.
+  bool is_flip(double from, double to, std::size_t index) {
+    constexpr std::size_t min_stays = 9;
+    constexpr std::size_t far_longer = 3;
+    constexpr double min_share = 0.05;  // outliers alone may hit a level now and then
+    if (std::abs(to - from) < 3 * mode_deviations * deviation_) {
+      return false;  // noise alone goes from one to the other
+    }
+    std::vector<Stay> others = stays_at(from, to);
     const auto entered = std::ranges::find_if(
-        stays, [&](const Stay& stay) { return stay.is_at_new_level && stay.last >= index; });
-    if (stays.size() < min_stays || entered == stays.end()) {
+        others, [&](const Stay& stay) { return stay.is_at_new_level && stay.last >= index; });
+    if (others.size() < min_stays || entered == others.end()) {
       return false;
     }
-    std::size_t longest_other = 0;
-    for (const Stay& stay : stays) {
-      if (stay.is_at_new_level && &stay != &*entered) {
-        longest_other = std::max(longest_other, stay.length);
-      }
+    const std::size_t length = entered->length;
+    others.erase(entered == others.begin() ? entered : entered - 1, entered + 1);
+    std::size_t longest = 0;
+    double at_new = 0;
+    double at_old = 0;
+    for (const Stay& stay : others) {
+      longest = std::max(longest, stay.is_at_new_level ? stay.length : 0);
+      (stay.is_at_new_level ? at_new : at_old) += static_cast<double>(stay.length);
     }
-    const bool is_usual = entered->length <= far_longer * longest_other;
+    const bool is_usual =
+        length <= far_longer * longest && std::min(at_new, at_old) >= min_share * (at_new + at_old);
     fit_.has_two_modes = fit_.has_two_modes || is_usual;
     return is_usual;
   }
@@ -150,11 +164,14 @@ class ChangeFinder {
   // range of those that cost little more than the best.
   Range place_boundary(Segment& before, Segment& after) const {
     constexpr double plausible_cost = 8;
+    // With twice the usual cap: a value that fits one side is hardly an outlier of the other.
+    const auto cost = [&](std::size_t i, const Segment& line) {
+      return 2 * capped_cost(values_[i] - line.at(i), std::numbers::sqrt2 * deviation_);
+    };
     const std::size_t first_place = before.begin + 1;
     std::vector<double> costs{0};
     for (std::size_t i = first_place; i + 2 < after.end || i < after.begin; ++i) {
-      costs.push_back(costs.back() + capped_cost(values_[i] - before.at(i), deviation_) -
-                      capped_cost(values_[i] - after.at(i), deviation_));
+      costs.push_back(costs.back() + cost(i, before) - cost(i, after));
     }
     const double least = std::ranges::min(costs);
     std::vector<std::size_t> plausible;

@@ -67,7 +67,7 @@ std::vector<std::string> also_changed_lines(const ChangeGroup& group) {
   std::vector<std::string> lines;
   for (const Difference& difference : group.front().also_changed) {
     lines.push_back(difference_line(difference) +
-                    (difference.what == "card" && group.front().point.kind == ChangeKind::step
+                    (difference.what == "card"
                          ? " (a new card cannot be told from a step; bisect measures on one)"
                          : ""));
   }
@@ -122,11 +122,11 @@ std::string history_outcome_line(const History& history) {
   }
   const HistoryOptions& options = history.options;
   return fmt::format(
-      "{}: {} ({} series, {} runs ordered by {}; threshold {}%{}, last {} runs)",
+      "{}: {} ({} series, {} run{} ordered by {}; threshold {}%{}, last {} runs)",
       history.exit_code() == ExitCode::done ? "PASS" : "FAIL",
       counts.empty() ? "no change" : fmt::to_string(fmt::join(counts, ", ")),
       std::ranges::count_if(history.series, [](auto& series) { return series.example != nullptr; }),
-      history.order.runs.size(),
+      history.order.runs.size(), history.order.runs.size() == 1 ? "" : "s",
       names_of(OrderedBy{}).at(static_cast<std::size_t>(history.order.basis)),
       options.compare.threshold_percent,
       options.compare.pattern_thresholds.empty() ? "" : " or by pattern", options.recent_runs);
