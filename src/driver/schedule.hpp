@@ -1,5 +1,5 @@
 // A schedule decides, from the results so far, which cases run next and in which build's worker.
-// Plain runs, --baseline and --against are three schedules under one loop.
+// Plain runs, --baseline and --against are three schedules under one loop; bisect uses the last.
 #pragma once
 
 #include <optional>
