@@ -52,6 +52,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 sees overlapping copies in std::string's own code (its bug 105329).
   target_compile_options(gpubench_own INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # It blames each caller of std::stable_sort for a deprecated call within libstdc++ 12.
+  target_compile_options(gpubench_own INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-deprecated-declarations>")
+endif()
 list(JOIN warnings "," nvcc_warnings)
 target_compile_options(gpubench_own INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX,HIP>:${warnings}>"

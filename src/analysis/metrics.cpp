@@ -123,8 +123,8 @@ std::vector<MetricChange> metric_changes(const Entries& base, const Entries& nex
     MetricChange& change =
         changes.emplace_back(MetricChange{name, counter.unit, median_of(before), median_of(after)});
     const bool has_same_unit =
-        std::ranges::all_of(base, [&, &name = name, &unit = counter.unit](auto* result) {
-          return !result->counters.contains(name) || result->counters.at(name).unit == unit;
+        std::ranges::all_of(base, [&key = name, &unit = counter.unit](auto* result) {
+          return !result->counters.contains(key) || result->counters.at(key).unit == unit;
         });
     change.is_judged = has_direction && has_same_unit && !is_tail(name, counter.unit) &&
                        !follows_time(change, is_higher_better, time_ratio);

@@ -20,7 +20,7 @@ class DeviceGuard {
   ~DeviceGuard();
 
  private:
-  int previous_ = no_gpu;  // if another GPU was current
+  [[maybe_unused]] int previous_ = no_gpu;  // if another GPU was current
 };
 
 // Lets the current GPU reach another's memory while the result lives. Null if it cannot.

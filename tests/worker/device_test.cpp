@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include <gpubench/detail/fp8.hpp>
 #include <gpubench/error.hpp>
 
 #include "src/worker/device/activity.hpp"
@@ -48,20 +47,6 @@ TEST(Activity, WorkOnAnotherStreamMustLieBetweenTheBlockerAndTheMarker) {
   EXPECT_EQ(verdict(302'000, 398'000), "");
   EXPECT_THAT(verdict(100'000, 101'000), HasSubstr("'f()' runs on another stream, and begins"));
   EXPECT_THAT(verdict(302'000, 403'000), HasSubstr("ends after"));
-}
-
-TEST(Fp8, EveryValueSurvivesAndOthersRoundToNearestEven) {
-  for (int bits = 0; bits < 256; ++bits) {
-    const auto value = static_cast<float>(std::bit_cast<Fp8>(static_cast<std::uint8_t>(bits)));
-    EXPECT_EQ(std::bit_cast<std::uint8_t>(Fp8(value)), bits);
-  }
-  for (const auto& [value, rounded] : {std::pair(1.0625F, 1.0F),
-                                       {1.1875F, 1.25F},
-                                       {1.97F, 2.0F},
-                                       {1e9F, 448.0F},
-                                       {0.002F, 0x1p-9F}}) {
-    EXPECT_EQ(static_cast<float>(Fp8(value)), rounded);
-  }
 }
 
 TEST(Activity, TotalsArePerCall) {

@@ -1,5 +1,6 @@
 #include "src/worker/case/buffers.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <link.h>
 
@@ -17,12 +18,12 @@ constexpr std::int64_t max_band_bytes = 256 << 10;
 
 // compute-sanitizer and ASan report every access outside an allocation, which bands would hide.
 bool runs_under_sanitizer() {
-  const auto is_sanitizer = [](dl_phdr_info* library, std::size_t, void*) -> int {
-    const std::string_view path = library->dlpi_name;
-    return path.find("libsanitizer-collection") != std::string_view::npos ||
-           path.find("libasan") != std::string_view::npos;
+  const auto is_compute_sanitizer = [](dl_phdr_info* library, std::size_t, void*) -> int {
+    return std::string_view(library->dlpi_name).find("libsanitizer-collection") !=
+           std::string_view::npos;
   };
-  static const bool found = dl_iterate_phdr(is_sanitizer, nullptr) != 0;
+  static const bool found = dl_iterate_phdr(is_compute_sanitizer, nullptr) != 0 ||
+                            dlsym(RTLD_DEFAULT, "__asan_init") != nullptr;
   return found;
 }
 

@@ -13,7 +13,7 @@ namespace gpubench {
 namespace {
 
 // Long enough that reading the sensors between batches costs little.
-constexpr double batch_s = 0.005;
+constexpr double batch_length_s = 0.005;
 constexpr double default_noise_percent = 1;
 constexpr double max_warmup_s = 1;
 constexpr double progress_period_s = 0.1;
@@ -61,7 +61,7 @@ class Sampler {
 
   std::vector<double> take_batch(std::int64_t first_number, std::int64_t max_count) {
     std::vector<double> batch;
-    const double end_s = setup_.clock.now_s() + batch_s;
+    const double end_s = setup_.clock.now_s() + batch_length_s;
     do {
       batch.push_back(accepted_sample(setup_.timer.sample_us(first_number + std::ssize(batch))));
     } while (std::ssize(batch) < max_count && setup_.clock.now_s() < end_s);

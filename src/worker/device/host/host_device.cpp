@@ -44,7 +44,8 @@ class HostDevice final : public Device {
   void evict() override {
     if (!eviction_buffer_) {
       eviction_buffer_ = allocate(place(), eviction_bytes_, 1);
-      streaming::host_write(eviction_buffer_.get(), 1, eviction_bytes_);
+      // A word that is no address, which LeakSanitizer would have to follow.
+      streaming::host_write(eviction_buffer_.get(), ~0U, eviction_bytes_);
     }
     streaming::host_read(eviction_buffer_.get(), eviction_bytes_);
   }

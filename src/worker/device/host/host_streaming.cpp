@@ -1,8 +1,6 @@
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cstring>
-#include <numeric>
 
 #include <gpubench/detail/host_threads.hpp>
 #include <gpubench/detail/streaming.hpp>
@@ -10,9 +8,10 @@
 namespace gpubench::streaming {
 namespace {
 
-// A cache line. Loops over it have a fixed length, which lets the compiler vectorise them.
-using Line = std::array<std::uint32_t, 16>;
-constexpr std::int64_t line_bytes = sizeof(Line);
+// Four words, which every CPU moves with one instruction.
+using Words [[gnu::vector_size(16)]] = std::uint32_t;
+constexpr std::int64_t words_bytes = sizeof(Words);
+constexpr std::int64_t line_bytes = 64;
 
 // Calls visit(offset, bytes) on parts that start at multiples of a line.
 void split_bytes(std::int64_t bytes, const auto& visit) {
@@ -31,32 +30,33 @@ void host_copy(void* to, const void* from, std::int64_t bytes) {
 }
 
 void host_write(void* to, std::uint32_t word, std::int64_t bytes) {
-  Line line;
-  line.fill(word);
-  split_bytes(bytes, [&, line](std::int64_t offset, std::int64_t length) {
-    char* next = static_cast<char*>(to) + offset;
-    for (; length >= line_bytes; length -= line_bytes, next += line_bytes) {
-      std::memcpy(next, line.data(), line_bytes);
+  split_bytes(bytes, [&](std::int64_t offset, std::int64_t length) {
+    const Words words{word, word, word, word};
+    char* const part = static_cast<char*>(to) + offset;
+    const std::int64_t whole = length / words_bytes * words_bytes;
+#pragma GCC unroll 4
+    for (std::int64_t at = 0; at < whole; at += words_bytes) {
+      std::memcpy(part + at, &words, words_bytes);
     }
-    std::memcpy(next, line.data(), length);
+    std::memcpy(part + whole, &words, length - whole);
   });
 }
 
 std::uint32_t host_read(const void* from, std::int64_t bytes) {
   std::atomic<std::uint32_t> total = 0;
   split_bytes(bytes, [&](std::int64_t offset, std::int64_t length) {
-    const char* next = static_cast<const char*>(from) + offset;
-    const std::int64_t whole = length / line_bytes * line_bytes;
-    Line sums{};
-    std::memcpy(sums.data(), next + whole, length - whole);
-    for (const char* end = next + whole; next < end; next += line_bytes) {
-      Line line;
-      std::memcpy(line.data(), next, line_bytes);
-      for (std::size_t i = 0; i < line.size(); ++i) {
-        sums[i] += line[i];
-      }
+    const char* const part = static_cast<const char*>(from) + offset;
+    const std::int64_t whole = length / words_bytes * words_bytes;
+    Words last{};
+    std::memcpy(&last, part + whole, length - whole);
+    Words sums = last;
+#pragma GCC unroll 4
+    for (std::int64_t at = 0; at < whole; at += words_bytes) {
+      Words words;
+      std::memcpy(&words, part + at, words_bytes);
+      sums += words;
     }
-    total += std::accumulate(sums.begin(), sums.end(), 0U);
+    total += sums[0] + sums[1] + sums[2] + sums[3];
   });
   return total;
 }
