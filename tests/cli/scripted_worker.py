@@ -1,6 +1,6 @@
 """A worker whose times come from the JSON file that it is given, for the tests of bisect.
 
-The file holds `us`, and may hold `noise`, the share of `outliers`, `spills`, and what to get `wrong`.
+The file holds `us`, and may hold `noise`, the share of `outliers`, `spills`, and what is `wrong`.
 """
 
 import json

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import threading
+import time
 import zipfile
 from pathlib import Path
 
@@ -199,8 +200,14 @@ def test_retries_are_counted_and_a_broken_read_goes_on_where_it_was(gpubench, se
     server.fail(lambda request: request.command == "PUT", answer(500, "InternalError"), 2)
     workload = in_s3(gpubench, "cosmoflow", dataset__record_length=1e6)
     assert "with 2 retries" in workload.datagen().stdout
-    faults = [answer(503, "SlowDown"), answer(502, ""), answer(400, "RequestTimeout"), break_off]
-    for fault in faults:
+
+    def break_off_later(request):
+        """Bytes that arrive together with the break are asked for again."""
+        break_off(request)
+        time.sleep(1)
+
+    faults = [answer(503, "SlowDown"), answer(502, ""), answer(400, "RequestTimeout")]
+    for fault in [*faults, break_off_later]:
         server.fail(is_read, fault, 1)
     assert "with 4 retries" in workload.run().stdout
     assert stored_case()["counters"]["retries"]["value"] == 4

@@ -14,7 +14,12 @@ OPTIONS = [
     "pooling=sum,mean,none weighted=no,yes tables=2 dim=24 lengths=uniform bag=0",
     "optimizer=sgd,adagrad,rowwise_adagrad rounding=nearest,stochastic weights=f16,bf16,f32 dim=36",
     "index=i32 bounds=check ids=power hitters=0.3+0.1 reuse=0.5 tables=3",
-    "rows=1,2,50 alpha=1 batch=1,700 bag=1,150 dim=8,512 weights=f32",
+    "rows=1,2,50 alpha=1 batch=1,700 bag=1,150 dim=8 weights=f32",
+    "rows=1,2,50 alpha=1 batch=1,700 bag=1 dim=512 weights=f32",
+    "rows=1,2,50 alpha=1 batch=1 bag=150 dim=512 weights=f32",
+    pytest.param(
+        "rows=1,2,50 alpha=1 batch=700 bag=150 dim=512 weights=f32", marks=pytest.mark.bulk
+    ),
     "bag=0 dim=8 pooling=sum,none",
     "rows=3 alpha=1 batch=3 bag=200,5000 dim=8 weights=f32,f16 output=f32 pooling=sum,mean",
     "rows=300000 batch=50 alpha=1 dim=4 placement=device,host",

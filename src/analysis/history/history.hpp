@@ -62,7 +62,7 @@ struct Unconfirmed {
 // Changes point to series, and those to cases, so it can be moved but not copied.
 struct History {
   History() = default;
-  History(History&&) = default;
+  History(History&&) noexcept = default;
 
   HistoryOptions options;
   SeriesSet inputs;  // without its series

@@ -40,6 +40,7 @@ class SeriesFitter {
   // ceilings, as from a driver, is not taken out of the cases.
   void learn_ceilings(const Series& ceiling) {
     std::vector<double> values;
+    values.reserve(ceiling.observations.size());
     for (const Observation& seen : ceiling.observations) {
       values.push_back(std::log(seen.value));
     }
