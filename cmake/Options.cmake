@@ -63,10 +63,6 @@ target_compile_options(gpubench_own INTERFACE
 
 if(GPUBENCH_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-    # These check every use of a pointer, and their messages would slow each start of the program.
-    list(APPEND sanitizers -fsanitize-trap=null,alignment,pointer-overflow)
-  endif()
   target_compile_options(gpubench_headers INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers}>")
   target_link_options(gpubench_headers INTERFACE ${sanitizers})
 endif()
