@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include <gpubench/console.hpp>
 #include <gpubench/detail/text.hpp>
 #include <gpubench/registration.hpp>
 
@@ -14,6 +15,7 @@
 #include "suites/storage/reporting.hpp"
 #include "suites/storage/s3_settings.hpp"
 #include "suites/storage/training_checkpoint.hpp"
+#include "suites/storage/validity.hpp"
 #include "suites/storage/workloads.hpp"
 
 namespace gpubench::storage {
@@ -25,14 +27,16 @@ void measure(Case& c, Config& config, const Dataset& dataset, Progress& progress
   measure_training(c, config, dataset.warnings, [&](std::optional<std::int64_t> epochs) {
     config.epochs = epochs.value_or(config.epochs);
     prepare_checkpoint(config, progress);
-    return train(
-        {.config = config,
-         .dataset = dataset,
-         .ranks = Ranks::alone(),
-         .progress = progress,
-         .accelerators = c.integer("accelerators"),
-         .cache = page_cache_use(config, {is_direct, !is_direct && c.text("cache") == "cold"}),
-         .max_epoch_s = max_epoch_s});
+    const Training training{
+        .config = config,
+        .dataset = dataset,
+        .ranks = Ranks::alone(),
+        .progress = progress,
+        .accelerators = c.integer("accelerators"),
+        .cache = page_cache_use(config, {is_direct, !is_direct && c.text("cache") == "cold"}),
+        .max_epoch_s = max_epoch_s};
+    warn_of_broken_rules(training);
+    return train(training);
   });
 }
 
@@ -123,6 +127,14 @@ Point params_of(const Training& training) {
           {"settings", settings.empty() ? "stock" : fmt::to_string(fmt::join(settings, ";"))},
           {"hosts", training.ranks.count()},
           {"cache", training.cache.is_direct || training.cache.evicts ? "cold" : "hot"}};
+}
+
+void warn_of_broken_rules(const Training& training) {
+  for (const std::string& rule : broken_rules(training.config, begin_record(training))) {
+    if (training.ranks.is_first()) {
+      print_note("warning: the run will not be valid: " + rule);
+    }
+  }
 }
 
 Values case_categories() {

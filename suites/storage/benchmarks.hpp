@@ -7,6 +7,9 @@
 
 namespace gpubench::storage {
 
+// For use before the run, which may take hours. Every rank calls it.
+void warn_of_broken_rules(const Training& training);
+
 // The parameters of the case that would repeat this run.
 Point params_of(const Training& training);
 

@@ -20,7 +20,7 @@ struct Leftover {
 
   Kind kind;
   std::string path;
-  std::string upload_id{};
+  std::string upload_id{};  // an upload without one stands for all uploads to that path
 
   auto operator<=>(const Leftover&) const = default;
 };
@@ -37,8 +37,7 @@ class Cleanup {
   Cleanup(const Cleanup&) = delete;
   ~Cleanup();  // waits for the removal
 
-  // The first of these starts the process. They throw MachineError if that fails, or has ended.
-  void start();
+  // The first add() starts the process. They throw MachineError if that fails, or has ended.
   void add(const Leftover& leftover);
   void forget(const Leftover& leftover);
   void keep_files();
@@ -50,6 +49,7 @@ class Cleanup {
   bool finish(Progress& progress);
 
  private:
+  void start();
   void send_bytes(std::string_view bytes);
   void send(CleanupOrder order, const Leftover& leftover = {Leftover::Kind::file, ""});
 

@@ -82,7 +82,7 @@ fs::path results_folder_of(const Arguments& arguments) {
   if (is_s3(typed)) {
     throw UsageError("--results-dir must be a folder of this host; only data may lie in S3");
   }
-  return home_expanded(typed);
+  return location_of(typed);
 }
 
 std::vector<std::string> hosts_of(const Arguments& arguments, std::int64_t work_items) {

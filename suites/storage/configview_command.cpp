@@ -3,6 +3,7 @@
 #include <gpubench/console.hpp>
 
 #include "suites/storage/commands.hpp"
+#include "suites/storage/location.hpp"
 #include "suites/storage/overrides.hpp"
 #include "suites/storage/workloads.hpp"
 #include "suites/storage/yaml.hpp"
@@ -17,6 +18,9 @@ ExitCode configview(const Arguments& arguments) {
     auto [key, value] = split_override(param.text());
     std::ranges::transform(key, key.begin(),
                            [](unsigned char letter) { return std::tolower(letter); });
+    if (key == "dataset.data_folder" || key == "storage.storage_root") {
+      location_of(value);  // refuses one that holds a key, which would be printed
+    }
     settings.set(v1_key(key), value);
   }
   print_output(workload_yaml(settings, rules_for(accelerator)));

@@ -49,12 +49,16 @@ fs::path location_of(const std::string& typed, const fs::path& base) {
   if (is_s3(location)) {
     return s3_location(location);
   }
-  // Or a mistyped scheme would make a folder of that name, and measure the local disk.
-  if (const std::size_t colon = typed.find(":/");
-      colon < typed.find('/') &&
-      (typed.substr(colon).starts_with("://") || same_name(typed.substr(0, colon), "s3"))) {
+  // Each of these would make a folder on the local disk, and measure that.
+  if (is_s3(base)) {
+    throw UsageError("'" + typed + "' must be relative, to lie under " + base.string());
+  }
+  const std::size_t end = std::min(typed.find_first_of(":/"), typed.size());
+  if (const std::string rest = typed.substr(end);
+      rest.starts_with("://") || (same_name(typed.substr(0, end), "s3") &&
+                                  (rest.starts_with(':') || rest.starts_with("//")))) {
     throw UsageError("a location is a folder or s3://bucket/prefix, and this one begins with '" +
-                     typed.substr(0, typed.find_first_not_of('/', colon + 1)) + "'");
+                     typed.substr(0, typed.find_first_not_of(":/", end)) + "'");
   }
   return location.has_filename() ? location : location.parent_path();
 }

@@ -153,6 +153,16 @@ Run read_run(const fs::path& path) {
   return run;
 }
 
+void refuse_checkpoint_summary(const fs::path& path) {
+  const Json summary = Json::parse(read_text(path), nullptr, false);
+  if (summary.contains("/metric/checkpoint_size_GB"_json_pointer) &&
+      !summary.contains("/metric/train_au_meet_expectation"_json_pointer)) {
+    throw UsageError(fmt::format(
+        "{}: a checkpoint's one run is its whole result; 'gpubench report' shows that folder",
+        path.string()));
+  }
+}
+
 std::vector<Run> read_runs(const fs::path& folder) {
   std::vector<fs::path> paths;
   std::error_code error;
@@ -163,6 +173,7 @@ std::vector<Run> read_runs(const fs::path& folder) {
     if (entry->path().filename() != summary_name) {
       continue;
     }
+    refuse_checkpoint_summary(entry->path());
     if (entry.depth() != 1) {
       throw UsageError(fmt::format("{}: each run's summary must be at {}", entry->path().string(),
                                    (folder / "RUN" / summary_name).string()));

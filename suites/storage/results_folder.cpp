@@ -95,6 +95,9 @@ OrderedJson summary_of(const FinishedRun& run) {
                         {"valid", run.metrics.problems.empty()},
                         {"problems", run.metrics.problems},
                         {"warnings", run.warnings}}}};
+  if (is_s3(run.config.root)) {
+    summary["gpubench"]["setup"]["storage"] = "s3";
+  }
   for (const HostFacts& host : run.hosts) {
     summary["host_cpu_count"].push_back(host.processors);
     summary["host_memory_GB"].push_back(host.memory_gib());

@@ -42,10 +42,7 @@ class RunCommand {
           print_output(fmt::format("Most accelerators that pass, of up to {}: {}\n", search_limit(),
                                    metrics.passes() ? accelerators_ : 0));
         }
-        if (is_warm_up(run)) {
-          print_output("The first run is a warm-up, which the report leaves out\n");
-        }
-        report(folder_of_run(run), record, metrics);
+        report(run, record, metrics);
       }
       is_searching = false;
     }
@@ -76,19 +73,8 @@ class RunCommand {
       dataset_.emplace(find_dataset(config_, *store_, progress_));
     }
     hosts_ = gather_host_facts(ranks_);
-    if (!arguments_.has("--search")) {
-      warn_of_broken_rules();
-    }
-  }
-
-  // Now, since the run may take hours.
-  void warn_of_broken_rules() {
-    const RunRecord planned = begin_record(training(config_, accelerators_));
-    for (const std::string& rule : broken_rules(config_, planned)) {
-      if (ranks_.is_first()) {
-        print_note("warning: the run will not be valid: " + rule);
-      }
-    }
+    warn_of_broken_rules(
+        training(config_, arguments_.has("--search") ? search_step() : accelerators_));
   }
 
   // It only has to be valid.
@@ -158,7 +144,8 @@ class RunCommand {
   }
 
   // The console comes first, so that a full disk does not cost the figures.
-  void report(const fs::path& folder, const RunRecord& record, const Metrics& metrics) {
+  void report(std::int64_t number, const RunRecord& record, const Metrics& metrics) {
+    const fs::path folder = folder_of_run(number);
     FinishedRun run{
         config_,           hosts_, record, metrics, params_of(training(config_, accelerators_)),
         dataset_->warnings};
@@ -167,6 +154,10 @@ class RunCommand {
     }
     print_output(summary_text(run));
     write_results_folder(folder, run);
+    if (is_warm_up(number)) {
+      print_output("This first run is a warm-up, which reports and comparisons leave out\n");
+      return;
+    }
     save_result(folder / result_among_others, arguments_, "storage/" + config_.model, run.params,
                 [&](Case& c) {
                   measure_training(c, config_, dataset_->warnings,

@@ -171,7 +171,8 @@ bool S3Call::judge_response() {
              is_one_of(code, {"RequestTimeout", "InternalError", "ServiceUnavailable"})) {
     pause_or_give_up(Setback::transient, "it has failed (" + answer + ")");
   } else if (const auto remedy = remedy_for(status, code, http_->header("x-amz-bucket-region"))) {
-    throw UsageError(message(settings.without_secrets(*remedy) + " (" + answer + ")"));
+    throw UsageError(
+        message(settings.without_secrets(*remedy) + " (" + request_.method + ": " + answer + ")"));
   } else {
     throw MachineError(message("it refused a " + request_.method + " (" + answer + ")"));
   }

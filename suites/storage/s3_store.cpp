@@ -85,7 +85,11 @@ class S3Store final : public Store {
   void require_writable() override {
     const std::string probe = root() / unique_folder_name();
     client_.send({"PUT", probe});
-    remove({Leftover::Kind::file, probe});
+    try {
+      remove({Leftover::Kind::file, probe});
+    } catch (const UsageError& refusal) {
+      throw UsageError(std::string(refusal.what()) + "; that empty object is left");
+    }
   }
 
   std::unique_ptr<Reader> make_reader(std::int64_t /*transfer_bytes*/,
@@ -116,15 +120,29 @@ class S3Store final : public Store {
 
   void remove(const Leftover& leftover) override {
     S3Request request{.method = "DELETE", .path = leftover.path, .may_be_absent = true};
-    if (leftover.kind == Leftover::Kind::upload) {
-      request.query = {{"uploadId", leftover.upload_id}};
-    }
-    if (leftover.kind != Leftover::Kind::folder) {
+    if (leftover.kind == Leftover::Kind::file) {
       client_.send(request);
+    } else if (leftover.kind == Leftover::Kind::upload) {
+      for (const std::string& id : leftover.upload_id.empty() ? open_uploads(leftover.path)
+                                                              : std::vector{leftover.upload_id}) {
+        request.query = {{"uploadId", id}};
+        client_.send(request);
+      }
     }
   }
 
  private:
+  std::vector<std::string> open_uploads(const std::string& path) {
+    const auto [bucket, key] = object_name(path);
+    const S3Response listing =
+        client_.send({"GET", "s3://" + bucket, {{"prefix", key}, {"uploads", ""}}});
+    std::optional<std::vector<std::string>> ids = parse_upload_ids(listing.body, key);
+    if (!ids) {
+      client_.reject_response(path, "no listing of its uploads");
+    }
+    return std::move(*ids);
+  }
+
   ListingPage list_page(Query query) {
     query.emplace_back("list-type", "2");
     const std::string bucket = "s3://" + object_name(root().native()).bucket;

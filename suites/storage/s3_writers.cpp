@@ -26,13 +26,20 @@ class Upload {
     if (!is_multipart()) {
       return;
     }
-    client.store().cleanup().start();
+    // An answer that is lost, or comes after a kill, leaves an upload whose id nobody knows.
+    Cleanup& cleanup = client.store().cleanup();
+    const Leftover unknown = upload_;
+    cleanup.add(unknown);
+    const std::int64_t retries = client.retries();
     const auto id = parse_upload_id(client.send({"POST", upload_.path, {{"uploads", ""}}}).body);
     if (!id) {
       client.reject_response(upload_.path, "no id for a multipart upload");
     }
     upload_.upload_id = *id;
-    client.store().cleanup().add(upload_);
+    cleanup.add(upload_);
+    if (client.retries() == retries) {
+      cleanup.forget(unknown);
+    }
   }
 
   std::int64_t part_bytes() const { return part_bytes_; }

@@ -53,6 +53,19 @@ std::optional<std::string> parse_upload_id(const std::string& xml) {
                        [](const XmlTree& result) { return result.get<std::string>("UploadId"); });
 }
 
+std::optional<std::vector<std::string>> parse_upload_ids(const std::string& xml,
+                                                         const std::string& of_key) {
+  return read_document(xml, "ListMultipartUploadsResult", [&](const XmlTree& result) {
+    std::vector<std::string> ids;
+    for (const auto& [name, entry] : result) {
+      if (name == "Upload" && entry.get<std::string>("Key") == of_key) {
+        ids.push_back(entry.get<std::string>("UploadId"));
+      }
+    }
+    return ids;
+  });
+}
+
 bool is_completed_upload(const std::string& xml) {
   return read_document(xml, "CompleteMultipartUploadResult", [](const XmlTree&) { return true; })
       .has_value();

@@ -29,6 +29,8 @@ struct ListingPage {
 std::optional<S3ErrorBody> parse_error_body(const std::string& xml);
 std::optional<ListingPage> parse_listing(const std::string& xml);
 std::optional<std::string> parse_upload_id(const std::string& xml);
+std::optional<std::vector<std::string>> parse_upload_ids(const std::string& xml,
+                                                         const std::string& of_key);
 bool is_completed_upload(const std::string& xml);
 
 // The body of CompleteMultipartUpload, for parts 1, 2, 3...

@@ -55,6 +55,8 @@ class Request(http.server.BaseHTTPRequestHandler):
 
     def perform(self):
         objects = self.server.objects
+        if not self.key and "uploads" in self.query:
+            return 200, self.listing_of_uploads()
         if not self.key:
             return 200, self.listing()
         if "uploads" in self.query:
@@ -97,6 +99,15 @@ class Request(http.server.BaseHTTPRequestHandler):
         if begin >= end:
             return 416, error_body("InvalidRange"), {}
         return 206, data[begin:end], {"Content-Range": f"bytes {begin}-{end - 1}/{len(data)}"}
+
+    def listing_of_uploads(self):
+        keys = {upload: upload.partition("+")[2][:-1] for upload in self.server.uploads.copy()}
+        entries = "".join(
+            f"<Upload><Key>{escape(key)}</Key><UploadId>{escape(upload)}</UploadId></Upload>"
+            for upload, key in keys.items()
+            if key.startswith(self.query["prefix"])
+        )
+        return f"<ListMultipartUploadsResult>{entries}</ListMultipartUploadsResult>"
 
     def listing(self):
         prefix = self.query["prefix"]

@@ -159,6 +159,12 @@ def test_wrong_bytes_fail_the_run(gpubench, spoil, cause):
         message = process.stderr.read()
     assert process.returncode == 1 and path.name in message and cause in message
     assert stored_case()["status"] == "failed" and not Path("out/summary.json").exists()
+    assert path.name in stored_case()["reason"] and cause in stored_case()["reason"]
+
+
+def test_reportgen_says_that_it_is_not_needed(gpubench):
+    gpubench(f"{SMALL} -r out", code=None)
+    assert "'gpubench report' shows" in gpubench("storage reportgen -r out", code=2).stderr
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ from scripted_s3 import (
     lose_response,
     stall,
 )
-from storage_samples import Workload, data_files, read_json, stored_case
+from storage_samples import Workload, data_files, read_json, require_a_disk, stored_case
 
 # One rank, whose larger file has two parts.
 CHECKPOINT = "storage checkpoint -m 8b -n 1 --scale 2500 --checkpoints 1 --pause 0 -f s3://bench/ck"
@@ -273,6 +273,24 @@ def test_a_failed_upload_is_aborted_and_others_uploads_stay(gpubench, server):
     assert list(server.uploads) == ["someone's"] and not server.objects
 
 
+def test_an_upload_whose_id_was_lost_is_aborted(gpubench, server):
+    def lose_id(request):
+        request.perform()
+        server.uploads[f"id/0+{request.key}.other="] = {}
+        answer(500, "InternalError")(request)
+
+    server.fail(lambda request: request.command == "POST", lose_id, 1)
+    gpubench(CHECKPOINT)
+    assert [upload.endswith(".other=") for upload in server.uploads] == [True]
+
+
+def test_a_probe_that_cannot_be_deleted_is_named(gpubench, server):
+    server.fail(lambda request: request.command == "DELETE", answer(403, "AccessDenied"))
+    message = gpubench(CHECKPOINT, code=2).stderr
+    [key] = server.objects
+    assert key in message and "DELETE: HTTP 403" in message and "object is left" in message
+
+
 def test_what_cannot_be_removed_is_named(gpubench, server):
     refusal = answer(403, "AccessDenied")
     server.fail(lambda request: request.command == "DELETE" and ".pt" in request.key, refusal)
@@ -338,6 +356,8 @@ def test_certificates_are_verified(gpubench, lead_to, name, trusted):
         ("s3://user:hunter2@bench/data", {}, "write s3://bucket/prefix"),
         ("s3://bench/a/../b", {}, "'..'"),
         ("s3:/bench/data", {}, "begins with 's3:/'"),
+        ("s3:bench", {}, "begins with 's3:'"),
+        ("s3//bench/data", {}, "begins with 's3//'"),
         ("gs://bench/data", {}, "begins with 'gs://'"),
         ("s3://bench", {"AWS_SECRET_ACCESS_KEY": " "}, "needs AWS_ACCESS_KEY_ID and AWS_SECRET"),
         ("s3://bench", {"AWS_SESSION_TOKEN": "hunter2\nHost: a"}, "control character"),
@@ -358,5 +378,26 @@ def test_a_bad_location_or_variable_is_refused_at_once(gpubench, server, folder,
     assert not server.log and not list(Path().iterdir())
 
 
+def test_a_folder_under_a_root_in_s3_cannot_lie_on_this_host(gpubench, tmp_path):
+    workload = in_s3(gpubench, folder=tmp_path / "data", storage__storage_root="s3://bench")
+    assert "must be relative" in workload.datagen(code=2).stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_settings_show_no_key(gpubench):
+    words = "storage configview -w retinanet -g b200 -p dataset.data_folder=s3://a:hunter2@bench"
+    done = gpubench(words, code=2)
+    assert "hunter2" not in done.stdout + done.stderr
+
+
+def test_a_report_does_not_mix_s3_and_a_folder(gpubench):
+    require_a_disk()
+    for name, folder, runs in (("s3", "s3://bench/data", 1), ("disk", "data", 5)):
+        generated(gpubench, folder=folder).run(f"-n 1 --direct --runs {runs}", folder=name)
+    Path("s3/run-1").rename("disk/run-0")
+    assert "differ in storage" in gpubench("storage reportgen -r disk", code=2).stderr
+
+
 def test_results_stay_on_this_host(gpubench):
+    assert "begins with 's3:/'" in in_s3(gpubench).run(folder="s3:/bench/out", code=2).stderr
     assert "--results-dir must be" in in_s3(gpubench).run(folder="s3://bench/out", code=2).stderr

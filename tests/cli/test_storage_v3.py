@@ -70,6 +70,10 @@ def test_a_closed_run_names_each_rule_that_it_breaks_before_and_after(gpubench):
         assert done.stderr.count(rule) == 2
     own = read_json("out/summary.json")["gpubench"]
     assert (own["rules"], own["valid"], own["setup"]["io"]) == ("v3.0", False, "direct")
+    case = "run --benchmark retinanet --set category=closed --set folder=data --iters 1"
+    case += " --set settings=dataset.num_files_train=24"
+    for command in (f"storage run {words} -n 1 -r searched --search", case):
+        assert "the run will not be valid" in gpubench(command, code=1).stderr
 
 
 def test_a_cut_off_jpeg_is_named(gpubench):
@@ -94,6 +98,8 @@ def test_six_runs_make_a_report_without_the_first(gpubench):
     workload = Workload(gpubench, "retinanet", 50, **params)
     workload.datagen()
     assert workload.run("-n 1 --runs 6 --direct").stdout.count("warm-up") == 1
+    compared = sorted(path.parent.name for path in Path("out").glob("*/gpubench-results.json"))
+    assert compared == [f"run-{number}" for number in range(2, 7)]
     for path in Path("out").glob("*/summary.json"):  # a busy machine may miss the AU
         path.write_text(path.read_text().replace('"fail"', '"success"'))
     assert "the warm-up, run-1, is left out" in gpubench("storage reportgen -r out").stdout
