@@ -19,10 +19,11 @@ TEST(S3Settings, AQueryIsSortedAndEncoded) {
             "http://127.0.0.1:1/data?prefix=a%2F%C3%A9~&uploads=");
 }
 
-TEST(Location, ARelativeFolderLiesUnderTheRootAndAWholeOneWins) {
+TEST(Location, ARelativeFolderLiesUnderTheRootAndNoneLeavesS3) {
   EXPECT_EQ(location_of("./data/", "s3://bucket").string(), "s3://bucket/data");
   EXPECT_EQ(location_of("s3://other/", "/mnt").string(), "s3://other");
-  EXPECT_EQ(location_of("/data", "s3://bucket").string(), "/data");
+  EXPECT_EQ(location_of("/data", "/mnt").string(), "/data");
+  EXPECT_THROW(location_of("/data", "s3://bucket"), UsageError);
 }
 
 }  // namespace
