@@ -33,9 +33,9 @@ if [[ $("$folder/gpubench" devices) == *"This build: cuda"* ]]; then
     sanitize "$tool" --suite primitives --sweep tuned --set variant=tuned --set n=1,4099,70001
     sanitize "$tool" --suite tbe --set tables=2 --set rows=300 --set dim=3,264 --set batch=40 \
       --set bag=9 --set alpha=1.15 --set requests=2 --set placement=device,cached
-    sanitize "$tool" --suite jacobi --set nx=3,221 --set ny=3,14,77 --set niter=17
+    sanitize "$tool" --suite jacobi --set nx=3,257,6345 --set ny=3,14,77 --set niter=17
     sanitize "$tool" --suite jacobi --set variant=multi_threaded_copy_overlap,multi_threaded_p2p \
-      --set ranks=3 --set nx=221 --set ny=27,78 --set niter=17
+      --set ranks=3 --set nx=257 --set ny=27,78 --set niter=17
   done
   sanitize memcheck --suite primitives --set n=1,4099
 fi

@@ -1,8 +1,8 @@
-// Temporal blocking: several sweeps for one read and one write. A warp walks down a strip of the
+// Temporal blocking: several sweeps for one read and one write. A block walks down a strip of the
 // grid, and keeps the last two rows of every sweep in registers; each row that it reads moves all
 // sweeps on by a row. Cells near a strip's sides lack their neighbours, one more with each sweep,
-// so strips overlap and the outer lanes' results are dropped. For the same reason a walk starts
-// some rows above its own. No warp waits for another.
+// so strips overlap and the outer threads' results are dropped. For the same reason a walk starts
+// some rows above its own. No block waits for another.
 #include <algorithm>
 
 #include <gpubench/gpu/words.hpp>
@@ -13,41 +13,93 @@
 namespace gpubench::jacobi {
 namespace {
 
-constexpr int block_threads = 128;
+constexpr int width = 4;  // cells to a thread
+using Row = Cells<width>;
 
-// Depth sweeps, with Width cells to a lane and Blocks blocks to a multiprocessor. The walk is
-// unrolled by LoadAhead rows, which is also how far ahead it loads. It prefetches into L2 the row
-// that is PrefetchAhead beyond those.
-template <int Depth, int Width, int LoadAhead, int Blocks, int PrefetchAhead>
+// Depth sweeps by blocks of Threads, of which Blocks fit a multiprocessor. The walk is unrolled by
+// LoadAhead rows, which is also how far ahead it loads.
+template <int Depth, int Threads, int LoadAhead, int Blocks>
 struct Config {
   static constexpr int depth = Depth;
-  static constexpr int width = Width;
+  static constexpr int threads = Threads;
   static constexpr int load_ahead = LoadAhead;
   static constexpr int blocks = Blocks;
-  static constexpr int prefetch_ahead = PrefetchAhead;
-  static constexpr int margin = divide_up(Depth, 4) * 4;  // cells dropped at each side
+  static constexpr int margin = Depth;  // cells dropped at each side
+  static constexpr int kept = Threads * width - 2 * margin;
   static constexpr int warm_up_rows = divide_up(2 * Depth, LoadAhead) * LoadAhead;
+  static_assert(Depth % width == 0);
+};
+
+// How threads pass the first and last cell of each sweep's newest row to their neighbours: through
+// shared memory, four sweeps to an instruction. That takes half the instructions of shuffles, and
+// lets a strip be wider than a warp. Two buffers take turns, so one barrier a row is enough.
+template <class C>
+class SideExchange {
+ public:
+  struct Sides {
+    Row left[C::depth / width];
+    Row right[C::depth / width];
+  };
+
+  __device__ void send(const Row (&rows)[C::depth]) {
+    turn_ = C::threads - turn_;
+#pragma unroll
+    for (int group = 0; group < C::depth / width; ++group) {
+      Row firsts;
+      Row lasts;
+#pragma unroll
+      for (int i = 0; i < width; ++i) {
+        firsts.values[i] = rows[group * width + i][0];
+        lasts.values[i] = rows[group * width + i][width - 1];
+      }
+      *cells(group, 0, threadIdx.x) = gpu::same_bits<float4>(firsts);
+      *cells(group, 1, threadIdx.x) = gpu::same_bits<float4>(lasts);
+    }
+  }
+
+  // The block's outer threads get each other's cells, and their results are dropped.
+  __device__ Sides receive() const {
+    __syncthreads();
+    Sides sides;
+#pragma unroll
+    for (int group = 0; group < C::depth / width; ++group) {
+      sides.left[group] = gpu::same_bits<Row>(float4(*cells(group, 1, (threadIdx.x + C::threads - 1) % C::threads)));
+      sides.right[group] = gpu::same_bits<Row>(float4(*cells(group, 0, (threadIdx.x + 1) % C::threads)));
+    }
+    return sides;
+  }
+
+ private:
+  __device__ float4* cells(int group, int side, unsigned thread) const {
+    __shared__ float4 buffers[C::depth / width][2][2 * C::threads];
+    return &buffers[group][side][turn_ + thread];
+  }
+
+  int turn_ = 0;
 };
 
 // The last two rows that each sweep has been given, and its squared changes.
 template <class C>
 struct SweepPipeline {
-  using Row = Cells<C::width>;
-
   Row above[C::depth] = {};
   Row middle[C::depth] = {};
   float squares[C::depth] = {};
+  SideExchange<C> exchange;
+
+  __device__ SweepPipeline() { exchange.send(middle); }
 
   // Returns the last sweep's row, which lies `depth` above this one.
   __device__ Row advance(Row row, unsigned fixed) {
+    const auto sides = exchange.receive();
 #pragma unroll
     for (int s = 0; s < C::depth; ++s) {
-      const Row next = apply_stencil(above[s], middle[s], row, left_of(middle[s]),
-                                     right_of(middle[s]), fixed, squares[s]);
+      const Row next = apply_stencil(above[s], middle[s], row, sides.left[s / width][s % width],
+                                     sides.right[s / width][s % width], fixed, squares[s]);
       above[s] = middle[s];
       middle[s] = row;
       row = next;
     }
+    exchange.send(middle);
     return row;
   }
 
@@ -59,7 +111,7 @@ struct SweepPipeline {
   }
 };
 
-// Lanes outside the grid load column 0, and their results are dropped.
+// Threads outside the grid load column 0, and their results are dropped.
 __device__ inline int loaded_column(const Pass& pass, int x) {
   return x >= 0 && x < pass.columns ? x : 0;
 }
@@ -70,8 +122,7 @@ __device__ inline int loaded_column(const Pass& pass, int x) {
 template <class C, bool TouchesBoundary>
 __device__ void walk(const Pass& pass, int x, bool is_kept, int begin, int end,
                      SweepPipeline<C>& sweeps) {
-  using Row = Cells<C::width>;
-  const unsigned fixed = TouchesBoundary ? fixed_cells<C::width>(pass, x) : 0;
+  const unsigned fixed = TouchesBoundary ? fixed_cells<width>(pass, x) : 0;
   const int first = begin - C::warm_up_rows;
   const float* from = pass.in + (first + C::depth) * pass.pitch + loaded_column(pass, x);
   float* to = pass.out + first * pass.pitch + x;
@@ -87,19 +138,21 @@ __device__ void walk(const Pass& pass, int x, bool is_kept, int begin, int end,
     if (top == begin) {
       sweeps.reset_squares();
     }
+    // All loads of a round go out together: waiting for one load also waits for later ones.
+    Row inputs[C::load_ahead];
 #pragma unroll
-    for (int i = 0; i < C::load_ahead; ++i, from += pass.pitch, to += pass.pitch) {
-      if (i > 0 && top + i >= end) {
-        return;
-      }
-      const Row input = loaded[i];
+    for (int i = 0; i < C::load_ahead; ++i, from += pass.pitch) {
+      inputs[i] = loaded[i];
       if (top + i + C::load_ahead < end) {
         loaded[i] = Row::load(from);
       }
-      if (C::prefetch_ahead > 0 && top + i + C::load_ahead + C::prefetch_ahead < end) {
-        gpu::prefetch(from + C::prefetch_ahead * pass.pitch);
+    }
+#pragma unroll
+    for (int i = 0; i < C::load_ahead; ++i, to += pass.pitch) {
+      if (i > 0 && top + i >= end) {
+        return;
       }
-      const Row row = sweeps.advance(input, fixed);
+      const Row row = sweeps.advance(inputs[i], fixed);
       if (is_kept && top >= begin) {
         *reinterpret_cast<Row*>(to) = row;
       }
@@ -108,8 +161,7 @@ __device__ void walk(const Pass& pass, int x, bool is_kept, int begin, int end,
 }
 
 // Copies finished rows to the neighbours' halos. Kept out of the walk, whose loop is compute-bound.
-template <class Row>
-__device__ void copy_outer_rows(const Pass& pass, int x, int begin, int end) {
+__device__ inline void copy_outer_rows(const Pass& pass, int x, int begin, int end) {
   for (int y = begin; y < end; ++y) {
     if (y >= pass.halo && y < pass.rows - pass.halo) {
       y = pass.rows - pass.halo - 1;
@@ -119,40 +171,38 @@ __device__ void copy_outer_rows(const Pass& pass, int x, int begin, int end) {
   }
 }
 
-template <class C>
-constexpr int kept_cells(int warp_size) {
-  return warp_size * C::width - 2 * divide_up(C::margin, C::width) * C::width;
-}
+// How a strip's rows are cut into walks: `tall_walks` tall ones, then short ones.
+struct Walks {
+  int tall_walks;
+  int tall;
+  int short_height;
+
+  __device__ int first_row(int walk) const {
+    return min(walk, tall_walks) * tall + max(walk - tall_walks, 0) * short_height;
+  }
+};
 
 template <class C>
-__global__ void __launch_bounds__(block_threads, gpu::resident_blocks(C::blocks))
-    sweep_strips(const Pass pass, int strips, int height) {
-  constexpr int kept = kept_cells<C>(gpu::warp_size);
-  constexpr int margin = (gpu::warp_size * C::width - kept) / 2;
-  // Through a shuffle, so that the compiler knows all lanes to take the same branches.
-  const int warp = gpu::shuffle(static_cast<int>(blockIdx.x * (block_threads / gpu::warp_size) +
-                                                 threadIdx.x / gpu::warp_size),
-                                0);
-  const int lane = static_cast<int>(threadIdx.x) % gpu::warp_size;
-  const int left = warp % strips * kept;
-  const int begin = pass.begin + warp / strips * height;
-  const int x = left - margin + lane * C::width;
-  const bool is_kept = x >= left && x < min(left + kept, pass.columns);
+__global__ void __launch_bounds__(C::threads, gpu::resident_blocks(C::blocks))
+    sweep_strips(const Pass pass, Walks walks) {
+  const int left = static_cast<int>(blockIdx.x) * C::kept;
+  const auto walk_index = static_cast<int>(blockIdx.y);
+  const int begin = pass.begin + walks.first_row(walk_index);
+  const int x = left - C::margin + kernels::thread_index() * width;
+  const bool is_kept = x >= left && x < min(left + C::kept, pass.columns);
   gpu::wait_for_previous_kernel();
   gpu::let_next_kernel_begin();
-  if (begin >= pass.end) {
-    return;
-  }
-  const int end = min(begin + height, pass.end);
+  const int end = min(pass.begin + walks.first_row(walk_index + 1), pass.end);
   SweepPipeline<C> sweeps;
-  if (left == 0 || left + kept + margin >= pass.columns) {
+  if (left == 0 || left + C::kept + C::margin >= pass.columns) {
     walk<C, true>(pass, x, is_kept, begin, end, sweeps);
   } else {
     walk<C, false>(pass, x, is_kept, begin, end, sweeps);
   }
   if (is_kept) {
-    copy_outer_rows<Cells<C::width>>(pass, x, begin, end);
+    copy_outer_rows(pass, x, begin, end);
   }
+  const int lane = gpu::own_lane();
   float lane_sum = 0;
 #pragma unroll
   for (int s = 0; s < C::depth; ++s) {
@@ -164,16 +214,16 @@ __global__ void __launch_bounds__(block_threads, gpu::resident_blocks(C::blocks)
   }
 }
 
-// The rows per walk that take the fewest steps, counted over whole waves of warps.
-int walk_height(int rows, int strips, int warm_up_rows, int resident_warps) {
-  constexpr int max_height = 512;  // taller walks measure slower, though they repeat less
+// The rows per walk that take the fewest steps, counted over whole waves of blocks.
+int walk_height(int rows, int strips, int warm_up_rows, int resident_blocks) {
+  constexpr int max_height = 1536;  // taller walks would hardly repeat less
   int best = max_height;
   std::int64_t min_steps = INT64_MAX;
   const auto first = static_cast<int>(
-      (std::int64_t{divide_up(rows, max_height)} * strips - 1) / resident_warps + 1);
+      (std::int64_t{divide_up(rows, max_height)} * strips - 1) / resident_blocks + 1);
   for (int waves = first; waves < first + 4; ++waves) {
     const int height =
-        divide_up(rows, static_cast<int>(std::int64_t{waves} * resident_warps / strips));
+        divide_up(rows, static_cast<int>(std::int64_t{waves} * resident_blocks / strips));
     if (const std::int64_t steps = std::int64_t{waves} * (height + warm_up_rows);
         steps < min_steps) {
       min_steps = steps;
@@ -185,23 +235,30 @@ int walk_height(int rows, int strips, int warm_up_rows, int resident_warps) {
 
 template <class C>
 void launch_strips(const Pass& pass, Stream stream) {
-  const gpu::Limits& limits = gpu::limits();
-  const int warps_per_block = block_threads / limits.warp_size;
-  const int strips = divide_up(pass.columns, kept_cells<C>(limits.warp_size));
+  const int strips = divide_up(pass.columns, C::kept);
   const int rows = pass.end - pass.begin;
-  const int height = walk_height(rows, strips, C::warm_up_rows,
-                                 limits.multiprocessors * C::blocks * warps_per_block);
-  const unsigned blocks = divide_up(divide_up(rows, height) * strips, warps_per_block);
-  gpu::launch_early(sweep_strips<C>, {blocks, block_threads, 0, stream}, pass, strips, height);
+  const int resident = gpu::limits().multiprocessors * C::blocks;
+  // Tall walks repeat the least, but end far apart. Short ones at the end keep the GPU full.
+  constexpr int short_height = 144;
+  const bool has_long_walks = std::int64_t{rows} * strips / resident > 5 * short_height;
+  const int tall_rows = has_long_walks ? rows - rows / 7 : rows;
+  const int tall = walk_height(tall_rows, strips, C::warm_up_rows, resident);
+  const Walks walks{divide_up(tall_rows, tall), tall, short_height};
+  const int short_walks = divide_up(std::max(rows - walks.tall_walks * tall, 0), short_height);
+  const dim3 grid(strips, walks.tall_walks + short_walks);
+  gpu::launch_early(sweep_strips<C>, {grid, C::threads, 0, stream}, pass, walks);
 }
 
 }  // namespace
 
 void sweep_blocked(const Pass& pass, int depth, Stream stream) {
-  if (depth == pass_depths[0]) {
-    launch_strips<Config<pass_depths[0], 4, 3, 2, 8>>(pass, stream);
+  constexpr int wide_grid = 6000;  // wide strips overlap less, but leave more idle in the last
+  if (depth == pass_depths[0] && pass.columns >= wide_grid) {
+    launch_strips<Config<pass_depths[0], 128, 3, 2>>(pass, stream);
+  } else if (depth == pass_depths[0]) {
+    launch_strips<Config<pass_depths[0], 64, 3, 4>>(pass, stream);
   } else if (depth == pass_depths[1]) {
-    launch_strips<Config<pass_depths[1], 4, 4, 4, 0>>(pass, stream);
+    launch_strips<Config<pass_depths[1], 64, 4, 8>>(pass, stream);
   } else {
     sweep_streaming(pass, stream);
   }

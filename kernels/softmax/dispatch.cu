@@ -1,4 +1,4 @@
-// Which kernel runs for which shape.
+// Which softmax kernel runs for which shape.
 #include <bit>
 #include <optional>
 
@@ -6,12 +6,13 @@
 #include "kernels/softmax/partial_exchange.hpp"
 #include "kernels/softmax/paths.hpp"
 #include "kernels/softmax/softmax.hpp"
+#include "kernels/softmax/tuning.hpp"
 
 namespace gpubench::softmax {
 
 namespace {
 
-// All sizes are in packs of 16 bytes. They come from sweeps over shapes on an H100.
+// All sizes are in packs of 16 bytes. Those that differ between cards are in tuning.hpp.
 constexpr int max_packs_per_thread = 8;
 constexpr int block_capacity = max_block_threads * max_packs_per_thread;
 constexpr int short_row = 2048 + line_packs;  // one block is the fastest at any batch size
@@ -19,12 +20,14 @@ constexpr int min_slice = 512;
 constexpr int max_slices = 256;
 
 struct Problem {
+  const SoftmaxTuning& tuning;
   RowExtent row;
   std::int64_t per_multiprocessor;  // packs of the whole input, divided evenly
 
   template <class T>
   Problem(const T* x, Shape shape)
-      : row(row_extent(x, shape)),
+      : tuning(sizeof(T) == 4 ? card_tuning().f32 : card_tuning().narrow),
+        row(row_extent(x, shape)),
         per_multiprocessor(shape.rows * row.packs / gpu::limits().multiprocessors) {}
 
   // The whole input is on the chip at once, so latency decides and not bandwidth.
@@ -36,18 +39,34 @@ struct Problem {
   }
 };
 
+// A group has a thread for each edge, which wastes threads on very short rows. Beyond those, staging
+// pays for its two barriers only on a busy GPU, and where rows do not meet in the same banks of
+// shared memory.
+bool suits_staging(const Problem& problem, std::int64_t length) {
+  const RowExtent row = problem.row;
+  const bool is_mostly_edges = row.edges > 1 && row.edges >= row.packs;
+  return length <= problem.tuning.max_staged_length &&
+         (is_mostly_edges || (!problem.is_small() && length > 16 && length % 16 != 0));
+}
+
 int group_packs_per_thread(const Problem& problem) {
   const RowExtent row = problem.row;
   if (row.packs > short_row) {
     return max_packs_per_thread;
   }
   // Smaller tiles while the group is narrower than a cache line, or its edges keep it wide anyway.
-  int tile = problem.per_multiprocessor <= 2048 && row.packs <= 1024 ? 2 : 4;
+  const bool is_light = problem.per_multiprocessor <= 2048;
+  int tile = is_light && row.packs <= 1024 ? 2 : 4;
   while (tile > 1 && (group_size_for_row(row, tile) < line_packs ||
                       group_size_for_row(row, tile / 2) == group_size_for_row(row, tile))) {
     tile /= 2;
   }
-  return tile;
+  // A group that its row fills badly has few loads in flight. Half as many threads have as many.
+  const int group = group_size_for_row(row, tile);
+  const bool is_sparse = 100 * row.packs <= problem.tuning.sparse_percent * group * tile;
+  const bool can_halve = group <= gpu::limits().warp_size && group_size_for_row(row, 2 * tile) < group;
+  const bool has_threads_to_spare = tile < 4 ? !is_light : !problem.is_small();
+  return has_threads_to_spare && is_sparse && can_halve ? 2 * tile : tile;
 }
 
 // Two blocks to a multiprocessor, and at most 64 to a row so that a warp reads all their Partials
@@ -67,6 +86,19 @@ BlocksPlan blocks_plan(const Problem& problem) {
 }
 
 #if defined(GPUBENCH_CUDA)
+ClusterSlice cluster_slice(const Problem& problem) {
+  if (problem.per_multiprocessor <= 8192) {
+    return {.packs = 1024, .threads = 256};
+  }
+  const int packs = problem.row.packs;
+  for (const ClusterChoice& choice : problem.tuning.in_large_batches) {
+    if (problem.per_multiprocessor > 65536 && packs > choice.above && packs <= choice.up_to) {
+      return choice.slice;
+    }
+  }
+  return problem.tuning.slice;
+}
+
 // None if another kernel is faster, or the row does not fit.
 std::optional<ClusterPlan> cluster_plan(const Problem& problem) {
   const int packs = problem.row.packs;
@@ -75,8 +107,8 @@ std::optional<ClusterPlan> cluster_plan(const Problem& problem) {
   if (problem.suits_one_group(3072) || too_few_clusters || max_cluster_blocks() < 2) {
     return std::nullopt;
   }
-  const int slice = problem.per_multiprocessor <= 8192 ? 1024 : 2048;
-  const int blocks = std::clamp(divide_up(packs, slice), 2, max_cluster_blocks());
+  const ClusterSlice slice = cluster_slice(problem);
+  const int blocks = std::clamp(divide_up(packs, slice.packs), 2, max_cluster_blocks());
   const std::size_t bytes =
       std::size_t{pack_bytes} * round_up(divide_up(packs, blocks), line_packs);
   const gpu::Limits& limits = gpu::limits();
@@ -85,7 +117,7 @@ std::optional<ClusterPlan> cluster_plan(const Problem& problem) {
   }
   const bool three_fit =
       3 * (bytes + cluster_overhead_bytes) <= limits.shared_bytes_per_multiprocessor;
-  return ClusterPlan{.blocks = blocks, .threads = three_fit ? 256 : 512};
+  return ClusterPlan{.blocks = blocks, .threads = three_fit ? slice.threads : 512};
 }
 #endif
 
@@ -109,7 +141,9 @@ void portable(const T* x, T* y, Shape shape, void* scratch, Stream stream) {
   }
   const Problem problem(x, shape);
   const int full_blocks = divide_up(problem.row.packs, block_capacity);
-  if (problem.suits_one_group(block_capacity)) {
+  if (suits_staging(problem, shape.length)) {
+    in_shared_memory(x, y, shape, stream);
+  } else if (problem.suits_one_group(block_capacity)) {
     in_one_group(x, y, shape, group_packs_per_thread(problem), stream);
   } else if (full_blocks <= std::min(gpu::limits().multiprocessors, max_slices)) {
     in_blocks(x, y, shape, blocks_plan(problem), scratch, stream);

@@ -1,4 +1,4 @@
-// The kernels among which tuned() and portable() choose. All need a shape with elements.
+// The kernels among which the public functions choose. All need a shape with elements.
 #pragma once
 
 #include <cstddef>
@@ -10,6 +10,10 @@ namespace gpubench::softmax {
 // A row in the registers of one thread group. It must have at most 1024 * packs_per_thread packs.
 template <class T>
 void in_one_group(const T* x, T* y, Shape shape, int packs_per_thread, Stream stream);
+
+// Several rows of up to 512 in the shared memory of a block, at any alignment.
+template <class T>
+void in_shared_memory(const T* x, T* y, Shape shape, Stream stream);
 
 struct BlocksPlan {
   int packs_per_thread;
@@ -39,6 +43,29 @@ void in_cluster(const T* x, T* y, Shape shape, ClusterPlan plan, Stream stream);
 // Rows of any length, read twice.
 template <class T>
 void in_two_launches(const T* x, T* y, Shape shape, int slices, void* scratch, Stream stream);
+
+// In the two below, `softmax` is where to take the probabilities from, or null to compute them.
+// Blocks have whole warps, up to this many threads.
+inline constexpr int max_top_k_threads = 512;
+
+// Top-k of a row of up to 8192 in the shared memory of a block.
+template <class T>
+void top_k_in_shared_memory(const T* x, const T* softmax, TopK top, Shape shape, int threads,
+                            Stream stream);
+
+inline constexpr int min_segment_packs = 4;
+
+struct SegmentsPlan {
+  int threads;
+  int segment_packs;  // a power of two that cuts each row into at least k and about 8192 at most
+  int shared_rows = 0;  // the batch's last rows, each of which has several blocks
+  int blocks = 1;
+};
+
+// Top-k by the maxima of a row's segments. Blocks that share a row need scratch memory.
+template <class T>
+void top_k_by_segments(const T* x, const T* softmax, TopK top, Shape shape, SegmentsPlan plan,
+                       void* scratch, Stream stream);
 
 std::size_t top_k_scratch_bytes(Shape shape);
 

@@ -110,6 +110,9 @@ class Row {
   __device__ int position(int pack) const { return head_ + pack * pack_size; }
   __device__ float at(int position) const { return static_cast<float>(x_[position]); }
 
+  __device__ Span packs() const { return {0, packs_}; }
+
+  // As packs(), but a long row begins at its first cache line.
   __device__ Span whole() const {
     const auto into_line = reinterpret_cast<std::uintptr_t>(body()) / pack_bytes % line_packs;
     return {packs_ >= min_packs_to_align_to_lines ? -static_cast<int>(into_line) : 0, packs_};
@@ -132,23 +135,26 @@ class Row {
     return tile;
   }
 
-  // Writes function(tile) to the same row of y, in packs if y is aligned as x is.
+  // To the same row of y, as a whole if y is aligned as x is.
+  __device__ void store_pack(T* y, int pack, const Pack<T>& value) const {
+    T* const out = y + offset_ + head_;
+    Pack<T>* const to = reinterpret_cast<Pack<T>*>(out) + pack;
+    if (reinterpret_cast<std::uintptr_t>(out) % pack_bytes == 0) {
+      kernels::store_global(to, value);
+    } else {
+      store_elements(reinterpret_cast<Bits*>(to), value);
+    }
+  }
+
+  // Writes function(tile) to the same row of y.
   template <int Packs, class Function>
   __device__ void store(T* y, const Tile<T, Packs>& tile, Span span, int first, int stride,
                         Function function) const {
-    T* const out = y + offset_ + head_;
-    const bool aligned = reinterpret_cast<std::uintptr_t>(out) % pack_bytes == 0;
 #pragma unroll
     for (int p = 0; p < Packs; ++p) {
       const int pack = first + p * stride;
       if (span.holds(pack)) {
-        const Pack<T> result = Pack<T>::generate([&](int i) { return function(tile.packs[p][i]); });
-        Pack<T>* const to = reinterpret_cast<Pack<T>*>(out) + pack;
-        if (aligned) {
-          kernels::store_global(to, result);
-        } else {
-          store_elements(reinterpret_cast<Bits*>(to), result);
-        }
+        store_pack(y, pack, Pack<T>::generate([&](int i) { return function(tile.packs[p][i]); }));
       }
     }
   }

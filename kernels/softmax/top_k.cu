@@ -1,46 +1,30 @@
-// Top-k in one read. A warp owns a slice of a row. As it sums the slice it keeps the k cache lines
-// with the largest maxima; it then reads those again to pick the elements. If a row has several
-// slices, a second launch merges their 8 * (k + 1) bytes each, a warp to a row.
+// Top-k in one launch and little more than one read. One or several blocks read a row and keep the
+// maximum of each of its segments. The k segments with the largest maxima hold the k best elements,
+// since an element of any other loses to each of those maxima. So one block selects about k
+// segments, reads them again, and ranks the few elements that reach the k-th maximum.
+#include <algorithm>
+#include <bit>
+
 #include <gpubench/gpu/launch.hpp>
 
-#include "kernels/common/warp_select.hpp"
+#include "kernels/common/block_select.hpp"
 #include "kernels/softmax/launch.hpp"
-#include "kernels/softmax/partial.hpp"
 #include "kernels/softmax/paths.hpp"
-#include "kernels/softmax/top_lines.hpp"
+#include "kernels/softmax/segment_maxima.hpp"
 
 namespace gpubench::softmax {
 namespace {
 
-constexpr int top_k_threads = 128;
-// Per multiprocessor. More would leave too few registers, and a spill in the scan costs a fifth.
-constexpr int top_k_resident_blocks = gpu::resident_blocks(6);
+using kernels::KeyList;
+using kernels::SelectKey;
 
-// Limits on slicing. A slice's fixed cost is that of reading a few tiles.
-constexpr std::int64_t min_slice_length = 4096;
-constexpr std::int64_t max_slices_per_row = 1024;
-constexpr std::int64_t max_total_slices = 16384;
+// The low bits of a float that are zero in every value of T.
+template <class T>
+constexpr int unused_bits = std::is_same_v<T, float> ? 0 : (std::is_same_v<T, f16> ? 13 : 16);
 
-using WarpTopK = kernels::WarpTopK<max_k>;
-using Key = WarpTopK::Key;
-constexpr Key no_key = WarpTopK::no_key;
-
-// Orders elements by value, then by earlier position. Every element's key is above no_key.
-__device__ Key make_key(float value, int position) {
-  return Key{sort_key(value)} << 32 | ~static_cast<std::uint32_t>(position);
-}
-
-__device__ float value_of(Key key) {
-  return kernels::float_from_radix_key(static_cast<std::uint32_t>(key >> 32));
-}
-
-__device__ int position_of(Key key) {
-  return static_cast<int>(~static_cast<std::uint32_t>(key));
-}
-
-// Cheaper than making the key, and never true for an element that offer() would take.
-__device__ bool is_rejected(float value, const WarpTopK& best) {
-  return value < value_of(best.threshold());
+// NaN ranks as -inf.
+__device__ float rankable(float value) {
+  return fmaxf(value, minus_infinity);
 }
 
 template <class T>
@@ -48,244 +32,268 @@ struct Output {
   TopK top;
   const T* softmax;  // to take the probabilities from; null to compute them
 
-  __device__ void write(Shape shape, std::int64_t row, WarpTopK& best, Partial total) const {
+  Output from_row(std::int64_t row, Shape shape) const {
+    return {{top.probabilities + row * top.k, top.positions + row * top.k, top.k},
+            softmax == nullptr ? nullptr : softmax + row * shape.length};
+  }
+};
+
+// What both kernels keep in shared memory, beside the values that they select from.
+struct Storage {
+  kernels::BlockSelect select;
+  KeyList elements;
+  MergeStorage merge;
+  Partial total;
+
+  // Has a barrier, and another must follow before write().
+  __device__ void begin(Partial of_thread) {
+    elements.clear();
+    merge.reduce_warps(of_thread);
+    if (kernels::thread_index() >= kernels::block_size() - gpu::warp_size) {
+      const Partial merged = merge.result();
+      if (gpu::own_lane() == 0) {
+        total = merged;
+      }
+    }
+  }
+
+  template <class T>
+  __device__ void write(Output<T> output, Shape shape, std::int64_t row) const {
+    const TopK top = output.top;
     const Probability probability(total);
-    best.for_each([&](int rank, Key key) {
-      const int position = position_of(key);
-      top.positions[row * top.k + rank] = position;
-      top.probabilities[row * top.k + rank] =
-          softmax == nullptr ? probability(value_of(key))
-                             : static_cast<float>(softmax[row * shape.length + position]);
+    elements.for_each_ranked([&](int rank, SelectKey key) {
+      if (rank < top.k) {
+        const int position = kernels::index_of(key);
+        top.positions[row * top.k + rank] = position;
+        top.probabilities[row * top.k + rank] =
+            output.softmax == nullptr
+                ? probability(kernels::value_of(key))
+                : static_cast<float>(output.softmax[row * shape.length + position]);
+      }
     });
   }
 };
 
-// A row's scratch memory: each slice's Partial, then each slice's best key, second best key, ...
-struct SliceResults {
-  Key* words;
-  int slices;
+// Pads as BlockSelect::list_largest() asks.
+__device__ void pad(float* values, int count) {
+  if (const int i = count + kernels::thread_index(); i < round_up(count, 4)) {
+    values[i] = NAN;
+  }
+}
 
-  __device__ SliceResults(void* scratch, std::int64_t row, int slice_count, int k)
-      : words(static_cast<Key*>(scratch) + row * slice_count * (k + 1)), slices(slice_count) {}
+// The packs of the listed segments, numbered from 0.
+struct ListedPacks {
+  Segments segments;
+  const KeyList& list;
 
-  __device__ Key& partial(int slice) const { return words[slice]; }
-  __device__ Key& key(int slice, int rank) const { return words[(rank + 1) * slices + slice]; }
+  __device__ int count() const { return list.size << segments.pack_bits; }
+
+  // Its number in the row, which Span::holds() may reject at either end of the row.
+  __device__ int operator[](int i) const {
+    const int segment = kernels::index_of(list.keys[i >> segments.pack_bits]);
+    return segments.first_pack(segment) + (i & ((1 << segments.pack_bits) - 1));
+  }
 };
 
-// Eight neighbouring lanes hold eight lines, a pack of each per lane. Returns to the i-th of them
-// the maximum of the i-th line: at each step a lane hands half of its lines to a partner.
-__device__ float line_max(float (&pack_max)[line_packs]) {
-#pragma unroll
-  for (int half = line_packs / 2; half > 0; half /= 2) {
-    const bool upper = (gpu::own_lane() & half) != 0;
-#pragma unroll
-    for (int i = 0; i < half; ++i) {
-      const float kept = upper ? pack_max[i + half] : pack_max[i];
-      const float given = upper ? pack_max[i] : pack_max[i + half];
-      pack_max[i] = fmaxf(kept, gpu::shuffle_xor(given, half));
-    }
-  }
-  return pack_max[0];
-}
-
-// The one pass over the slice, a line per lane at a time.
+// Lists the elements of these packs, and of the row's edges, that reach `bound`. A thread marks
+// them in its tile, and then fetches them again from L1, as registers cannot be indexed at run time.
 template <class T>
-__device__ void scan_lines(const Row<T>& row, Span span, TopLines& top_lines,
-                           RunningPartial& running, bool sums) {
-  const int in_line = gpu::own_lane() % line_packs;
-  const int lane_offset = (gpu::own_lane() - in_line) * line_packs + in_line;
-  for (int first = span.begin; first < span.end; first += line_packs * gpu::warp_size) {
-    const auto tile = row.template load<line_packs>(span, first + lane_offset, line_packs);
-    const int line = first + gpu::own_lane() * line_packs;
-    float pack_max[line_packs];
+__device__ void list_elements(const Row<T>& row, ListedPacks packs, float bound, int k,
+                              Storage& storage) {
+  constexpr unsigned pack_size = Pack<T>::size;
+  constexpr int tile_packs = 4;
+  const auto key_at = [&](int position) {
+    return kernels::select_key(rankable(row.at(position)), position);
+  };
+  const Span span = packs.segments.span;
+  const int count = packs.count();
+  const int thread = kernels::thread_index();
+  const int stride = kernels::block_size();
+#pragma unroll 1
+  for (int first = thread; first < count; first += tile_packs * stride) {
+    Pack<T> tile[tile_packs];
+    bool is_loaded[tile_packs];
 #pragma unroll
-    for (int p = 0; p < line_packs; ++p) {
-      pack_max[p] = max_in(tile.packs[p]);
-    }
-    if (sums) {
-      running.raise_max(tile.max());
-      running.add(tile);
-    }
-    const std::uint32_t max = sort_key(line_max(pack_max));
-    top_lines.offer(line < span.end ? max : 0, line);
-  }
-  top_lines.prune();
-}
-
-// Each lane takes 32 elements of the top lines at a time, and marks the few that are candidates.
-// It fetches those once more, from the cache, as registers cannot be indexed at run time.
-template <class T>
-__device__ void offer_lines(const Row<T>& row, Span span, const TopLines& top_lines,
-                            WarpTopK& best) {
-  constexpr int pack_size = Pack<T>::size;
-  constexpr int lane_packs = 32 / pack_size;
-  const int packs = top_lines.size() * line_packs;
-  for (int base = 0; base < packs; base += lane_packs * gpu::warp_size) {
-    const auto pack_number = [&](int p) {
-      const int i = base + p * gpu::warp_size + gpu::own_lane();
-      return i < packs ? top_lines.line(i / line_packs) + i % line_packs : span.end;
-    };
-    Tile<T, lane_packs> tile;
-    std::uint32_t candidates = 0;
-#pragma unroll
-    for (int p = 0; p < lane_packs; ++p) {
-      const int number = pack_number(p);
-      tile.packs[p] = row.template load<1>(span, number, 0).packs[0];
-      candidates |= span.holds(number) ? ((1U << pack_size) - 1) << (p * pack_size) : 0;
-    }
-#pragma unroll
-    for (int i = 0; i < 32; ++i) {
-      candidates &= is_rejected(tile.packs[i / pack_size][i % pack_size], best) ? ~(1U << i) : ~0U;
-    }
-    for (; gpu::ballot(candidates != 0) != 0; candidates &= candidates - 1) {
-      Key key = no_key;
-      if (candidates != 0) {
-        const int i = static_cast<int>(__ffs(static_cast<int>(candidates))) - 1;
-        const int position = row.position(pack_number(i / pack_size)) + i % pack_size;
-        key = make_key(row.at(position), position);
+    for (int p = 0; p < tile_packs; ++p) {
+      const int pack = packs[min(first + p * stride, count - 1)];
+      is_loaded[p] = first + p * stride < count && span.holds(pack);
+      if (is_loaded[p]) {
+        tile[p] = kernels::load_read_only(row.body() + pack);
       }
-      best.offer(key);
+    }
+    std::uint32_t marked = 0;
+#pragma unroll
+    for (int p = 0; p < tile_packs; ++p) {
+      if (is_loaded[p]) {
+#pragma unroll
+        for (unsigned i = 0; i < pack_size; ++i) {
+          if (!(tile[p][i] < bound)) {
+            marked |= 1U << (p * pack_size + i);
+          }
+        }
+      }
+    }
+    const bool fitted = storage.elements.append(marked, [&](unsigned bit) {
+      const int pack = packs[first + static_cast<int>(bit / pack_size) * stride];
+      return key_at(row.position(pack) + static_cast<int>(bit % pack_size));
+    });
+    if (!fitted) {
+      break;
     }
   }
-}
-
-template <class T>
-__global__ void __launch_bounds__(top_k_threads, top_k_resident_blocks)
-    select_in_slices(const T* x, Output<T> output, Shape shape, int slices, int slice_packs,
-                     void* scratch) {
-  __shared__ TopLines::Storage lines[top_k_threads / gpu::warp_size];
-  __shared__ WarpTopK::Storage elements[top_k_threads / gpu::warp_size];
-  const unsigned warp = blockIdx.x * blockDim.y + threadIdx.y;
-  const unsigned row_index = warp / slices;
-  const auto slice = static_cast<int>(warp % slices);
-  if (row_index >= shape.rows) {
-    return;
-  }
-  const Row<T> row(x, shape, row_index);
-  const Span span = row.slice(slice, slice_packs);
-  const int edge = Row<T>::edge_of(slice, gpu::own_lane());
-  const float edge_value = row.load_edge(edge);
-
-  RunningPartial running(edge_value, edge_value);
-  TopLines top_lines(output.top.k, lines[threadIdx.y]);
-  scan_lines(row, span, top_lines, running, output.softmax == nullptr);
-
-  WarpTopK best(output.top.k, elements[threadIdx.y], Key{top_lines.threshold()} << 32);
-  best.offer(row.has_edge(edge) ? make_key(edge_value, row.edge_position(edge)) : no_key);
-  offer_lines(row, span, top_lines, best);
-
-  const Partial partial = Merge::warp_reduce(running.result());
-  if (slices == 1) {
-    output.write(shape, row_index, best, partial);
-    return;
-  }
-  const SliceResults results(scratch, row_index, slices, output.top.k);
-  best.for_each([&](int rank, Key key) { results.key(slice, rank) = key; });
-  if (gpu::own_lane() == 0) {
-    results.partial(slice) = gpu::same_bits<Key>(partial);
-  }
-}
-
-template <class T>
-__global__ void __launch_bounds__(top_k_threads)
-    merge_slices(Output<T> output, Shape shape, int slices, void* scratch) {
-  __shared__ WarpTopK::Storage elements[top_k_threads / gpu::warp_size];
-  const unsigned row_index = blockIdx.x * blockDim.y + threadIdx.y;
-  if (row_index >= shape.rows) {
-    return;
-  }
-  const int k = output.top.k;
-  const SliceResults results(scratch, row_index, slices, k);
-  Partial partial = Merge::identity();
-  for (int slice = gpu::own_lane(); slice < slices; slice += gpu::warp_size) {
-    partial = Merge::combine(partial, gpu::same_bits<Partial>(results.partial(slice)));
+  if (row.has_edge(thread) && !(row.load_edge(thread) < bound)) {
+    storage.elements.append(1, [&](int) { return key_at(row.edge_position(thread)); });
   }
 
-  // The keys are stored rank by rank. Once `slices` consecutive ones were below the threshold, that
-  // includes one of every slice, whose later keys are smaller still.
-  WarpTopK best(k, elements[threadIdx.y]);
-  const Key* const keys = &results.key(0, 0);
-  for (int base = 0, failed = 0; base < slices * k && failed < slices; base += gpu::warp_size) {
-    const int i = base + gpu::own_lane();
-    failed = best.offer(i < slices * k ? keys[i] : no_key) ? 0 : failed + gpu::warp_size;
-  }
-  output.write(shape, row_index, best, Merge::warp_reduce(partial));
-
-  gpu::sync_warp();
-  for (int i = gpu::own_lane(); i < slices * (k + 1); i += gpu::warp_size) {
-    results.words[i] = 0;
-  }
-}
-
-std::int64_t slices_allowed_by_length(Shape shape) {
-  return std::clamp<std::int64_t>(shape.length / min_slice_length, 1, max_slices_per_row);
-}
-
-// Just enough warps to saturate the memory, and fewer for a large k, since a slice's fixed cost
-// grows with k. With more rows than that, long ones are still cut, so that the last, partly filled
-// wave of warps is a small part of the whole.
-int choose_slices(Shape shape, int k) {
-  constexpr std::int64_t long_slice = 32000;
-  const bool is_small_k = k <= 16;
-  const std::int64_t wave = std::int64_t{is_small_k ? 24 : 16} * gpu::limits().multiprocessors;
-  const bool needs_waves = is_small_k && 2 * shape.rows > wave;
-  const std::int64_t warps = std::min(needs_waves ? 6 * wave : wave, max_total_slices);
-  const std::int64_t max_by_length =
-      needs_waves ? shape.length / long_slice : slices_allowed_by_length(shape);
-  return static_cast<int>(std::max<std::int64_t>(std::min(warps / shape.rows, max_by_length), 1));
-}
-
-template <class T>
-void launch_top_k(const T* x, const T* softmax, TopK top, Shape shape, void* scratch,
-                  Stream stream) {
-  const int warp_size = gpu::limits().warp_size;
-  const int slices = choose_slices(shape, top.k);
-  const int slice_packs = round_up(divide_up(row_extent(x, shape).packs, slices), line_packs);
-  const dim3 block(warp_size, top_k_threads / warp_size);
-  for_each_grid(shape, std::int64_t{slices} * warp_size, [&](std::int64_t first, Shape part) {
-    const std::int64_t offset = first * shape.length;
-    const Output<T> output{
-        .top = {top.probabilities + first * top.k, top.positions + first * top.k, top.k},
-        .softmax = softmax == nullptr ? nullptr : softmax + offset};
-    const auto blocks = static_cast<unsigned>(divide_up<std::int64_t>(part.rows * slices, block.y));
-    select_in_slices<<<blocks, block, 0, stream>>>(x + offset, output, part, slices, slice_packs,
-                                                   scratch);
-    if (slices > 1) {
-      merge_slices<<<kernels::blocks_for_groups(part.rows, block), block, 0, stream>>>(
-          output, part, slices, scratch);
-    }
+  const int in_packs = count * static_cast<int>(pack_size);
+  storage.select.refill_if_full(storage.elements, in_packs + 2 * pack_size, k, [&](unsigned i) {
+    const int edge = static_cast<int>(i) - in_packs;
+    const int pack = packs[min(static_cast<int>(i / pack_size), count - 1)];
+    const bool exists = edge < 0 ? span.holds(pack) : row.has_edge(edge);
+    const int position =
+        edge < 0 ? row.position(pack) + static_cast<int>(i % pack_size) : row.edge_position(edge);
+    return exists ? key_at(position) : kernels::no_key;
   });
+}
+
+struct Layout {
+  unsigned whole_rows;
+  unsigned blocks;  // for each of the other rows
+  int segment_pack_bits;
+  int max_segments;
+};
+
+template <class T>
+__global__ void __launch_bounds__(max_top_k_threads, gpu::resident_blocks(2))
+    select_by_segments(const T* x, Output<T> output, Shape shape, Layout layout, uint4* scratch) {
+  __shared__ Storage storage;
+  __shared__ KeyList best_segments;
+  auto* const maxima = kernels::dynamic_shared_memory<float>();
+
+  const bool is_shared = blockIdx.x >= layout.whole_rows;
+  const unsigned shared_row = is_shared ? (blockIdx.x - layout.whole_rows) / layout.blocks : 0;
+  const unsigned row_index = is_shared ? layout.whole_rows + shared_row : blockIdx.x;
+  const auto blocks = static_cast<int>(is_shared ? layout.blocks : 1);
+  const int block = is_shared ? static_cast<int>(blockIdx.x - layout.whole_rows - shared_row * layout.blocks) : 0;
+  const bool selects = block == blocks - 1;
+  const int block_warps = kernels::block_size() / gpu::warp_size;
+  const int warps = blocks * block_warps;
+  const int warp = block * block_warps + kernels::warp_index();
+  const Row<T> row(x, shape, row_index);
+  const Segments segments{row.whole(), layout.segment_pack_bits};
+  const PostedMaxima posted(scratch, static_cast<int>(shared_row), warps, layout.max_segments);
+  if (is_shared && selects) {
+    posted.prefetch(layout.max_segments);
+  }
+
+  const float edge_value = row.load_edge(Row<T>::edge_of(block, kernels::thread_index()));
+  RunningPartial running(minus_infinity, minus_infinity);
+  find_maxima(row, segments, warp, warps, running, output.softmax == nullptr,
+                     [&](int segment, float max) {
+                       if (is_shared) {
+                         posted.post_maximum(segment, max);
+                       } else {
+                         maxima[segment] = max;
+                       }
+                     });
+  Partial partial =
+      Merge::combine(running.result(), RunningPartial(edge_value, edge_value).result());
+  if (is_shared) {
+    partial = Merge::warp_reduce(partial);
+    if (gpu::own_lane() == 0) {
+      posted.post_partial(warp, partial);
+    }
+    if (!selects) {
+      return;
+    }
+    partial = posted.collect(segments.count(), maxima);
+  } else {
+    pad(maxima, segments.count());
+  }
+  best_segments.clear();
+  storage.begin(partial);
+
+  const int k = output.top.k;
+  const float bound =
+      storage.select.list_largest(maxima, segments.count(), k, unused_bits<T>, best_segments);
+  list_elements(row, {segments, best_segments}, bound, k, storage);
+  storage.write(output, shape, row_index);
+}
+
+// A row with too few segments to rule out most of them. A block copies it to shared memory.
+template <class T>
+__global__ void __launch_bounds__(max_top_k_threads, gpu::resident_blocks(4))
+    select_in_shared_memory(const T* x, Output<T> output, Shape shape) {
+  constexpr int in_flight = 8;
+  __shared__ Storage storage;
+  auto* const values = kernels::dynamic_shared_memory<float>();
+  const T* const row = x + blockIdx.x * shape.length;
+  const auto length = static_cast<int>(shape.length);
+  const int stride = kernels::block_size();
+
+  RunningPartial running(minus_infinity, minus_infinity);
+#pragma unroll 1
+  for (int first = kernels::thread_index(); first < length; first += in_flight * stride) {
+    Tile<float, in_flight / 4> tile;
+#pragma unroll
+    for (int i = 0; i < in_flight; ++i) {
+      const int position = first + i * stride;
+      const float value = position < length ? static_cast<float>(row[position]) : minus_infinity;
+      tile.packs[i / 4].words[i % 4] = __float_as_uint(value);
+    }
+#pragma unroll
+    for (int i = 0; i < in_flight; ++i) {
+      if (first + i * stride < length) {
+        values[first + i * stride] = rankable(tile.packs[i / 4][i % 4]);
+      }
+    }
+    running.raise_max(tile.max());
+    running.add(tile);
+  }
+  pad(values, length);
+  storage.begin(running.result());
+  storage.select.list_largest(values, length, output.top.k, unused_bits<T>, storage.elements);
+  storage.write(output, shape, blockIdx.x);
 }
 
 }  // namespace
 
-std::size_t top_k_scratch_bytes(Shape shape) {
-  const std::int64_t per_row = slices_allowed_by_length(shape);
-  const std::int64_t slices = per_row == 1 ? 0 : std::min(shape.rows * per_row, max_total_slices);
-  return slices * (max_k + 1) * sizeof(Key);
+template <class T>
+void top_k_in_shared_memory(const T* x, const T* softmax, TopK top, Shape shape, int threads,
+                            Stream stream) {
+  const std::size_t shared_bytes = round_up(static_cast<int>(shape.length), 4) * sizeof(float);
+  for_each_grid(shape, threads, [&](std::int64_t first, Shape part) {
+    select_in_shared_memory<<<static_cast<unsigned>(part.rows), threads, shared_bytes, stream>>>(
+        x + first * shape.length, Output<T>{top, softmax}.from_row(first, shape), part);
+  });
 }
 
 template <class T>
-void top_k_fused(const T* x, TopK top, Shape shape, void* scratch, Stream stream) {
-  check_k(top.k, shape);
-  if (has_elements(shape)) {
-    launch_top_k<T>(x, nullptr, top, shape, scratch, stream);
-  }
-}
-
-template <class T>
-void top_k_unfused(const T* x, T* y, TopK top, Shape shape, void* scratch, Stream stream) {
-  check_k(top.k, shape);
-  if (has_elements(shape)) {
-    tuned(x, y, shape, scratch, stream);
-    launch_top_k<T>(x, y, top, shape, scratch, stream);
-  }
+void top_k_by_segments(const T* x, const T* softmax, TopK top, Shape shape, SegmentsPlan plan,
+                       void* scratch, Stream stream) {
+  const int pack_bits = std::countr_zero(static_cast<unsigned>(plan.segment_packs));
+  const int max_segments = divide_up(row_extent(x, shape).packs, plan.segment_packs);
+  const std::size_t shared_bytes = round_up(max_segments, 4) * sizeof(float);
+  // Scratch memory is promised to be aligned to 8 bytes only.
+  auto* const bytes = static_cast<char*>(scratch);
+  auto* const packs = reinterpret_cast<uint4*>(bytes + kernels::items_to_boundary(bytes, pack_bytes));
+  const std::int64_t threads_per_row = std::int64_t{plan.blocks} * plan.threads;
+  for_each_grid(shape, threads_per_row, [&](std::int64_t first, Shape part) {
+    const std::int64_t whole_rows =
+        std::clamp<std::int64_t>(shape.rows - plan.shared_rows - first, 0, part.rows);
+    const Layout layout{static_cast<unsigned>(whole_rows), static_cast<unsigned>(plan.blocks),
+                        pack_bits, max_segments};
+    const auto grid = static_cast<unsigned>(whole_rows + (part.rows - whole_rows) * plan.blocks);
+    select_by_segments<<<grid, plan.threads, shared_bytes, stream>>>(
+        x + first * shape.length, Output<T>{top, softmax}.from_row(first, shape), part, layout,
+        packs);
+  });
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define INSTANTIATE(T)                                             \
-  template void top_k_fused(const T*, TopK, Shape, void*, Stream); \
-  template void top_k_unfused(const T*, T*, TopK, Shape, void*, Stream);
+#define INSTANTIATE(T) \
+  template void top_k_in_shared_memory(const T*, const T*, TopK, Shape, int, Stream); \
+  template void top_k_by_segments(const T*, const T*, TopK, Shape, SegmentsPlan, void*, Stream);
 // NOLINTEND(bugprone-macro-parentheses)
 GPUBENCH_SOFTMAX_FOR_EACH_TYPE(INSTANTIATE)
 #undef INSTANTIATE

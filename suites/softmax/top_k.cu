@@ -1,4 +1,6 @@
 // The benchmark softmax/topk.
+#include <map>
+
 #include <gpubench/yardsticks.hpp>
 
 #include "kernels/softmax/host.hpp"
@@ -7,6 +9,36 @@
 
 namespace gpubench::softmax {
 namespace {
+
+// The axis `rows`: inputs on which a selection may be slow.
+enum class RowKind { random, sorted, reversed, constant, masked };
+
+const std::map<std::string, RowKind> row_kinds{{"random", RowKind::random},
+                                               {"sorted", RowKind::sorted},
+                                               {"reversed", RowKind::reversed},
+                                               {"constant", RowKind::constant},
+                                               {"masked", RowKind::masked}};
+
+struct RowsOfKind {
+  RowKind kind;
+  Normal logits;
+  std::int64_t length;
+
+  GPUBENCH_HOST_DEVICE float operator()(std::int64_t i) const {
+    if (kind == RowKind::random) {
+      return logits(i);
+    }
+    const std::int64_t row = i / length;
+    const std::int64_t column = i - row * length;
+    if (kind == RowKind::masked) {  // as under a grammar, which allows few tokens
+      constexpr std::uint64_t allowed = 20;
+      const bool is_allowed = logits.bits(i) % length < allowed || column == length - 1;
+      return is_allowed ? logits(i) : -HUGE_VALF;
+    }
+    const float slope = kind == RowKind::constant ? 0 : (kind == RowKind::sorted ? 32 : -32);
+    return logits(row) + slope * (static_cast<float>(column) / static_cast<float>(length) - 0.5F);
+  }
+};
 
 // y is null for the fused variant.
 template <class T>
@@ -41,7 +73,8 @@ void top_k(Case& c) {
   const std::int64_t count = shape.rows * shape.length;
   const std::int64_t bytes = count * std::int64_t{sizeof(T)};
   c.reserve(variant == "unfused" ? 2 * bytes : bytes);
-  const auto x = c.input<T>("x", count, logits_for(c));
+  const auto x =
+      c.input<T>("x", count, RowsOfKind{row_kinds.at(c.text("rows")), logits_for(c), shape.length});
   if (variant == "read") {
     c.work({.read = bytes, .items = count});
     measure_read(c, x);
@@ -69,15 +102,19 @@ void top_k(Case& c) {
   }
 }
 
+const Values all_row_kinds{"random", "sorted", "reversed", "constant", "masked"};
+
 GPUBENCH_TEMPLATE("softmax", "topk", top_k, types<float, bf16, f16>("dtype"))
     .describe("The k largest probabilities of each row, and their positions; k is at most V")
     .defaults("dtype", {"f32"})
     .axis("batch", {default_batch}, batch_domain)
     .axis("V", {default_length}, length_domain)
     .axis("k", {5}, {.most = max_k})
+    .axis("rows", {"random"}, {.choices = all_row_kinds, .implied = "random"})
     .axis("variant", {"unfused", "tuned", "read"})
     .only_if([](const Point& point) { return point["k"].integer() <= point["V"].integer(); })
     .sweep("k", over("k", {1, 5, 8, 16, 32, 50, 64}))
+    .sweep("rows", over("rows", all_row_kinds))
     .compare("variant", "read")
     .takes_variants("Buffer<dtype> x, Buffer<float> probabilities, Buffer<int32_t> positions")
     .on_request()

@@ -29,7 +29,8 @@ def counters(cases, name):
 
 
 def test_sizes_around_every_edge_of_a_strip_and_a_halo(gpubench, device):
-    solved(gpubench, device, "nx=3,5,104,105,117,129,221,1030 ny=3,9,10,25,26,27,77 niter=1,41")
+    solved(gpubench, device, "nx=3,5,129,232,233,245,249,1030 ny=3,9,10,25,26,27,77 niter=1,41")
+    solved(gpubench, device, "nx=6344,6345,6357 ny=27 niter=17")  # wide strips
 
 
 def test_the_band_of_subnormal_cells_keeps_its_bits(gpubench, device):

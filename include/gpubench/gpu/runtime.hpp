@@ -47,6 +47,7 @@ inline std::string pci_address(int device) {
 
 // What launch code needs to know of a device.
 struct Limits {
+  std::string name;
   int multiprocessors;
   int warp_size;
   int threads_per_multiprocessor;
@@ -71,7 +72,8 @@ inline Limits query_limits(int device) {
   const std::size_t shared_per_multiprocessor = properties.sharedMemPerMultiprocessor;
   const bool clusters = properties.clusterLaunch != 0;
 #endif
-  return {.multiprocessors = properties.multiProcessorCount,
+  return {.name = properties.name,
+          .multiprocessors = properties.multiProcessorCount,
           .warp_size = properties.warpSize,
           .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
           .shared_bytes_per_block = shared_per_block,

@@ -93,7 +93,7 @@ TEST_F(GpuSoftmaxLargeBatch, EdgeCasesOnAFullGpu) {
   if (!has_free_bytes(std::size_t{2} << 30)) {
     GTEST_SKIP() << "needs 2 GiB of free GPU memory";
   }
-  for (const std::int64_t length : {4099, 8192, 20001, 50257, 151936}) {
+  for (const std::int64_t length : {77, 200, 520, 4099, 8192, 20001, 50257, 151936}) {
     const std::int64_t batch = (std::int64_t{3} << 26) / length;
     expect_right_when_repeated(edge_case_rows<float>(length), batch);
     expect_right_when_repeated(edge_case_rows<bf16>(length), batch);

@@ -52,9 +52,16 @@ class Checker {
     return reference_.matches(y_.contents());
   }
 
+  testing::AssertionResult passes_top_k(
+      int k, const std::function<void(const T*, TopK, Shape, void*)>& top_k) const {
+    return reference_.template matches_top<float>(
+        select(k, [&](TopK top) { top_k(x_.data(), top, shape_, scratch_.data()); }));
+  }
+
   testing::AssertionResult passes_fused(int k) const {
-    return reference_.template matches_top<float>(select(
-        k, [&](TopK top) { top_k_fused(x_.data(), top, shape_, scratch_.data(), nullptr); }));
+    return passes_top_k(k, [](const T* x, TopK top, Shape shape, void* scratch) {
+      top_k_fused(x, top, shape, scratch, nullptr);
+    });
   }
 
   testing::AssertionResult passes_unfused(int k) const {

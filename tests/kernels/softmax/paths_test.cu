@@ -51,6 +51,18 @@ TYPED_TEST(GpuSoftmaxPath, SmallRowsInOneGroup) {
   expect_right<T>({one_group<T>(1), one_group<T>(2), one_group<T>(4), one_group<T>(8)});
 }
 
+// Lengths on both sides of each change of kernel, and more rows than a block takes.
+TYPED_TEST(GpuSoftmaxPath, SmallRowsInSharedMemory) {
+  using T = TypeParam;
+  for (const std::int64_t length : {1, 9, 11, 14, 15, 18, 19, 53, 136, 145, 256}) {
+    EXPECT_TRUE(Checker(edge_case_rows<T>(length)).passes(without_scratch(in_shared_memory<T>)));
+    for (const Offsets offsets : {Offsets{1, 1}, Offsets{3, 6}}) {
+      const Checker checker(normal_rows<T>({131, length}), offsets);
+      EXPECT_TRUE(checker.passes(without_scratch(in_shared_memory<T>)));
+    }
+  }
+}
+
 TYPED_TEST(GpuSoftmaxPath, SmallRowsInBlocks) {
   using T = TypeParam;
   expect_right<T>({blocks<T>({2, 128}), blocks<T>({4, 64}), blocks<T>({8, 64})});

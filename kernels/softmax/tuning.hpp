@@ -1,0 +1,64 @@
+// The choices that differ between cards, from sweeps over shapes on each. Sizes are in packs of 16
+// bytes. A card without a row of its own gets the H100's.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include <gpubench/gpu/runtime.hpp>
+
+namespace gpubench::softmax {
+
+// What a block of a cluster takes of a row.
+struct ClusterSlice {
+  int packs;
+  int threads;
+};
+
+// For rows of more than `above` packs and at most `up_to`.
+struct ClusterChoice {
+  int above;
+  int up_to;
+  ClusterSlice slice;
+};
+
+struct SoftmaxTuning {
+  int max_staged_length;  // in elements, for in_shared_memory()
+  int sparse_percent;     // a group of threads that its row fills no better is halved
+  ClusterSlice slice{.packs = 2048, .threads = 256};
+  std::array<ClusterChoice, 2> in_large_batches{};  // exceptions to `slice`
+};
+
+struct TopKTuning {
+  int threads_per_multiprocessor = 1024;  // as the registers allow
+  int small_k = 16;
+  int min_segments = 1024;  // fewer would hardly shorten the selection
+};
+
+struct CardTuning {
+  std::string_view name;  // part of the device's
+  SoftmaxTuning f32{.max_staged_length = 256, .sparse_percent = 0};
+  SoftmaxTuning narrow{.max_staged_length = 96, .sparse_percent = 77};  // f16 and bf16
+  TopKTuning top_k{};
+};
+
+inline constexpr CardTuning card_tunings[] = {
+    {.name = "H100"},
+    // Its memory is so fast that 16-bit rows are nearly bound by their exponentials.
+    {.name = "H200",
+     .narrow = {.max_staged_length = 96,
+                .sparse_percent = 77,
+                .in_large_batches = {{{0, 20480, {2048, 128}}, {28672, 32768, {4096, 256}}}}}},
+};
+
+// Of the calling thread's current device.
+inline const CardTuning& card_tuning() {
+  for (const CardTuning& tuning : card_tunings) {
+    if (gpu::limits().name.find(tuning.name) != std::string::npos) {
+      return tuning;
+    }
+  }
+  return card_tunings[0];
+}
+
+}  // namespace gpubench::softmax
