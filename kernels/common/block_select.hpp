@@ -1,7 +1,7 @@
 // Selection of the k largest of many floats by a one-dimensional block. Of equal values, the one
 // with the lower index counts as larger. All threads make every call together, except append().
 //
-// The values are dealt into 128 classes, and the k-th largest of the classes' maxima is a threshold
+// The values are dealt into 256 classes, and the k-th largest of the classes' maxima is a threshold
 // that k values reach, and seldom many more. Those are listed, and can then be ranked by counting.
 #pragma once
 
@@ -171,18 +171,17 @@ __device__ Key bound_of_kth(const Key (&keys)[N], int k, Key spacing) {
 
 // For a k up to 64, in a block of whole warps. Declare it __shared__.
 class BlockSelect {
-  static constexpr int classes = KeyList::capacity / 2;
-  static constexpr int per_lane = classes / gpu::warp_size;
-
  public:
   // Fills a cleared list with the keys of the k largest of `count` values in shared memory, and of
   // some more. The values hold no NaN, but are padded with it to a multiple of four. The last
   // `unused_bits` of each are zero. Returns a value that k of them reach.
   __device__ float list_largest(const float* values, int count, int k, int unused_bits,
                                 KeyList& list) {
-    if (in_first_warp()) {
+    // Blocks take different warps, which spreads the work over a multiprocessor's schedulers.
+    const unsigned warps = blockDim.x / gpu::warp_size;
+    if (threadIdx.x / gpu::warp_size == __umulhi(blockIdx.x * 0x9e3779b9U, warps)) {
       const float found = bound_by_value(values, count, k, unused_bits);
-      if (thread_index() == 0) {
+      if (gpu::own_lane() == 0) {
         value_bound_ = found;
       }
     }
@@ -250,20 +249,24 @@ class BlockSelect {
  private:
   // Neighbours fall into different classes, so that sorted values let only k pass.
   __device__ static float bound_by_value(const float* values, int count, int k, int unused_bits) {
-    struct alignas(per_lane * sizeof(float)) OfLane {
-      float values[per_lane];
-    };
+    constexpr int classes = 256;
+    constexpr int per_lane = classes / gpu::warp_size;
     float maxima[per_lane];
 #pragma unroll
     for (float& maximum : maxima) {
       maximum = NAN;  // which fmaxf ignores
     }
-#pragma unroll 4
-    for (int first = per_lane * gpu::own_lane(); first < count; first += classes) {
-      const OfLane next = *reinterpret_cast<const OfLane*>(values + first);
+#pragma unroll 2
+    for (int first = 4 * gpu::own_lane(); first < count; first += classes) {
 #pragma unroll
-      for (int i = 0; i < per_lane; ++i) {
-        maxima[i] = fmaxf(maxima[i], next.values[i]);
+      for (int i = 0; i < per_lane; i += 4) {
+        const int own = first + i * gpu::warp_size;
+        const float4 four = own < count ? *reinterpret_cast<const float4*>(values + own)
+                                        : make_float4(NAN, NAN, NAN, NAN);
+        maxima[i] = fmaxf(maxima[i], four.x);
+        maxima[i + 1] = fmaxf(maxima[i + 1], four.y);
+        maxima[i + 2] = fmaxf(maxima[i + 2], four.z);
+        maxima[i + 3] = fmaxf(maxima[i + 3], four.w);
       }
     }
     unsigned keys[per_lane];
@@ -277,6 +280,8 @@ class BlockSelect {
   // Has a barrier at its end.
   __device__ SelectKey bound_by_key(const KeyList& list, int k) {
     if (in_first_warp()) {
+      constexpr int classes = KeyList::capacity / 2;
+      constexpr int per_lane = classes / gpu::warp_size;
       SelectKey maxima[per_lane];
 #pragma unroll
       for (int i = 0; i < per_lane; ++i) {

@@ -42,11 +42,11 @@ struct Problem {
 // A group has a thread for each edge, which wastes threads on very short rows. Beyond those, staging
 // pays for its two barriers only on a busy GPU, and where rows do not meet in the same banks of
 // shared memory.
-bool suits_staging(const Problem& problem, std::int64_t length) {
-  const RowExtent row = problem.row;
-  const bool is_mostly_edges = row.edges > 1 && row.edges >= row.packs;
-  return length <= problem.tuning.max_staged_length &&
-         (is_mostly_edges || (!problem.is_small() && length > 16 && length % 16 != 0));
+bool suits_staging(const Problem& problem, Shape shape) {
+  const bool is_mostly_edges = problem.row.edges >= std::max(problem.row.packs, 4);
+  const bool is_busy = !problem.is_small() || shape.rows >= 256 * std::int64_t{gpu::limits().multiprocessors};
+  return shape.length <= problem.tuning.max_staged_length &&
+         (is_mostly_edges || (is_busy && shape.length > 16 && shape.length % 16 != 0));
 }
 
 int group_packs_per_thread(const Problem& problem) {
@@ -61,12 +61,16 @@ int group_packs_per_thread(const Problem& problem) {
                       group_size_for_row(row, tile / 2) == group_size_for_row(row, tile))) {
     tile /= 2;
   }
-  // A group that its row fills badly has few loads in flight. Half as many threads have as many.
-  const int group = group_size_for_row(row, tile);
-  const bool is_sparse = 100 * row.packs <= problem.tuning.sparse_percent * group * tile;
-  const bool can_halve = group <= gpu::limits().warp_size && group_size_for_row(row, 2 * tile) < group;
-  const bool has_threads_to_spare = tile < 4 ? !is_light : !problem.is_small();
-  return has_threads_to_spare && is_sparse && can_halve ? 2 * tile : tile;
+  // A group within a warp is a power of two, so a row may fill little more than half of it.
+  const auto capacity = [&](int packs) { return group_size_for_row(row, packs) * packs; };
+  if (problem.tuning.has_odd_tiles && !is_light) {
+    for (const int odd : {3, 5}) {
+      const int group = group_size_for_row(row, odd);
+      const bool suits = group > 1 && group <= gpu::limits().warp_size;
+      tile = suits && capacity(odd) < capacity(tile) ? odd : tile;
+    }
+  }
+  return tile;
 }
 
 // Two blocks to a multiprocessor, and at most 64 to a row so that a warp reads all their Partials
@@ -141,7 +145,7 @@ void portable(const T* x, T* y, Shape shape, void* scratch, Stream stream) {
   }
   const Problem problem(x, shape);
   const int full_blocks = divide_up(problem.row.packs, block_capacity);
-  if (suits_staging(problem, shape.length)) {
+  if (suits_staging(problem, shape)) {
     in_shared_memory(x, y, shape, stream);
   } else if (problem.suits_one_group(block_capacity)) {
     in_one_group(x, y, shape, group_packs_per_thread(problem), stream);

@@ -1,6 +1,6 @@
 // One read and one write, with the row held in registers until its sum is known. Each thread owns
-// one tile. It holds the inputs as loaded and takes their exponentials twice, which costs less than
-// the registers that 16-bit elements would need as floats.
+// one tile. A small tile of 16-bit elements is held as exponentials. A large one is held as loaded,
+// and its exponentials are taken twice, which costs less than the registers for floats would.
 #include <type_traits>
 
 #include "kernels/softmax/launch.hpp"
@@ -15,7 +15,7 @@ namespace {
 template <class T, int Packs>
 class ThreadTile {
  public:
-  __device__ ThreadTile(const Row<T>& row, int slice)
+  __device__ explicit ThreadTile(const Row<T>& row, int slice = 0)
       : span_(row.slice(slice, Packs * stride())),
         edge_(Row<T>::edge_of(slice, static_cast<int>(threadIdx.x))),
         tile_(row.template load<Packs>(span_, first(), stride())),
@@ -58,11 +58,58 @@ class ThreadTile {
   float edge_value_;
 };
 
+// As ThreadTile for a whole row, but it holds exponentials, taken from the thread's own maximum.
+template <class T, int Packs>
+class ThreadExponentials {
+ public:
+  __device__ explicit ThreadExponentials(const Row<T>& row) : span_(row.whole()) {
+    const auto tile = row.template load<Packs>(span_, pack(0), kernels::group_size());
+    const float edge_value = row.load_edge(kernels::rank_in_group());
+    max_ = fmaxf(tile.max(), edge_value);
+    const ShiftedExp exp(max_);
+    edge_ = exp(edge_value);
+    sum_ = edge_;
+#pragma unroll
+    for (int p = 0; p < Packs; ++p) {
+#pragma unroll
+      for (int i = 0; i < Pack<T>::size; ++i) {
+        values_[p][i] = exp(tile.packs[p][i]);
+        sum_ += values_[p][i];
+      }
+    }
+  }
+
+  __device__ Partial partial() const { return {max_, sum_}; }
+
+  __device__ void write(const Row<T>& row, Partial total, T* y) const {
+    const float scale = Probability(total)(max_);
+#pragma unroll
+    for (int p = 0; p < Packs; ++p) {
+      if (span_.holds(pack(p))) {
+        row.store_pack(y, pack(p), Pack<T>::generate([&](int i) { return values_[p][i] * scale; }));
+      }
+    }
+    row.store_edge(y, kernels::rank_in_group(), edge_ * scale);
+  }
+
+ private:
+  __device__ int pack(int p) const {
+    return span_.begin + kernels::rank_in_group() + p * kernels::group_size();
+  }
+
+  Span span_;
+  float values_[Packs][Pack<T>::size];
+  float edge_;
+  float max_;
+  float sum_;
+};
+
 template <class T, int Packs>
 __global__ void __launch_bounds__(max_block_threads) row_per_group(const T* x, T* y, Shape shape) {
   __shared__ MergeStorage storage;
   const Row<T> row(x, shape, std::int64_t{blockIdx.x} * blockDim.y + threadIdx.y);
-  const ThreadTile<T, Packs> tile(row, 0);
+  constexpr bool is_small = sizeof(T) == 2 && Packs <= 5;
+  const std::conditional_t<is_small, ThreadExponentials<T, Packs>, ThreadTile<T, Packs>> tile(row);
   tile.write(row, kernels::group_reduce(tile.partial(), storage), y);
 }
 
@@ -106,19 +153,11 @@ __global__ void __launch_bounds__(max_block_threads)
   }
 }
 
-template <class Function>
+// Calls function() with whichever of Sizes is `packs`, as a constant.
+template <int... Sizes, class Function>
 void with_tile_size(int packs, Function function) {
-  switch (packs) {
-    case 1:
-      return function(std::integral_constant<int, 1>{});
-    case 2:
-      return function(std::integral_constant<int, 2>{});
-    case 4:
-      return function(std::integral_constant<int, 4>{});
-    case 8:
-      return function(std::integral_constant<int, 8>{});
-    default:
-      throw std::invalid_argument("no softmax kernel holds that many packs per thread");
+  if (!((packs == Sizes && (function(std::integral_constant<int, Sizes>{}), true)) || ...)) {
+    throw std::invalid_argument("no softmax kernel holds that many packs per thread");
   }
 }
 
@@ -130,7 +169,7 @@ void in_one_group(const T* x, T* y, Shape shape, int packs_per_thread, Stream st
   const dim3 block = block_of_groups(group);
   for_each_grid(shape, group, [&](std::int64_t first, Shape part) {
     const std::int64_t offset = first * shape.length;
-    with_tile_size(packs_per_thread, [&](auto packs) {
+    with_tile_size<1, 2, 3, 4, 5, 8>(packs_per_thread, [&](auto packs) {
       row_per_group<T, decltype(packs)::value>
           <<<kernels::blocks_for_groups(part.rows, block), block, 0, stream>>>(x + offset,
                                                                                y + offset, part);
@@ -145,7 +184,7 @@ void in_blocks(const T* x, T* y, Shape shape, BlocksPlan plan, void* scratch, St
   for_each_grid(shape, std::int64_t{slices} * plan.threads, [&](std::int64_t first, Shape part) {
     const std::int64_t offset = first * shape.length;
     const auto blocks = static_cast<unsigned>(part.rows * slices);
-    with_tile_size(plan.packs_per_thread, [&](auto packs) {
+    with_tile_size<1, 2, 4, 8>(plan.packs_per_thread, [&](auto packs) {
       slice_per_block<T, decltype(packs)::value><<<blocks, plan.threads, 0, stream>>>(
           x + offset, y + offset, part, slices, plan.read_attempts, scratch);
     });

@@ -24,7 +24,7 @@ struct ClusterChoice {
 
 struct SoftmaxTuning {
   int max_staged_length;  // in elements, for in_shared_memory()
-  int sparse_percent;     // a group of threads that its row fills no better is halved
+  bool has_odd_tiles;  // of 3 and 5 packs, where the exponentials of padding would cost time
   ClusterSlice slice{.packs = 2048, .threads = 256};
   std::array<ClusterChoice, 2> in_large_batches{};  // exceptions to `slice`
 };
@@ -37,8 +37,8 @@ struct TopKTuning {
 
 struct CardTuning {
   std::string_view name;  // part of the device's
-  SoftmaxTuning f32{.max_staged_length = 256, .sparse_percent = 0};
-  SoftmaxTuning narrow{.max_staged_length = 96, .sparse_percent = 77};  // f16 and bf16
+  SoftmaxTuning f32{.max_staged_length = 256, .has_odd_tiles = false};
+  SoftmaxTuning narrow{.max_staged_length = 96, .has_odd_tiles = true};  // f16 and bf16
   TopKTuning top_k{};
 };
 
@@ -47,7 +47,7 @@ inline constexpr CardTuning card_tunings[] = {
     // Its memory is so fast that 16-bit rows are nearly bound by their exponentials.
     {.name = "H200",
      .narrow = {.max_staged_length = 96,
-                .sparse_percent = 77,
+                .has_odd_tiles = true,
                 .in_large_batches = {{{0, 20480, {2048, 128}}, {28672, 32768, {4096, 256}}}}}},
 };
 
