@@ -13,6 +13,7 @@
 #include <mutex>
 #include <utility>
 
+#include <gpubench/gpu/runtime.hpp>
 #include <gpubench/library.hpp>
 
 namespace gpubench::gpu {
@@ -56,7 +57,10 @@ Activity activity_of(const CUpti_Activity* record) {
 // CUPTI's callbacks take no argument of ours, so there is one of these in a process.
 class ActivityLog {
  public:
+  static inline bool exists = false;  // making it loads the library, which takes time
+
   static ActivityLog& instance() {
+    exists = true;
     static auto* const log = new ActivityLog;  // never freed: CUPTI may call back during exit
     return *log;
   }
@@ -70,6 +74,7 @@ class ActivityLog {
       const CUpti_CallbackFunc ignore = [](void*, CUpti_CallbackDomain, CUpti_CallbackId,
                                            const void*) {};
       cupti_.call("cuptiSubscribe", &subscriber_, ignore, static_cast<void*>(nullptr));
+      is_attached_ = true;
       cupti_.call("cuptiActivityRegisterCallbacks", &lend_buffer, &take_buffer);
       for (const CUpti_ActivityKind kind : kinds) {
         cupti_.call("cuptiActivityEnable", kind);
@@ -92,6 +97,17 @@ class ActivityLog {
       cupti_.find<decltype(cuptiActivityDisable)>("cuptiActivityDisable")(kind);
     }
     cupti_.find<decltype(cuptiUnsubscribe)>("cuptiUnsubscribe")(std::exchange(subscriber_, {}));
+  }
+
+  void detach() {
+    // Before CUDA 12.6, graphs may crash once CUPTI has been finalized.
+    if (CUDART_VERSION < 12060 || !is_attached_ || subscriber_ != nullptr) {
+      return;
+    }
+    check(cudaDeviceSynchronize(), "running the benchmark's work");
+    take();
+    cupti_.call("cuptiFinalize");
+    is_attached_ = false;
   }
 
   // All since the last call. The device must be idle.
@@ -129,6 +145,7 @@ class ActivityLog {
   // Records change their layout between major versions, so only this build's own will do.
   Library cupti_{"CUPTI", {"libcupti.so." + std::to_string(CUDART_VERSION / 1000)}};
   CUpti_SubscriberHandle subscriber_ = nullptr;
+  bool is_attached_ = false;
   std::mutex mutex_;
   std::vector<Activity> activities_;
 };
@@ -147,6 +164,12 @@ std::vector<Activity> ActivityTrace::take() {
   return ActivityLog::instance().take();
 }
 
+void ActivityTrace::detach() {
+  if (ActivityLog::exists) {
+    ActivityLog::instance().detach();
+  }
+}
+
 }  // namespace gpubench::gpu
 #else
 namespace gpubench::gpu {
@@ -160,6 +183,8 @@ ActivityTrace::~ActivityTrace() = default;
 std::vector<Activity> ActivityTrace::take() {
   return {};
 }
+
+void ActivityTrace::detach() {}
 
 }  // namespace gpubench::gpu
 #endif

@@ -5,6 +5,7 @@
 
 #include <gpubench/detail/streaming.hpp>
 
+#include "src/worker/device/gpu/activity_trace.hpp"
 #include "src/worker/device/gpu/calibration.hpp"
 #include "src/worker/device/gpu/event_timer.hpp"
 #include "src/worker/device/gpu/gpu.hpp"
@@ -77,6 +78,9 @@ class GpuDevice final : public Device {
   }
 
   std::unique_ptr<DeviceTimer> make_timer(TimerKind kind, const TimedWork& work) override {
+    if (kind == TimerKind::host || kind == TimerKind::events) {
+      ActivityTrace::detach();  // these two include the host's time for launches
+    }
     if (kind == TimerKind::host) {
       return std::make_unique<HostTimer>(*this, work);
     }
