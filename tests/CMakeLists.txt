@@ -61,3 +61,6 @@ if("primitives" IN_LIST builtin_suites)
   gpubench_add_executable(primitives_variants SOURCES fixtures/primitives_variants.cpp
                           SUITES primitives LINK gpubench_own)
 endif()
+if("tbe" IN_LIST builtin_suites)
+  gpubench_add_executable(tbe_variants SOURCES fixtures/tbe_variants.cpp SUITES tbe LINK gpubench_own)
+endif()

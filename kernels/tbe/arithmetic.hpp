@@ -44,6 +44,11 @@ GPUBENCH_HOST_DEVICE float rounded(float value, Rounding rounding, std::int64_t 
   return value == value ? result : value;  // NOLINT(misc-redundant-expression): NaN stays NaN
 }
 
+// What decoupled decay multiplies a row by.
+GPUBENCH_HOST_DEVICE inline float decay_factor(const Optimizer& optimizer) {
+  return 1 - optimizer.rate * optimizer.weight_decay;
+}
+
 // What a gradient is multiplied by, once Adagrad's state has grown to `state`.
 GPUBENCH_HOST_DEVICE inline float adagrad_rate(const Optimizer& optimizer, float state) {
 #if defined(__CUDA_ARCH__)

@@ -6,10 +6,9 @@ namespace gpubench::tbe {
 namespace {
 
 template <class Rows>
-__global__ void __launch_bounds__(max_group_size)
-    update_each_row(const BackwardPass<Rows> pass, int skipped) {
+__global__ void __launch_bounds__(max_group_size) update_each_row(const BackwardPass<Rows> pass) {
   const Key* const keys = pass.workspace.sorted_keys;
-  const int first = skipped + group_index();
+  const int first = group_index();
   const int end = pass.request.id_count;
   if (first >= end || (first > 0 && keys[first - 1] == keys[first])) {
     return;
@@ -29,17 +28,15 @@ __global__ void __launch_bounds__(max_group_size)
 
 void backward_plain(const Tables& tables, const Request& request, Elements gradient,
                     const Optimizer& optimizer, void* scratch, Stream stream) {
-  with_backward_pass(tables, request, gradient, optimizer, scratch, [&](auto pass) {
-    list_keys(tables, request, {}, pass.workspace, stream);
-    sort_by_library(tables, request.id_count, pass.workspace, stream);
+  if (request.id_count == 0) {
+    return;
+  }
+  Workspace workspace(tables, request.id_count, scratch);
+  list_keys(tables, request, {}, workspace, stream);
+  sort_by_library(tables, request.id_count, workspace, stream);
+  with_backward_pass(tables, request, gradient, optimizer, workspace, [&](auto pass) {
     const dim3 block = pass.block();
-    constexpr std::int64_t max_groups = 1
-                                        << 22;  // AMD GPUs take fewer than 2^32 threads in a launch
-    for (std::int64_t skipped = 0; skipped < request.id_count; skipped += max_groups) {
-      const auto groups = static_cast<int>(std::min(max_groups, request.id_count - skipped));
-      update_each_row<<<blocks_for_groups(groups, block), block, 0, stream>>>(
-          pass, static_cast<int>(skipped));
-    }
+    update_each_row<<<grid_for(request.id_count, block), block, 0, stream>>>(pass);
   });
 }
 

@@ -4,6 +4,7 @@
 // in order. In sorted order, neighbouring words of row-wise Adagrad's state also share DRAM
 // accesses.
 
+#include "kernels/tbe/overlap.hpp"
 #include "kernels/tbe/tbe.hpp"
 #include "kernels/tbe/window.hpp"
 
@@ -64,9 +65,9 @@ __device__ void update_singles(const BackwardPass<Rows>& pass, const Window& win
                 load_gradient<Gradient>(pass, window.terms[single.index], columns_left)};
       },
       [&](int step, const Loaded& loaded) {
-        if (columns_left_of(first + step) > 0) {
+        if (const int columns_left = columns_left_of(first + step); columns_left > 0) {
           const Single single = window.singles[first + step];
-          pass.step({single.element, single.slot, window.terms[single.index].scale},
+          pass.step({single.element, single.slot, window.terms[single.index].scale}, columns_left,
                     window.rates[single.index], loaded.row, loaded.gradients);
         }
       });
@@ -122,8 +123,9 @@ __device__ void sum_long_run(const BackwardPass<Rows>& pass, const Window& windo
   }
 }
 
+// The bounds limit the registers: to 64 with two blocks, and to 80 with one.
 template <class Rows, class Gradient, int Singles, int Depth, int Blocks>
-__global__ void __launch_bounds__(max_group_size, gpu::resident_blocks(Blocks))
+__global__ void __launch_bounds__(Blocks == 1 ? 768 : max_group_size, gpu::resident_blocks(Blocks))
     sum_windows(const BackwardPass<Rows> pass, int window_size) {
   gpu::wait_for_previous_kernel();
   gpu::let_next_kernel_begin();
@@ -205,12 +207,9 @@ auto window_kernel(const BackwardPass<CachedRows>& /*pass*/) {
 
 }  // namespace
 
-void backward_tuned(const Tables& tables, const Request& request, Elements gradient,
-                    const Optimizer& optimizer, void* scratch, Stream stream) {
-  with_backward_pass(tables, request, gradient, optimizer, scratch, [&](auto pass) {
-    const bool wants_squares = optimizer.method == Method::rowwise_adagrad;
-    list_keys(tables, request, wants_squares ? gradient : Elements{}, pass.workspace, stream);
-    sort_fastest(tables, request.id_count, pass.workspace, stream);
+void update_sorted(const Tables& tables, const Request& request, Elements gradient,
+                   const Optimizer& optimizer, const Workspace& workspace, Stream stream) {
+  with_backward_pass(tables, request, gradient, optimizer, workspace, [&](auto pass) {
     const dim3 block = pass.block();
     const int window_size = window_size_for(tables);
     const int windows = divide_up(request.id_count, window_size);
@@ -218,8 +217,20 @@ void backward_tuned(const Tables& tables, const Request& request, Elements gradi
                       {static_cast<unsigned>(windows), block, Window::bytes(window_size), stream},
                       pass, window_size);
     gpu::launch_early(finish_spanning_runs<decltype(pass.rows)>,
-                      {blocks_for_groups(windows, block), block, 0, stream}, pass, window_size);
+                      {grid_for(windows, block), block, 0, stream}, pass, window_size);
   });
+}
+
+void backward_tuned(const Tables& tables, const Request& request, Elements gradient,
+                    const Optimizer& optimizer, void* scratch, Stream stream) {
+  if (request.id_count == 0) {
+    return;
+  }
+  Workspace workspace(tables, request.id_count, scratch);
+  list_keys(tables, request, uses_bag_squares(optimizer) ? gradient : Elements{}, workspace,
+            stream);
+  sort_fastest(tables, request.id_count, workspace, stream);
+  update_sorted(tables, request, gradient, optimizer, workspace, stream);
 }
 
 }  // namespace gpubench::tbe

@@ -18,16 +18,29 @@ GPUBENCH_HOST_DEVICE inline std::int64_t id_at(const Request& request, int posit
   return read(request, request.ids, position);
 }
 
+GPUBENCH_HOST_DEVICE inline int table_of_bag(const Tables& tables, const Request& request,
+                                             int number) {
+  if (request.starts == nullptr) {
+    return number / request.batch;
+  }
+  int low = 0;
+  for (int high = tables.count; high - low > 1;) {
+    const int middle = (low + high) / 2;
+    (request.starts[middle].bag <= number ? low : high) = middle;
+  }
+  return low;
+}
+
 // Ids are known by their position in the request.
 class Bag {
  public:
   GPUBENCH_HOST_DEVICE Bag(const Tables& tables, const Request& request, int number)
-      : table(tables.each[number / request.batch]),
+      : table_index(table_of_bag(tables, request, number)),
+        table(tables.each[table_index]),
         begin(static_cast<int>(read(request, request.offsets, number))),
         end(static_cast<int>(read(request, request.offsets, number + 1))),
         request_(request),
-        pooled_element_(std::int64_t{number % request.batch} * tables.total_dim +
-                        table.first_column) {}
+        pooled_element_(pooled_element(tables, number)) {}
 
   GPUBENCH_HOST_DEVICE Key key(int position) const { return key_of(id_at(request_, position)); }
 
@@ -54,17 +67,27 @@ class Bag {
     return request_.pooling == Pooling::none ? std::int64_t{position} * table.dim : pooled_element_;
   }
 
+  const int table_index;
   const Table table;
   const int begin;
   const int end;
 
  private:
+  GPUBENCH_HOST_DEVICE std::int64_t pooled_element(const Tables& tables, int number) const {
+    if (request_.starts == nullptr) {
+      return std::int64_t{number - table_index * request_.batch} * tables.total_dim +
+             table.first_column;
+    }
+    const TableStart start = request_.starts[table_index];
+    return start.output_element + std::int64_t{number - start.bag} * table.dim;
+  }
+
   const Request& request_;
   std::int64_t pooled_element_;
 };
 
 GPUBENCH_HOST_DEVICE inline int bag_count(const Tables& tables, const Request& request) {
-  return tables.count * request.batch;
+  return request.starts == nullptr ? tables.count * request.batch : request.batch;
 }
 
 }  // namespace gpubench::tbe

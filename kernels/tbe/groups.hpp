@@ -2,6 +2,8 @@
 // of its threads on a few consecutive columns.
 #pragma once
 
+#include <algorithm>
+
 #include <gpubench/gpu/launch.hpp>
 
 #include "kernels/common/thread_group.hpp"
@@ -9,8 +11,6 @@
 
 namespace gpubench::tbe {
 
-using kernels::blocks_for_groups;
-using kernels::group_index;
 using kernels::group_size;
 using kernels::rank_in_group;
 using kernels::sync_group;
@@ -26,24 +26,24 @@ inline dim3 block_for(int threads) {
   return kernels::block_of_groups(kernels::group_size_for(threads), block_threads);
 }
 
+// A HIP launch holds fewer than 2^32 threads along x, so a larger grid continues along z.
+inline dim3 grid_for(std::int64_t groups, dim3 block, std::int64_t max_x_threads = 1LL << 31) {
+  const std::int64_t blocks = kernels::blocks_for_groups(groups, block);
+  const std::int64_t layers = std::max<std::int64_t>(divide_up(blocks, max_x_threads / block.x), 1);
+  return {static_cast<unsigned>(divide_up(blocks, layers)), 1, static_cast<unsigned>(layers)};
+}
+
+// The group's index in such a grid, which may have a few groups too many.
+__device__ inline int group_index() {
+  return static_cast<int>((blockIdx.z * gridDim.x + blockIdx.x) * blockDim.y + threadIdx.y);
+}
+
 __device__ inline float group_sum(float value) {
   return kernels::group_sum<max_group_size>(value);
 }
 
 __device__ inline int stage_size() {
   return group_size() * staged_per_thread;
-}
-
-// The group's part of the dynamic shared memory, which holds stage_size() items.
-template <class Item>
-__device__ Item* group_stage() {
-  extern __shared__ uint4 stage_memory[];
-  return reinterpret_cast<Item*>(stage_memory) + threadIdx.y * stage_size();
-}
-
-template <class Item>
-std::size_t stage_bytes(dim3 block) {
-  return sizeof(Item) * block.x * block.y * staged_per_thread;
 }
 
 // The group calls use(i, load(i)) for each i below both `count` and stage_size(). A thread issues

@@ -5,6 +5,7 @@
 
 #include "kernels/tbe/arithmetic.hpp"
 #include "kernels/tbe/bags.hpp"
+#include "kernels/tbe/quantised_row.hpp"
 
 namespace gpubench::tbe::host {
 namespace {
@@ -65,16 +66,16 @@ void make_step(std::vector<float>& sum, const Optimizer& optimizer, Key key, std
   }
 }
 
-}  // namespace
-
-void forward(const Tables& tables, const Request& request, Elements output, const Splitter& split) {
+// add(sum, bag, position) adds one id's scaled row.
+void pool(const Tables& tables, const Request& request, Elements output, const Splitter& split,
+          const auto& add) {
   split(bag_count(tables, request), [&](std::int64_t first, std::int64_t end) {
     std::vector<float> sum;
     for (auto number = static_cast<int>(first); number < end; ++number) {
       const Bag bag(tables, request, number);
       sum.assign(bag.table.dim, 0);
       for (int position = bag.begin; position < bag.end; ++position) {
-        add_row(sum, tables.weights, bag.table.element_of(bag.key(position)), bag.scale(position));
+        add(sum, bag, position);
         if (request.pooling == Pooling::none) {
           store_row(sum, output, bag.output_element(position));
           sum.assign(bag.table.dim, 0);
@@ -85,6 +86,30 @@ void forward(const Tables& tables, const Request& request, Elements output, cons
       }
     }
   });
+}
+
+}  // namespace
+
+void forward(const Tables& tables, const Request& request, Elements output, const Splitter& split) {
+  pool(tables, request, output, split, [&](std::vector<float>& sum, const Bag& bag, int position) {
+    add_row(sum, tables.weights, bag.table.element_of(bag.key(position)), bag.scale(position));
+  });
+}
+
+void inference(const QuantisedTables& quantised, const Request& request, Elements output,
+               const Splitter& split) {
+  pool(quantised.tables, request, output, split,
+       [&](std::vector<float>& sum, const Bag& bag, int position) {
+         const int row = row_of(quantised, bag.table, bag.key(position));
+         if (row == pruned) {
+           return;
+         }
+         const QuantisedRow values(quantised, bag, row);
+         const float scale = bag.scale(position);
+         for (int column = 0; column < bag.table.dim; ++column) {
+           sum[column] += scale * values[column];
+         }
+       });
 }
 
 void backward(const Tables& tables, const Request& request, Elements gradient,
@@ -102,8 +127,12 @@ void backward(const Tables& tables, const Request& request, Elements gradient,
       for (auto term = terms.begin() + head; term != terms.end() && term->key == key; ++term) {
         add_row(sum, gradient, term->element, term->scale);
       }
+      if (optimizer.decay == Decay::l2) {
+        add_row(sum, tables.weights, table.element_of(key), optimizer.weight_decay);
+      }
       make_step(sum, optimizer, key, table.element_of(key));
-      add_row(sum, tables.weights, table.element_of(key), 1);
+      add_row(sum, tables.weights, table.element_of(key),
+              optimizer.decay == Decay::decoupled ? decay_factor(optimizer) : 1);
       store_row(sum, tables.weights, table.element_of(key), optimizer.rounding);
     }
   });

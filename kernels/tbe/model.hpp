@@ -75,6 +75,13 @@ struct Tables {
 // `none` needs equal dims and no weights, and gives one output row for each id.
 enum class Pooling { sum, mean, none };
 
+// Where one table's bags begin, if each table has a batch of its own. A pooled output then holds
+// the tables one after another, each as its batch by its dim.
+struct TableStart {
+  std::int64_t output_element;
+  int bag;
+};
+
 // Bag b of table t has the ids from offsets[t * batch + b] up to the next offset. Offsets must rise
 // from 0 to id_count.
 struct Request {
@@ -88,6 +95,9 @@ struct Request {
 
   // If set, ids are checked: each read of one outside its table counts here, and gives 0.
   std::uint32_t* bad_ids = nullptr;
+
+  // If set, there is one for each table, and `batch` counts the bags of all tables.
+  const TableStart* starts = nullptr;
 };
 
 struct Rounding {
@@ -97,12 +107,50 @@ struct Rounding {
 
 enum class Method { sgd, adagrad, rowwise_adagrad };
 
+// Of the rows that a step updates. `l2` adds weight_decay times the row to its gradient, and
+// `decoupled` multiplies the row by 1 - rate * weight_decay.
+enum class Decay { none, l2, decoupled };
+
 struct Optimizer {
   Method method = Method::sgd;
   float rate = 0.1F;
   float epsilon = 0.1F;
   float* state = nullptr;  // adagrad: one for each element of the weights; row-wise: for each key
   Rounding rounding;
+  Decay decay = Decay::none;
+  float weight_decay = 0;
+};
+
+// FBGEMM's rows for inference. An integer row is an f16 scale, an f16 bias and unsigned codes, with
+// the lowest bits first; a value is scale * code + bias. fp8 is E4M3 without NaN: 0x7f is 480.
+enum class RowFormat { i8, i4, i2, fp8, f16 };
+
+GPUBENCH_HOST_DEVICE constexpr int bits_of(RowFormat format) {
+  return format == RowFormat::f16  ? 16
+         : format == RowFormat::i4 ? 4
+         : format == RowFormat::i2 ? 2
+                                   : 8;
+}
+
+GPUBENCH_HOST_DEVICE constexpr int header_bytes(RowFormat format) {
+  return format == RowFormat::fp8 || format == RowFormat::f16 ? 0 : 4;
+}
+
+// Without the padding.
+constexpr int row_bytes(RowFormat format, int dim) {
+  return header_bytes(format) + (dim * bits_of(format) + 7) / 8;
+}
+
+inline constexpr int pruned = -1;
+
+struct QuantisedTables {
+  Tables tables;  // whose elements are bytes; without a cache
+  int largest_dim = 0;
+  const RowFormat* formats = nullptr;  // one for each table
+
+  // If set, each key's row within its table, or `pruned`: such a row reads as zeros. Table::rows
+  // then counts the ids, and not the rows that are kept.
+  const int* row_of_key = nullptr;
 };
 
 }  // namespace gpubench::tbe

@@ -28,6 +28,14 @@ class ReadPolicy {
     return words;
   }
 
+  __device__ std::uint32_t load_word(const void* from) const {
+    std::uint32_t word;
+    asm("ld.global.nc.L2::cache_hint.b32 %0, [%1], %2;"
+        : "=r"(word)
+        : "l"(__cvta_generic_to_global(from)), "l"(policy_));
+    return word;
+  }
+
  private:
   std::uint64_t policy_;
 };
@@ -37,6 +45,9 @@ class ReadPolicy {
  public:
   __device__ explicit ReadPolicy(bool /*is_read_once*/) {}
   __device__ uint4 load(const void* from) const { return *static_cast<const uint4*>(from); }
+  __device__ std::uint32_t load_word(const void* from) const {
+    return *static_cast<const std::uint32_t*>(from);
+  }
 };
 #endif
 

@@ -15,6 +15,19 @@
 namespace gpubench::tbe {
 namespace {
 
+__device__ void store_bag_squares(const Bag& bag, const Dense<4>& gradient, float* bag_squares) {
+  float squares = 0;
+#pragma unroll 2
+  for (int column = 4 * rank_in_group(); column < bag.table.dim; column += 4 * group_size()) {
+    squares +=
+        gradient.load(bag.output_element(0) + column, bag.table.dim - column).sum_of_squares();
+  }
+  squares = group_sum(squares);
+  if (rank_in_group() == 0) {
+    bag_squares[group_index()] = squares;
+  }
+}
+
 __global__ void list_keys_of_bags(Tables tables, Request request, Dense<4> gradient,
                                   Workspace workspace) {
   gpu::let_next_kernel_begin();
@@ -34,17 +47,28 @@ __global__ void list_keys_of_bags(Tables tables, Request request, Dense<4> gradi
         });
   }
   if (workspace.bag_squares != nullptr) {
-    float squares = 0;
-#pragma unroll 2
-    for (int column = 4 * rank_in_group(); column < bag.table.dim; column += 4 * group_size()) {
-      squares +=
-          gradient.load(bag.output_element(0) + column, bag.table.dim - column).sum_of_squares();
-    }
-    squares = group_sum(squares);
-    if (rank_in_group() == 0) {
-      workspace.bag_squares[group_index()] = squares;
-    }
+    store_bag_squares(bag, gradient, workspace.bag_squares);
   }
+}
+
+__global__ void sum_squares_of_bags(Tables tables, Request request, Dense<4> gradient,
+                                    float* bag_squares) {
+  gpu::let_next_kernel_begin();
+  if (group_index() < bag_count(tables, request)) {
+    store_bag_squares(Bag(tables, request, group_index()), gradient, bag_squares);
+  }
+}
+
+bool has_room_for_squares(const Tables& tables, const Request& request) {
+  return request.pooling != Pooling::none && bag_count(tables, request) <= request.id_count;
+}
+
+// A sum's bits depend on the size of its group, so both kernels use this one.
+dim3 block_for_bags(const Tables& tables, const Request& request, bool sums_squares) {
+  const int for_ids = std::min(
+      request.id_count / bag_count(tables, request) / staged_per_thread + 1, block_threads);
+  const int for_squares = std::min(tables.largest_stride / 8, gpu::limits().warp_size);
+  return block_for(std::max(for_ids, sums_squares ? for_squares : 1));
 }
 
 int key_bits(const Tables& tables) {
@@ -65,6 +89,24 @@ void radix_sort(void* memory, std::size_t& bytes, const Tables& tables, int id_c
       workspace.sorted_sources, id_count, 0, bits, stream);
 #endif
   gpu::check(status, "sorting the ids");
+}
+
+bool can_sort_cooperatively([[maybe_unused]] int id_count, [[maybe_unused]] Footprint footprint) {
+  if constexpr (built_backend == Backend::cuda) {
+    return fits_cooperative_sort(id_count, footprint);
+  }
+  return false;
+}
+
+void sort_cooperatively(const Tables& tables, int id_count, Footprint footprint,
+                        Workspace& workspace, Stream stream) {
+  if constexpr (built_backend == Backend::cuda) {
+    const Pairs sorted = cooperative_sort(
+        {workspace.keys, workspace.sources}, {workspace.sorted_keys, workspace.sorted_sources},
+        id_count, key_bits(tables), footprint, workspace.sort_memory, stream);
+    workspace.sorted_keys = sorted.keys;
+    workspace.sorted_sources = sorted.values;
+  }
 }
 
 }  // namespace
@@ -100,15 +142,21 @@ std::size_t backward_scratch_bytes(const Tables& tables, int id_count) {
 
 void list_keys(const Tables& tables, const Request& request, Elements gradient,
                Workspace& workspace, Stream stream) {
-  const int bags = bag_count(tables, request);
-  int threads = std::min(request.id_count / bags / staged_per_thread + 1, block_threads);
-  if (gradient.data != nullptr && request.pooling != Pooling::none && bags <= request.id_count) {
-    workspace.bag_squares = workspace.bag_squares_storage;
-    threads = std::max(threads, std::min(tables.largest_stride / 8, gpu::limits().warp_size));
-  }
-  const dim3 block = block_for(threads);
-  list_keys_of_bags<<<blocks_for_groups(bags, block), block, 0, stream>>>(
+  const bool sums_squares = gradient.data != nullptr && has_room_for_squares(tables, request);
+  workspace.bag_squares = sums_squares ? workspace.bag_squares_storage : nullptr;
+  const dim3 block = block_for_bags(tables, request, sums_squares);
+  list_keys_of_bags<<<grid_for(bag_count(tables, request), block), block, 0, stream>>>(
       tables, request, {gradient, tables}, workspace);
+}
+
+void sum_bag_squares(const Tables& tables, const Request& request, Elements gradient,
+                     Workspace& workspace, Stream stream) {
+  if (has_room_for_squares(tables, request)) {
+    workspace.bag_squares = workspace.bag_squares_storage;
+    const dim3 block = block_for_bags(tables, request, true);
+    sum_squares_of_bags<<<grid_for(bag_count(tables, request), block), block, 0, stream>>>(
+        tables, request, {gradient, tables}, workspace.bag_squares);
+  }
 }
 
 void sort_by_library(const Tables& tables, int id_count, Workspace& workspace, Stream stream) {
@@ -116,17 +164,20 @@ void sort_by_library(const Tables& tables, int id_count, Workspace& workspace, S
 }
 
 void sort_fastest(const Tables& tables, int id_count, Workspace& workspace, Stream stream) {
-  if constexpr (built_backend == Backend::cuda) {
-    if (fits_cooperative_sort(id_count)) {
-      const Pairs sorted = cooperative_sort(
-          {workspace.keys, workspace.sources}, {workspace.sorted_keys, workspace.sorted_sources},
-          id_count, key_bits(tables), workspace.sort_memory, stream);
-      workspace.sorted_keys = sorted.keys;
-      workspace.sorted_sources = sorted.values;
-      return;
-    }
+  if (can_sort_cooperatively(id_count, Footprint::whole)) {
+    sort_cooperatively(tables, id_count, Footprint::whole, workspace, stream);
+  } else {
+    sort_by_library(tables, id_count, workspace, stream);
   }
-  sort_by_library(tables, id_count, workspace, stream);
+}
+
+bool can_sort_beside_next_kernel(int id_count) {
+  return can_sort_cooperatively(id_count, Footprint::half);
+}
+
+void sort_beside_next_kernel(const Tables& tables, int id_count, Workspace& workspace,
+                             Stream stream) {
+  sort_cooperatively(tables, id_count, Footprint::half, workspace, stream);
 }
 
 }  // namespace gpubench::tbe

@@ -40,13 +40,26 @@ inline int window_size_for(const Tables& tables) {
   return std::clamp(tables.largest_stride / 2, 128, 1024);
 }
 
+inline bool uses_bag_squares(const Optimizer& optimizer) {
+  return optimizer.method == Method::rowwise_adagrad && optimizer.decay != Decay::l2;
+}
+
 // Fills the workspace's keys, sources and bags. Also fills bag_squares if `gradient` has data, the
 // request is pooled, and there are no more bags than ids.
 void list_keys(const Tables& tables, const Request& request, Elements gradient,
                Workspace& workspace, Stream stream);
 
-// Both point the workspace's sorted lists at the result.
+// Fills bag_squares alone, under the same conditions.
+void sum_bag_squares(const Tables& tables, const Request& request, Elements gradient,
+                     Workspace& workspace, Stream stream);
+
+// All three point the workspace's sorted lists at the result.
 void sort_by_library(const Tables& tables, int id_count, Workspace& workspace, Stream stream);
 void sort_fastest(const Tables& tables, int id_count, Workspace& workspace, Stream stream);
+
+// Takes half of each multiprocessor, and lets a kernel that is launched early have the rest.
+bool can_sort_beside_next_kernel(int id_count);
+void sort_beside_next_kernel(const Tables& tables, int id_count, Workspace& workspace,
+                             Stream stream);
 
 }  // namespace gpubench::tbe

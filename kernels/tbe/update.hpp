@@ -53,11 +53,18 @@ struct BackwardPass {
     return adagrad_rate(optimizer, state);
   }
 
-  // Updates this thread's columns of a row, whose gradient is row.scale times `gradients`.
+  // Updates this thread's columns of a row, whose gradient is row.scale times `gradients`. L2
+  // decay must be part of those already. The row's padding keeps its values.
   template <class Columns, class Gradients>
-  __device__ void step(const ScaledRow& row, float rate, const Columns& columns,
+  __device__ void step(const ScaledRow& row, int columns_left, float rate, const Columns& columns,
                        const Gradients& gradients) const {
     Floats<n> weights = floats_of<n>(columns);
+    if (optimizer.decay == Decay::decoupled) {
+#pragma unroll
+      for (int i = 0; i < n; ++i) {
+        weights.values[i] *= i < columns_left ? decay_factor(optimizer) : 1.0F;
+      }
+    }
     if (optimizer.method == Method::adagrad) {
       float* const state_at = optimizer.state + row.element + thread_column();
       Floats<n> states = floats_of<n>(Pack<float, n>::load(state_at));
@@ -87,24 +94,27 @@ struct BackwardPass {
       columns = rows.load(row, thread_column());
       sum = sum_of(columns_left);
     }
+    if (optimizer.decay == Decay::l2) {
+#pragma unroll
+      for (int i = 0; i < n; ++i) {
+        sum.values[i] += i < columns_left ? optimizer.weight_decay * columns[i] : 0.0F;
+      }
+    }
     sync_group();  // all have read the state
     const float rate =
         is_rowwise() ? advance_rowwise_state(key, table.dim, state, group_sum(sum.sum_of_squares()),
                                              rank_in_group() == 0)
                      : optimizer.rate;
     if (columns_left > 0) {
-      step(row, rate, columns, sum);
+      step(row, columns_left, rate, columns, sum);
     }
   }
 };
 
-// Calls launch(the BackwardPass for these arguments), unless there are no ids.
+// Calls launch(the BackwardPass for these arguments).
 void with_backward_pass(const Tables& tables, const Request& request, Elements gradient,
-                        const Optimizer& optimizer, void* scratch, const auto& launch) {
-  if (request.id_count == 0) {
-    return;
-  }
-  const Workspace workspace(tables, request.id_count, scratch);
+                        const Optimizer& optimizer, const Workspace& workspace,
+                        const auto& launch) {
   with_rows(tables, [&]<class Rows>(Rows rows) {
     launch(BackwardPass<Rows>{rows, tables, request, {gradient, tables}, optimizer, workspace});
   });

@@ -99,7 +99,9 @@ __device__ RunCounts fill_window(const BackwardPass<Rows>& pass, const Window& w
   const int count = min(window.size, left);
   const auto threads = static_cast<int>(blockDim.x * blockDim.y);
   const Key* const keys = pass.workspace.sorted_keys + base;
-  const bool knows_rates = !pass.is_rowwise() || pass.workspace.bag_squares != nullptr;
+  // With L2 decay, a row's gradient depends on the row.
+  const bool plans_singles = pass.optimizer.decay != Decay::l2 &&
+                             (!pass.is_rowwise() || pass.workspace.bag_squares != nullptr);
   if (kernels::flat_thread_index() == 0) {
     counts = {};
   }
@@ -122,7 +124,7 @@ __device__ RunCounts fill_window(const BackwardPass<Rows>& pass, const Window& w
         end == count && last_run_continues ? RunSpan::into_later : RunSpan::within;
     const Run run{static_cast<short>(i), static_cast<short>(end),
                   i == 0 && first_run_began_earlier ? RunSpan::from_earlier : at_end};
-    if (end == i + 1 && run.span == RunSpan::within && knows_rates) {
+    if (end == i + 1 && run.span == RunSpan::within && plans_singles) {
       window.singles[atomicAdd(&counts.singles, 1)] = plan_single(pass, window, base, i);
     } else if (end - i >= long_run && blockDim.y > 1) {
       window.long_runs[atomicAdd(&counts.long_runs, 1)] = run;

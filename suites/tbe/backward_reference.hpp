@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "suites/tbe/embeddings.hpp"
 #include "suites/tbe/reference.hpp"
 
 namespace gpubench::tbe::reference {
@@ -15,6 +16,7 @@ struct Run {
   int end;
   int dim;
   Key key;
+  std::int64_t first_element;
 };
 
 struct AnyElement {
@@ -52,9 +54,16 @@ struct Step {
 
   GPUBENCH_HOST_DEVICE Estimate summed_gradient(Location location) const {
     const Run& run = runs[location.run];
-    return location.column < run.dim
-               ? sum_of(terms + run.begin, terms + run.end, location.column, gradient)
-               : Estimate{};
+    if (location.column >= run.dim) {
+      return {};
+    }
+    const Estimate sum = sum_of(terms + run.begin, terms + run.end, location.column, gradient);
+    if (optimizer.decay != Decay::l2) {
+      return sum;
+    }
+    const double penalty =
+        double{optimizer.weight_decay} * weight(run.first_element + location.column);
+    return {sum.value + penalty, sum.error_bound + 0x1p-23 * (fabs(sum.value) + fabs(penalty))};
   }
 
   GPUBENCH_HOST_DEVICE static Estimate squared(Estimate x) {
@@ -82,7 +91,13 @@ struct Step {
       rate /= sqrt(state.value) + optimizer.epsilon;
       rate_error += state.error_bound / state.value;
     }
-    return {weight(element) - rate * g.value, rate * (g.error_bound + fabs(g.value) * rate_error)};
+    Estimate kept{weight(element), 0};
+    if (optimizer.decay == Decay::decoupled) {
+      kept = {kept.value * (1 - double{optimizer.rate} * optimizer.weight_decay),
+              0x1p-22 * fabs(kept.value)};
+    }
+    return {kept.value - rate * g.value,
+            kept.error_bound + rate * (g.error_bound + fabs(g.value) * rate_error)};
   }
 };
 
@@ -174,30 +189,34 @@ class BackwardReference {
   std::int64_t group_terms(Place place, const Embeddings& embeddings, std::int64_t turn) {
     struct Occurrence {
       Key key;
-      int dim;
       Term term;
     };
     const Int64s ids = embeddings.pool.ids_on_host(turn);
     const std::vector<double> scales = scales_of(embeddings, place);
-    const std::int64_t batch = embeddings.request(turn).batch;
-    const bool pools = embeddings.workload.pooling != Pooling::none;
+    const std::vector<Table>& tables = embeddings.layout.each;
+    const Bags& bags = embeddings.pool.bags();
     std::vector<Occurrence> occurrences(ids.size());
-    for_each_id(embeddings.layout.each, embeddings.pool.offsets(),
-                [&](const Table& table, std::int64_t bag, std::int64_t position) {
-                  const std::int64_t element =
-                      pools ? bag % batch * embeddings.tables.total_dim + table.first_column
-                            : position * table.dim;
-                  occurrences[position] = {static_cast<Key>(table.first_key + ids[position]),
-                                           table.dim,
-                                           {element, scales[position]}};
-                });
+    for_each_id(bags, [&](std::int64_t t, std::int64_t bag, std::int64_t position) {
+      const Table& table = tables[t];
+      const std::int64_t sample = bag - bags.first_of_table[t];
+      std::int64_t element = sample * embeddings.tables.total_dim + table.first_column;
+      if (embeddings.workload.pooling == Pooling::none) {
+        element = position * table.dim;
+      } else if (embeddings.workload.has_batch_per_table) {
+        element = embeddings.starts()[t].output_element + sample * table.dim;
+      }
+      occurrences[position] = {static_cast<Key>(table.first_key + ids[position]),
+                               {element, scales[position], static_cast<int>(t)}};
+    });
     std::stable_sort(occurrences.begin(), occurrences.end(),
                      [](auto& a, auto& b) { return a.key < b.key; });
     std::vector<Term> terms;
     std::vector<Run> runs;
-    for (const auto& [key, dim, term] : occurrences) {
+    for (const auto& [key, term] : occurrences) {
       if (runs.empty() || runs.back().key != key) {
-        runs.push_back({static_cast<int>(terms.size()), 0, dim, key});
+        const Table& table = tables[term.table];
+        runs.push_back({static_cast<int>(terms.size()), 0, table.dim, key,
+                        table.first_element + std::int64_t{key - table.first_key} * table.stride});
       }
       terms.push_back(term);
       runs.back().end = static_cast<int>(terms.size());

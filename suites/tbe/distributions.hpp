@@ -67,7 +67,7 @@ class RandomPermutation {
         half_bits_((static_cast<int>(std::bit_width(count_)) + 1) / 2),
         bits_(bits) {}
 
-  std::int64_t operator()(std::uint64_t number) const {
+  GPUBENCH_HOST_DEVICE std::int64_t operator()(std::uint64_t number) const {
     const std::uint64_t mask = (std::uint64_t{1} << half_bits_) - 1;
     do {
       for (std::uint64_t round = 0; round < 4; ++round) {

@@ -1,3 +1,4 @@
+// The training benchmarks: forward, backward, and a step of both.
 #include "suites/tbe/axes.hpp"
 #include "suites/tbe/backward_reference.hpp"
 #include "suites/tbe/forward_reference.hpp"
@@ -5,30 +6,34 @@
 namespace gpubench::tbe {
 namespace {
 
-// For added variants: returns the request of the current call.
-std::function<Request()> current_request(const Case& c, const Embeddings& embeddings) {
-  return [&] { return embeddings.request(c.turn()); };
-}
-
 bool is_added_variant(const Case& c) {
   return c.text("variant") != "plain" && c.text("variant") != "tuned";
 }
 
-void forward(Case& c) {
-  Embeddings embeddings(c, false);
-  Elements output{.type = embeddings.workload.output};
-  output.data = with_type(output, [&]<class T>(T* /*type*/) -> void* {
-    const Buffer<T> buffer = c.output<T>("pooled rows", embeddings.dense_size());
-    c.check("outputs", [&, buffer] {
-      return reference::check_forward(c.place(), embeddings, c.turn(), buffer);
-    });
-    return buffer.data();
-  });
-  c.work(embeddings.work(1));
-  c.operands(embeddings.tables, current_request(c, embeddings), output);
+void skip_added_variant_with_cache(Case& c) {
   if (is_added_variant(c) && c.text("placement") == "cached") {
     c.skip("filling the cache is part of the call, and an added variant cannot do it");
   }
+}
+
+// From the generator of the weights, and not from the table, which a step changes.
+struct SumInitialRows {
+  InitialWeight weight;
+
+  GPUBENCH_HOST_DEVICE reference::Estimate operator()(const reference::Term* begin,
+                                                      const reference::Term* end,
+                                                      std::int64_t column) const {
+    return reference::sum_of(begin, end, column, weight);
+  }
+};
+
+void forward(Case& c) {
+  Embeddings embeddings(c, false);
+  const Elements output =
+      reference::checked_output(c, embeddings, SumInitialRows{embeddings.initial});
+  c.work(embeddings.work(1, 0));
+  c.operands(embeddings.tables, embeddings.current_request(), output);
+  skip_added_variant_with_cache(c);
   [[maybe_unused]] const bool is_tuned = c.text("variant") == "tuned";
   c.measure([&]([[maybe_unused]] Stream stream) {
     const Request request = embeddings.request(c.turn());
@@ -42,6 +47,7 @@ void forward(Case& c) {
   embeddings.report(1);
 }
 
+// The backward pass and its checks, alone or after a forward pass.
 class Backward {
  public:
   explicit Backward(Case& c) : case_(c), embeddings_(c, true), initial_state_(c.uniform(0.01F, 1)) {
@@ -59,54 +65,96 @@ class Backward {
       optimizer_.method = Method::rowwise_adagrad;
       state_ = c.output<float>("optimizer state", embeddings_.tables.total_rows);
     }
+    if (c.text("decay") != "none") {
+      optimizer_.decay = c.text("decay") == "l2" ? Decay::l2 : Decay::decoupled;
+      optimizer_.weight_decay = static_cast<float>(c.real("weight_decay"));
+    }
     optimizer_.state = state_.data();
     fill(c.place(), state_, initial_state_);
   }
 
-  void run() {
+  void run_alone() {
     declare_checks();
-    declare_work();
-    case_.operands(embeddings_.tables, current_request(case_, embeddings_), gradient_,
+    declare_work(0);
+    case_.operands(embeddings_.tables, embeddings_.current_request(), gradient_,
                    static_cast<const Optimizer*>(&optimizer_));
-    // In training the forward pass would have filled the cache, and drawn other random bits.
+    // In training the forward pass would have filled the cache.
     case_.before_each([this] {
-      optimizer_.rounding.seed = RandomBits{optimizer_.rounding.seed}(0);
+      draw_rounding_seed();
       embeddings_.load_cache(case_.turn(), optimizer_.rounding);
     });
     if (case_.on_host()) {
-      case_.measure([this](Stream) {
-        host::backward(embeddings_.tables, embeddings_.request(case_.turn()), gradient_, optimizer_,
-                       split_rows);
+      case_.measure([this](Stream) { backward_on_host(); });
+    } else if constexpr (built_for_gpu) {
+      void* const scratch = make_scratch();
+      const auto pass = case_.text("variant") == "tuned" ? backward_tuned : backward_plain;
+      case_.measure([&](Stream stream) {
+        pass(embeddings_.tables, request(), gradient_, optimizer_, scratch, stream);
       });
-    } else {
-      measure_on_gpu();
     }
     embeddings_.report(2);
   }
 
- private:
-  void measure_on_gpu() {
-    if constexpr (built_for_gpu) {
-      const auto bytes = static_cast<std::int64_t>(
-          backward_scratch_bytes(embeddings_.tables, embeddings_.id_count()));
-      void* const scratch = case_.scratch(bytes).data();
-      if (!is_added_variant(case_)) {
-        case_.counter("scratch", static_cast<double>(bytes) / 0x1p20, "MiB", Better::lower);
-      }
-      const auto pass = case_.text("variant") == "tuned" ? backward_tuned : backward_plain;
+  void run_after_forward() {
+    const Tables& tables = embeddings_.tables;
+    const Elements output =
+        reference::checked_output(case_, embeddings_, SumInitialRows{embeddings_.initial});
+    declare_checks();
+    declare_work(1);
+    case_.operands(tables, embeddings_.current_request(), output, gradient_,
+                   static_cast<const Optimizer*>(&optimizer_));
+    skip_added_variant_with_cache(case_);
+    case_.before_each([this] { draw_rounding_seed(); });
+    if (case_.on_host()) {
+      case_.measure([&](Stream) {
+        host::forward(tables, request(), output, split_rows);
+        backward_on_host();
+      });
+    } else if constexpr (built_for_gpu) {
+      void* const scratch = make_scratch();
+      const bool is_tuned = case_.text("variant") == "tuned";
+      TunedStep tuned(tables, scratch);
       case_.measure([&](Stream stream) {
-        pass(embeddings_.tables, embeddings_.request(case_.turn()), gradient_, optimizer_, scratch,
-             stream);
+        embeddings_.load_cache(case_.turn(), optimizer_.rounding);
+        if (is_tuned) {
+          tuned.forward(request(), output, stream);
+          tuned.backward(gradient_, optimizer_, stream);
+        } else {
+          forward_plain(tables, request(), output, stream);
+          backward_plain(tables, request(), gradient_, optimizer_, scratch, stream);
+        }
       });
     }
+    embeddings_.report(3);
   }
 
-  void declare_work() {
-    const Distinct distinct = embeddings_.pool.distinct();
+ private:
+  Request request() const { return embeddings_.request(case_.turn()); }
+
+  void draw_rounding_seed() { optimizer_.rounding.seed = RandomBits{optimizer_.rounding.seed}(0); }
+
+  void backward_on_host() const {
+    host::backward(embeddings_.tables, request(), gradient_, optimizer_, split_rows);
+  }
+
+  void* make_scratch() {
+    std::int64_t bytes = 0;
+    if constexpr (built_for_gpu) {
+      bytes = static_cast<std::int64_t>(
+          backward_scratch_bytes(embeddings_.tables, embeddings_.id_count()));
+    }
+    if (!is_added_variant(case_)) {
+      case_.counter("scratch", static_cast<double>(bytes) / 0x1p20, "MiB", Better::lower);
+    }
+    return case_.scratch(bytes).data();
+  }
+
+  void declare_work(int forward_passes) {
     const bool is_rowwise = optimizer_.method == Method::rowwise_adagrad;
-    const std::int64_t state_bytes =
-        state_.size() == 0 ? 0 : 4 * (is_rowwise ? distinct.rows : distinct.elements);
-    Work work = embeddings_.work(2);
+    const std::int64_t states =
+        is_rowwise ? embeddings_.distinct_rows() : embeddings_.distinct_elements();
+    const std::int64_t state_bytes = state_.size() == 0 ? 0 : 4 * states;
+    Work work = embeddings_.work(forward_passes, 1);
     if (work.transferred > 0 && !is_rowwise) {
       work.transferred += 2 * state_bytes;
     } else {
@@ -172,21 +220,37 @@ class Backward {
 void add_optimizer_axes(Benchmark& benchmark) {
   benchmark
       .axis("optimizer", {"rowwise_adagrad"}, {.choices = {"sgd", "adagrad", "rowwise_adagrad"}})
-      .axis("rounding", {"nearest"}, {.choices = {"nearest", "stochastic"}});
+      .axis("rounding", {"nearest"}, {.choices = {"nearest", "stochastic"}})
+      .axis("decay", {"none"},
+            {.choices = {"none", "l2", "decoupled"},
+             .aliases = {{"decouple", "decoupled"}},
+             .implied = "none"})
+      .axis("weight_decay", {0.1}, {.least = 0, .most = 1, .exists_if = [](const Point& point) {
+                                      return point["decay"] != "none";
+                                    }});
 }
 
 GPUBENCH_HANDLE =
-    declare_pass("forward", forward)
+    declare_pass("forward", Purpose::training, forward)
         .takes_variants("tbe::Tables, std::function<tbe::Request()>, tbe::Elements output")
         .describe(
             "Looks up and pools bags of rows; pooling=none takes neither weighted nor mixed dims");
 GPUBENCH_HANDLE =
     declare_pass(
-        "backward", [](Case& c) { Backward(c).run(); }, add_optimizer_axes)
+        "backward", Purpose::training, [](Case& c) { Backward(c).run_alone(); }, add_optimizer_axes)
         .takes_variants(
             "tbe::Tables, std::function<tbe::Request()>, tbe::Elements gradient, "
             "const tbe::Optimizer*")
         .describe("Groups the ids, sums each row's gradients and updates it in place");
+GPUBENCH_HANDLE =
+    declare_pass(
+        "step", Purpose::training, [](Case& c) { Backward(c).run_after_forward(); },
+        add_optimizer_axes)
+        .takes_variants(
+            "tbe::Tables, std::function<tbe::Request()>, tbe::Elements output, tbe::Elements "
+            "gradient, const tbe::Optimizer*")
+        .describe(
+            "The forward pass and then the backward pass; tuned sorts the ids during the first");
 
 }  // namespace
 }  // namespace gpubench::tbe

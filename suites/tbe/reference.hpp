@@ -1,11 +1,11 @@
-// What both references use. They work in double precision, and share no code with the kernels.
+// What the references use. They work in double precision, and share no code with the kernels.
 #pragma once
 
 #include <algorithm>
 #include <bit>
 #include <span>
 
-#include "suites/tbe/embeddings.hpp"
+#include "suites/tbe/lookups.hpp"
 
 namespace gpubench::tbe::reference {
 
@@ -13,6 +13,7 @@ namespace gpubench::tbe::reference {
 struct Term {
   std::int64_t element;  // where its row begins
   double scale;
+  int table = 0;
   bool is_repeat = false;  // of another in its sum
 };
 
@@ -78,26 +79,26 @@ inline Tolerance rounding_error(std::initializer_list<Type> types, bool is_stoch
 }
 
 // What each id's row, or gradient, is multiplied by.
-inline std::vector<double> scales_of(const Embeddings& embeddings, Place place) {
-  const Int64s& offsets = embeddings.pool.offsets();
+inline std::vector<double> scales_of(const Lookups& lookups, Place place) {
+  const Int64s& offsets = lookups.pool.bags().offsets;
   std::vector<float> weights(offsets.back(), 1);
-  if (const float* given = embeddings.request(0).weights) {
+  if (const float* given = lookups.request(0).weights) {
     copy_and_wait(place, weights.data(), given, weights.size() * sizeof(float));
   }
   std::vector<double> scales(weights.begin(), weights.end());
-  if (embeddings.workload.pooling == Pooling::mean) {
-    for_each_id(embeddings.layout.each, offsets,
-                [&](const Table& /*table*/, std::int64_t bag, std::int64_t position) {
+  if (lookups.workload.pooling == Pooling::mean) {
+    for_each_id(lookups.pool.bags(),
+                [&](std::int64_t /*table*/, std::int64_t bag, std::int64_t position) {
                   scales[position] /= static_cast<double>(offsets[bag + 1] - offsets[bag]);
                 });
   }
   return scales;
 }
 
-// The last table that begins at or before `wanted`, by this member.
-template <class Member>
-GPUBENCH_HOST_DEVICE const Table* table_at(const Table* tables, int count, std::int64_t wanted,
-                                           Member Table::* first) {
+// The last table that begins at or before `wanted`, by this member of its description.
+template <class Description, class Member>
+GPUBENCH_HOST_DEVICE const Description* table_at(const Description* tables, int count,
+                                                 std::int64_t wanted, Member Description::* first) {
   while (count > 1) {
     const int half = count / 2;
     const bool is_later = tables[half].*first <= wanted;

@@ -1,5 +1,7 @@
 #include "suites/tbe/request_pool.hpp"
 
+#include <algorithm>
+
 namespace gpubench::tbe {
 namespace {
 
@@ -21,7 +23,7 @@ void RequestPool::prepare(Place place, const Workload& workload, const Layout& l
                           RandomBits bits) {
   PoolKey key{workload.request_config, {}, workload.wide_ids, bits.key};
   for (const Table& table : layout.each) {
-    key.rows_and_dims.insert(key.rows_and_dims.end(), {table.rows, table.dim});
+    key.rows.push_back(table.rows);
   }
   if (key == key_) {
     return;
@@ -30,15 +32,14 @@ void RequestPool::prepare(Place place, const Workload& workload, const Layout& l
   place_ = place;
   is_wide_ = workload.wide_ids;
   RequestSource source(workload.request_config, layout.each, bits);
-  batch_ = source.batch();
-  host_offsets_ = source.offsets();
-  offsets_ = upload(host_offsets_);
+  bags_ = source.bags();
+  distinct_.resize(layout.each.size());
+  offsets_ = upload(bags_.offsets);
   while (size() < workload.request_config.requests) {
     const Int64s& ids = source.next_ids();
     ids_.push_back(upload(ids));
-    const Distinct distinct = count_distinct(layout.each, host_offsets_, ids);
-    distinct_.rows += distinct.rows;
-    distinct_.elements += distinct.elements;
+    std::ranges::transform(distinct_, count_distinct(layout, bags_, ids), distinct_.begin(),
+                           std::plus{});
   }
   key_ = std::move(key);
 }
@@ -47,13 +48,21 @@ Request RequestPool::request(std::int64_t turn) const {
   return {.ids = ids_[turn].get(),
           .offsets = offsets_.get(),
           .is_wide = is_wide_,
-          .batch = static_cast<int>(batch_),
-          .id_count = static_cast<int>(host_offsets_.back())};
+          .id_count = static_cast<int>(bags_.offsets.back())};
+}
+
+std::int64_t RequestPool::over_distinct_rows(
+    const std::function<std::int64_t(std::int64_t)>& size_of) const {
+  std::int64_t total = 0;
+  for (std::int64_t table = 0; table < std::ssize(distinct_); ++table) {
+    total += distinct_[table] * size_of(table);
+  }
+  return total / size();
 }
 
 Int64s RequestPool::ids_on_host(std::int64_t turn) const {
   const auto download = is_wide_ ? downloaded<std::int64_t> : downloaded<std::int32_t>;
-  return download(place_, ids_[turn].get(), host_offsets_.back());
+  return download(place_, ids_[turn].get(), bags_.offsets.back());
 }
 
 }  // namespace gpubench::tbe

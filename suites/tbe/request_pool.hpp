@@ -21,17 +21,17 @@ class RequestPool {
   void prepare(Place place, const Workload& workload, const Layout& layout, RandomBits bits);
 
   std::int64_t size() const { return std::ssize(ids_); }
-  Request request(std::int64_t turn) const;  // its ids, offsets and counts alone
-  const Int64s& offsets() const { return host_offsets_; }
+  Request request(std::int64_t turn) const;  // its ids, offsets and count of ids alone
+  const Bags& bags() const { return bags_; }
   Int64s ids_on_host(std::int64_t turn) const;
 
-  // Means over the requests.
-  Distinct distinct() const { return {distinct_.rows / size(), distinct_.elements / size()}; }
+  // size_of(table) summed over a request's distinct rows; the mean over the requests.
+  std::int64_t over_distinct_rows(const std::function<std::int64_t(std::int64_t)>& size_of) const;
 
  private:
   struct PoolKey {
     RequestConfig request_config;
-    Int64s rows_and_dims;
+    Int64s rows;
     bool is_wide;
     std::uint64_t seed;
 
@@ -43,11 +43,10 @@ class RequestPool {
   std::optional<PoolKey> key_;
   Place place_;
   bool is_wide_ = true;
-  std::int64_t batch_ = 0;
-  Int64s host_offsets_;
+  Bags bags_;
   Allocation offsets_;
   std::vector<Allocation> ids_;
-  Distinct distinct_;
+  Int64s distinct_;  // of each table, summed over the requests
 };
 
 }  // namespace gpubench::tbe

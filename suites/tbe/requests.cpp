@@ -103,39 +103,46 @@ RequestSource::RequestSource(RequestConfig config, std::vector<Table> tables, Ra
     draw_offsets();
   } else {
     Trace trace = read_trace(config_.trace, tables_);
-    offsets_ = std::move(trace.offsets);
+    bags_ = std::move(trace.bags);
     ids_ = std::move(trace.ids);
   }
 }
 
 void RequestSource::draw_offsets() {
-  const Normal normal{{bits_(bag_lengths)},
-                      static_cast<float>(config_.bag),
-                      static_cast<float>(config_.bag_spread)};
   RandomStream random(bits_(bag_lengths));
-  offsets_ = {0};
-  for (std::int64_t bag = 0; bag < config_.batch * std::ssize(tables_); ++bag) {
-    const std::int64_t length =
-        config_.lengths == Lengths::normal
-            ? static_cast<std::int64_t>(std::max(normal(bag), 0.0F))
-            : config_.bag + random.below(static_cast<std::int64_t>(config_.bag_spread) + 1);
-    offsets_.push_back(offsets_.back() + length);
+  bags_ = {{0}, {0}};
+  for (std::int64_t table = 0; table < std::ssize(tables_); ++table) {
+    const std::int64_t usual = config_.bag[table];
+    const double spread = config_.bag_spread[table];
+    const Normal normal{
+        {bits_(bag_lengths)}, static_cast<float>(usual), static_cast<float>(spread)};
+    const std::int64_t first = bags_.first_of_table.back();
+    for (std::int64_t bag = first; bag < first + config_.batch[table]; ++bag) {
+      const std::int64_t length = config_.lengths == Lengths::normal
+                                      ? static_cast<std::int64_t>(std::max(normal(bag), 0.0F))
+                                      : usual + random.below(static_cast<std::int64_t>(spread) + 1);
+      bags_.offsets.push_back(bags_.offsets.back() + length);
+    }
+    bags_.first_of_table.push_back(first + config_.batch[table]);
   }
 }
 
 void RequestSource::draw_bags(RandomBits keys) {
   constexpr std::int64_t cost_of_a_draw = 64;
+  const Int64s& offsets = bags_.offsets;
+  const Int64s& firsts = bags_.first_of_table;
   split_over_threads(
-      std::ssize(offsets_) - 1, cost_of_a_draw * (config_.bag + 1),
+      firsts.back(), cost_of_a_draw * (offsets.back() / firsts.back() + 1),
       [&](std::int64_t first, std::int64_t end) {
         for (std::int64_t number = first; number < end; ++number) {
-          const Ids bag(ids_.data() + offsets_[number], ids_.data() + offsets_[number + 1]);
-          const std::int64_t rows = tables_[number / config_.batch].rows;
+          const Ids bag(ids_.data() + offsets[number], ids_.data() + offsets[number + 1]);
+          const std::int64_t table = std::ranges::upper_bound(firsts, number) - firsts.begin() - 1;
+          const std::int64_t rows = kept_rows(tables_[table].rows, config_.pruning);
           RandomStream random(keys(number));
           if (config_.distribution == IdDistribution::power) {
             draw_power(bag, rows, config_, random);
-          } else if (config_.alpha > 1) {
-            draw_zipf(bag, rows, config_.alpha, RandomPermutation(rows, {bits_(rank_map)}), random);
+          } else if (const double alpha = config_.alpha[table]; alpha > 1) {
+            draw_zipf(bag, rows, alpha, RandomPermutation(rows, {bits_(rank_map)}), random);
           } else {
             draw_uniform(bag, rows, random);
           }
@@ -148,11 +155,11 @@ const Int64s& RequestSource::next_ids() {
     return ids_;
   }
   const RandomBits keys{bits_(first_request + made_++)};
-  const Int64s earlier = std::exchange(ids_, Int64s(offsets_.back()));
+  const Int64s earlier = std::exchange(ids_, Int64s(bags_.offsets.back()));
   draw_bags(keys);
   for (std::int64_t table = 0; table < std::ssize(tables_); ++table) {
-    const std::int64_t begin = offsets_[table * config_.batch];
-    const std::int64_t end = offsets_[(table + 1) * config_.batch];
+    const std::int64_t begin = bags_.first_id(table);
+    const std::int64_t end = bags_.first_id(table + 1);
     if (config_.distribution == IdDistribution::power) {
       cluster_repeats({ids_.data() + begin, ids_.data() + end}, RandomStream(keys(-2 * table - 2)));
     }
@@ -172,18 +179,15 @@ const Int64s& RequestSource::next_ids() {
   return ids_;
 }
 
-Distinct count_distinct(const std::vector<Table>& tables, const Int64s& offsets,
-                        const Int64s& ids) {
-  std::vector<bool> seen(std::size_t{tables.back().first_key} + tables.back().rows);
-  Distinct distinct;
-  for_each_id(tables, offsets,
-              [&](const Table& table, std::int64_t /*bag*/, std::int64_t position) {
-                if (auto mark = seen[table.first_key + ids[position]]; !mark) {
-                  mark = true;
-                  ++distinct.rows;
-                  distinct.elements += table.dim;
-                }
-              });
+Int64s count_distinct(const Layout& layout, const Bags& bags, const Int64s& ids) {
+  std::vector<bool> seen(std::size_t{layout.each.back().first_key} + layout.each.back().rows);
+  Int64s distinct(layout.each.size());
+  for_each_id(bags, [&](std::int64_t table, std::int64_t /*bag*/, std::int64_t position) {
+    if (auto mark = seen[layout.each[table].first_key + ids[position]]; !mark) {
+      mark = true;
+      distinct[table] += layout.row_of(table, ids[position]) == pruned ? 0 : 1;
+    }
+  });
   return distinct;
 }
 

@@ -12,7 +12,7 @@ namespace {
 using std::to_string;
 
 void check_offsets(const std::string& path, const Trace& trace, std::int64_t tables) {
-  const Int64s& offsets = trace.offsets;
+  const Int64s& offsets = trace.bags.offsets;
   const auto refuse = [&](std::int64_t position, const std::string& cause) {
     throw UsageError(path + ": at position " + to_string(position) + ", " + cause);
   };
@@ -43,18 +43,22 @@ void check_offsets(const std::string& path, const Trace& trace, std::int64_t tab
 Trace read_trace(const std::string& folder, const std::vector<Table>& tables) {
   const std::string ids_path = folder + "/indices.npy";
   const std::string offsets_path = folder + "/offsets.npy";
-  Trace trace{read_npy_integers(ids_path, max_ids), read_npy_integers(offsets_path, max_ids)};
+  Trace trace{read_npy_integers(ids_path, max_ids),
+              {.offsets = read_npy_integers(offsets_path, max_ids)}};
   check_offsets(offsets_path, trace, std::ssize(tables));
-  for_each_id(tables, trace.offsets,
-              [&](const Table& table, std::int64_t /*bag*/, std::int64_t position) {
-                if (const std::int64_t id = trace.ids[position]; id < 0 || id >= table.rows) {
-                  throw UsageError(ids_path + ": at position " + to_string(position) + ", the id " +
-                                   to_string(id) + " is outside the " + to_string(table.rows) +
-                                   " rows of table " + to_string(&table - tables.data()) +
-                                   "; the largest id is " + to_string(std::ranges::max(trace.ids)) +
-                                   ", so check --set rows");
-                }
-              });
+  const std::int64_t batch = (std::ssize(trace.bags.offsets) - 1) / std::ssize(tables);
+  for (std::int64_t table = 0; table <= std::ssize(tables); ++table) {
+    trace.bags.first_of_table.push_back(table * batch);
+  }
+  for_each_id(trace.bags, [&](std::int64_t table, std::int64_t /*bag*/, std::int64_t position) {
+    const std::int64_t rows = tables[table].rows;
+    if (const std::int64_t id = trace.ids[position]; id < 0 || id >= rows) {
+      throw UsageError(ids_path + ": at position " + to_string(position) + ", the id " +
+                       to_string(id) + " is outside the " + to_string(rows) + " rows of table " +
+                       to_string(table) + "; the largest id is " +
+                       to_string(std::ranges::max(trace.ids)) + ", so check --set rows");
+    }
+  });
   return trace;
 }
 

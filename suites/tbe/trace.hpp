@@ -7,7 +7,7 @@ namespace gpubench::tbe {
 
 struct Trace {
   Int64s ids;
-  Int64s offsets;
+  Bags bags;
 };
 
 // Throws UsageError, which names the file and the position.

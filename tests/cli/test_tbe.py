@@ -1,9 +1,11 @@
 """The tbe suite: every option is checked against the reference, and bad input is refused."""
 
+import json
 import struct
 from pathlib import Path
 
 import pytest
+from conftest import BUILD, Program
 
 SMALL = "run --suite tbe --check-only --set rows=300 --set batch=37 --set bag=9 --set requests=2"
 
@@ -23,6 +25,22 @@ OPTIONS = [
     "bag=0 dim=8 pooling=sum,none",
     "rows=3 alpha=1 batch=3 bag=200,5000 dim=8 weights=f32,f16 output=f32 pooling=sum,mean",
     "rows=300000 batch=50 alpha=1 dim=4 placement=device,host",
+    "tables=6 rows_list=40+3e2+2^7 dim_list=5+200 bag_list=0+1+12 alpha_list=1+1.15",
+    "tables=3 batch_list=1+70+9 dim_list=24+3+64 pooling=sum,mean weighted=no,yes alpha=1.15",
+    "tables=2 batch_list=5+33 lengths=uniform bag_spread_list=0+30 pooling=none dim=16 alpha=1",
+]
+
+DECAY_OPTIONS = [
+    "decay=l2,decoupled optimizer=sgd,adagrad,rowwise_adagrad weights=f16,f32 dim=21 alpha=1.15",
+    "decay=l2,decoupled weight_decay=1 rows=3,3000 alpha=1 batch=200 dim=264 variant=tuned",
+]
+
+INFERENCE_OPTIONS = [
+    "dim=1,3,12,28,60,64,100,530,2048 alpha=1.15 batch=11",
+    "output=f32,bf16 pooling=sum,mean,none weighted=no,yes dim=20 alpha=1 pruning=0.3",
+    "tables=10 weights_list=i8+INT4+i2+fp8+fp16 mixed=both dim=9,200 pruning=0,0.5 batch=7",
+    "tables=2 batch_list=3+20 dim_list=8+40 lengths=normal bag_spread=60 alpha=1 placement=host",
+    "pruning=1 alpha=1 dim=16 index=i64 bounds=check",
 ]
 
 
@@ -40,7 +58,37 @@ def assert_all_checked(results):
 
 @pytest.mark.parametrize("words", OPTIONS)
 def test_options_agree_with_the_reference(gpubench, device, words):
-    assert_all_checked(gpubench.json(f"{options(words)} {device}", code=None))
+    # On the host, a step and the two variants only repeat the code of the two passes.
+    fewer = "--benchmark forward,backward --set variant=tuned" if "host" in device else ""
+    assert_all_checked(gpubench.json(f"{options(words)} {device} {fewer}", code=None))
+
+
+@pytest.mark.parametrize("words", DECAY_OPTIONS)
+def test_weight_decay_agrees_with_the_reference(gpubench, device, words):
+    assert_all_checked(gpubench.json(f"{options(words)} --benchmark backward,step {device}"))
+
+
+@pytest.mark.parametrize("words", INFERENCE_OPTIONS)
+def test_inference_agrees_with_the_reference(gpubench, device, words):
+    assert_all_checked(gpubench.json(f"{options(words)} --benchmark inference {device}"))
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "mistakes"),
+    [
+        ("inference", "weights=i8,i4,i2", "high_bits_first,no_bias"),
+        ("inference", "weights=fp8", "no_subnormals,largest_is_448"),
+        ("inference", "weights=i4,f16 pruning=0.1", "no_pruning"),
+        ("step", "decay=l2,decoupled optimizer=adagrad,rowwise_adagrad", "no_decay,other_decay"),
+        ("step", "tables=2 batch_list=20", "bags_first,forward_last"),
+    ],
+)
+def test_planted_mistakes_are_caught(name, words, mistakes):
+    selection = options(f"{words} dim=32 alpha=1 variant=right,{mistakes}")
+    program = Program(BUILD / "tests" / "tbe_variants")
+    cases = program.json(f"{selection} --benchmark {name} --device host", code=1)["results"]
+    outcomes = {(case["params"]["variant"], case.get("reason_code")) for case in cases}
+    assert outcomes == {("right", None)} | {(each, "wrong_result") for each in mistakes.split(",")}
 
 
 @pytest.mark.gpu
@@ -82,6 +130,60 @@ def test_both_bandwidths_are_reported(gpubench):
     assert case["traffic_bytes"] == 50 * 16 + output + request
     nominal_bytes = counters["nominal"] * 1e3 * case["time_us"]["median"]
     assert nominal_bytes == pytest.approx(1000 * 16 + output)
+
+
+def timed_case(gpubench, benchmark, words):
+    """The one case, and the bytes behind its nominal rate."""
+    sets = " ".join(f"--set {word}" for word in f"{words} alpha=1 variant=tuned".split())
+    [case] = gpubench.json(f"run --benchmark tbe/{benchmark} {sets} --iters 6")["results"]
+    return case, case["counters"]["nominal"]["value"] * 1e3 * case["time_us"]["median"]
+
+
+def test_inference_counts_headers_as_traffic_but_not_in_the_nominal_rate(gpubench):
+    words = "tables=2 weights_list=i4+fp8 rows=50 batch=100 bag=10 dim=8"
+    case, nominal_bytes = timed_case(gpubench, "inference", words)
+    output, request = 200 * 16, 4 * (2000 + 201)
+    assert case["traffic_bytes"] == 50 * (4 + 4) + 50 * 8 + output + request
+    assert nominal_bytes == pytest.approx(1000 * 4 + 1000 * 8 + output)
+
+
+def test_pruned_rows_count_in_the_nominal_rate_alone(gpubench):
+    words = "weights=i8 rows=1000 pruning=0.75 batch=500 bag=10 dim=8"
+    case, nominal_bytes = timed_case(gpubench, "inference", words)
+    # Ids lie below the 250 kept rows, and three in four of those are pruned.
+    assert case["counters"]["distinct_rows"]["value"] == pytest.approx(250 / 4, abs=20)
+    assert nominal_bytes == pytest.approx(5000 * 8 + 500 * 16)
+
+
+def test_a_step_counts_both_passes_of_each_table(gpubench):
+    words = "tables=2 rows_list=5+9 dim_list=8+16 batch_list=100+30 bag_list=2+7"
+    case, nominal_bytes = timed_case(gpubench, "step", words)
+    assert (case["items"], case["counters"]["distinct_rows"]["value"]) == (200 + 210, 5 + 9)
+    assert nominal_bytes == pytest.approx(3 * 2 * ((200 + 100) * 8 + (210 + 30) * 16))
+    passes = [timed_case(gpubench, name, words)[0] for name in ("forward", "backward")]
+    assert case["traffic_bytes"] == sum(each["traffic_bytes"] for each in passes)
+
+
+FIRST_RELEASES_ID = (
+    "tbe/backward[tables=1,rows=300,dim=8,mixed=no,weights=f16,output=f16,placement=device,"
+    "trace=none,batch=9,bag=5,lengths=fixed,ids=zipf,alpha=1,reuse=0,requests=2,index=i64,"
+    "weighted=no,pooling=sum,bounds=none,timing=settled,optimizer=rowwise_adagrad,"
+    "rounding=nearest,variant=tuned,cache=cold]"
+)
+
+
+def test_the_first_releases_ids_and_files_still_match(gpubench):
+    done = gpubench("run --iters 6 --json new.json --case", FIRST_RELEASES_ID)
+    assert "ignored" not in done.stderr
+    results = json.loads(Path("new.json").read_text())
+    [case] = results["results"]
+    for axis in case.pop("implied_params"):
+        case["params"].pop(axis, None)
+    assert len(case["params"]) == FIRST_RELEASES_ID.count("=")
+    case["id"] = FIRST_RELEASES_ID
+    Path("old.json").write_text(json.dumps(results))
+    compared = json.loads(gpubench("compare old.json new.json --format json").stdout)
+    assert [each["verdict"] for each in compared["cases"]] == ["same"]
 
 
 def test_the_fbgemm_sweep_is_its_two_commands(gpubench):
@@ -180,6 +282,15 @@ def test_a_bad_trace_is_refused_before_any_case(gpubench, ids, offsets, cause):
         ("ids=power hitters=many", "0.1+0.05"),
         ("rows=2e9 tables=3", "rows in all"),
         ("batch=2^20 bag=2^12 alpha=1", "ids"),
+        ("dim_list=8+16", "add --set tables=2"),
+        ("tables=2 dim_list=8+4096", "'4096' does not fit"),
+        ("tables=2 rows_list=10+2.5", "whole numbers"),
+        ("tables=2 bag_list=3+", "'' does not fit"),
+        ("tables=2 alpha_list=1+nan", "numbers from 0 to 10"),
+        ("tables=2 rows_list=300+8 alpha=1.15", "9 of a table's 8 rows"),
+        ("tables=2 batch_list=2^30+2^30 bag=1", "as many bags"),
+        ("tables=2 weights_list=i4+i3", "'i3' does not fit"),
+        ("pruning=0.99 alpha=1.15", "9 of a table's 4 rows"),
         ("trace=absent", "absent/indices.npy"),
     ],
 )

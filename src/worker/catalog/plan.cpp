@@ -143,7 +143,10 @@ void note_unused_values(const Choices& chosen, Plan& plan) {
   std::set<std::string> unused;
   for (const Choice& choice : chosen.choices) {
     for (const auto& [axis, values] : choice.fixed) {
-      unused.insert(axis);
+      // --case fixes an axis that its id lacks at the implied value.
+      if (values.size() != 1 || choice.benchmark->find_axis(axis)->domain.implied != values[0]) {
+        unused.insert(axis);
+      }
     }
   }
   for (const PlannedCase& planned : plan.cases) {

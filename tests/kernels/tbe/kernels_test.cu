@@ -2,12 +2,14 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include <gpubench/generators.hpp>
 #include <gpubench/memory.hpp>
 #include <gpubench/types.hpp>
 
+#include "kernels/tbe/groups.hpp"
 #include "kernels/tbe/tbe.hpp"
 #include "src/worker/device/inventory.hpp"
 
@@ -100,6 +102,62 @@ TEST_F(Embedding, BackwardGivesTheSameBitsEveryTimeWhateverItsScratchHeld) {
       ASSERT_EQ(weights, first);
     }
     EXPECT_NE(first, floats<float>(random_table().weights.data));
+  }
+}
+
+TEST_F(Embedding, StepsGiveTheBitsOfTheTwoPassesWithAGradientThatComesBetweenThem) {
+  // The longest is too long for the sort that shares the forward pass's stream.
+  for (const int length : {0, bag, 1200, 2000}) {
+    const Tables apart = random_table();
+    const Tables together = random_table();
+    const Optimizer first{.method = Method::rowwise_adagrad, .state = zeros<float>(rows)};
+    const Optimizer second{.method = Method::rowwise_adagrad, .state = zeros<float>(rows)};
+    const std::size_t bytes = backward_scratch_bytes(apart, batch * length);
+    void* const scratch = zeros<char>(bytes);
+    TunedStep step(together, zeros<char>(bytes));
+    const Elements output{zeros<float>(std::size_t{batch} * dim)};
+    const Elements step_output{zeros<float>(std::size_t{batch} * dim)};
+    const std::array requests{skewed_request(1, length), skewed_request(2, length)};
+    // The output serves as the gradient.
+    for (const Request& request : requests) {
+      forward_tuned(apart, request, output, nullptr);
+      backward_tuned(apart, request, output, first, scratch, nullptr);
+    }
+    for (const Request& request : requests) {
+      step.forward(request, step_output, nullptr);
+      step.backward(step_output, second, nullptr);
+    }
+    EXPECT_EQ(floats<float>(together.weights.data), floats<float>(apart.weights.data)) << length;
+    EXPECT_EQ(floats<float>(second.state, rows), floats<float>(first.state, rows)) << length;
+    EXPECT_EQ(floats<float>(apart.weights.data) == floats<float>(random_table().weights.data),
+              length == 0);
+  }
+}
+
+__global__ void count_threads_of_groups(int* counts, int groups) {
+  if (group_index() < groups) {
+    atomicAdd(counts + group_index(), 1);
+  }
+}
+
+TEST_F(Embedding, AGridInLayersHasEachGroupOnce) {
+  constexpr int groups = 1001;
+  const dim3 block(8, 4);
+  const dim3 grid = grid_for(groups, block, 100);
+  int* const counts = zeros<int>(groups);
+  count_threads_of_groups<<<grid, block>>>(counts, groups);
+  EXPECT_GT(grid.z, 1U);
+  EXPECT_EQ(floats<int>(counts, groups), std::vector<float>(groups, 8));
+}
+
+TEST(EmbeddingGrid, StaysWithinHipsLimitAlongX) {
+  for (const dim3 block :
+       {dim3(1, 128), dim3(32, 4), dim3(64, 2), dim3(192), dim3(max_group_size)}) {
+    const dim3 grid = grid_for(max_ids, block);
+    const std::int64_t groups = std::int64_t{grid.x} * grid.z * block.y;
+    EXPECT_LT(std::int64_t{grid.x} * block.x, std::int64_t{1} << 32);
+    EXPECT_GE(groups, max_ids);
+    EXPECT_LT(groups, std::int64_t{1} << 31);
   }
 }
 

@@ -48,7 +48,7 @@ TEST(Requests, TheZipfWorkloadHasItsKnownShape) {
 TEST(Requests, UniformIdsRepeatByChanceAndRiseWithinABag) {
   RequestSource source({.batch = 13107, .bag = 55}, one_table(10'000'000), {1});
   const Int64s ids = source.next_ids();
-  EXPECT_NEAR(count_distinct(one_table(10'000'000), source.offsets(), ids).rows, 695'500, 700);
+  EXPECT_NEAR(count_distinct({.each = one_table(10'000'000)}, source.bags(), ids)[0], 695'500, 700);
   EXPECT_TRUE(std::is_sorted(ids.begin() + 55, ids.begin() + 110));
 }
 
@@ -83,7 +83,7 @@ TEST(Requests, LengthsVaryAsAsked) {
                                one_table(9), {1});
     std::map<std::int64_t, int> counts;
     for (std::size_t bag = 0; bag < 2000; ++bag) {
-      ++counts[source.offsets()[bag + 1] - source.offsets()[bag]];
+      ++counts[source.bags().offsets[bag + 1] - source.bags().offsets[bag]];
     }
     return counts;
   };
@@ -91,6 +91,19 @@ TEST(Requests, LengthsVaryAsAsked) {
   EXPECT_EQ(lengths(Lengths::uniform).rbegin()->first, 7);
   EXPECT_EQ(lengths(Lengths::normal).begin()->first, 0);
   EXPECT_NEAR(lengths(Lengths::normal)[0], 2000 * 0.3085, 70);  // below 1, half a deviation down
+}
+
+TEST(Requests, EachTableHasItsOwnBatchBagAndSkew) {
+  RequestSource source({.batch = PerTable(Int64s{300, 100}),
+                        .bag = PerTable(Int64s{2, 5}),
+                        .alpha = PerTable(std::vector{1.0, 3.0})},
+                       {{.rows = 1'000'000}, {.first_key = 1'000'000, .rows = 50'000}}, {1});
+  const Int64s ids = source.next_ids();
+  EXPECT_EQ(source.bags().first_of_table, (Int64s{0, 300, 400}));
+  ASSERT_EQ(ids.size(), 600U + 500U);
+  EXPECT_GT(std::set(ids.begin(), ids.begin() + 600).size(), 595U);
+  EXPECT_LT(std::set(ids.begin() + 600, ids.end()).size(), 60U);
+  EXPECT_LT(*std::max_element(ids.begin() + 600, ids.end()), 50'000);
 }
 
 TEST(Requests, HittersHaveTheirShareAndRepeatsCluster) {
