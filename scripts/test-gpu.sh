@@ -33,6 +33,9 @@ if [[ $("$folder/gpubench" devices) == *"This build: cuda"* ]]; then
     sanitize "$tool" --suite primitives --sweep tuned --set variant=tuned --set n=1,4099,70001
     sanitize "$tool" --suite tbe --set tables=2 --set rows=300 --set dim=3,264 --set batch=40 \
       --set bag=9 --set alpha=1.15 --set requests=2 --set placement=device,cached
+    sanitize "$tool" --benchmark tbe/step,tbe/inference --set tables=5 --set rows=300 --set alpha=1 \
+      --set dim_list=3+12+24+60+530 --set batch_list=1+9+2+7+3 --set bag=2,70 --set requests=1 \
+      --set weights_list=f16+i8+fp8+i2+i4 --set pruning=0.3 --set decay=l2,decoupled
     sanitize "$tool" --suite jacobi --set nx=3,221 --set ny=3,14,77 --set niter=17
     sanitize "$tool" --suite jacobi --set variant=multi_threaded_copy_overlap,multi_threaded_p2p \
       --set ranks=3 --set nx=221 --set ny=27,78 --set niter=17

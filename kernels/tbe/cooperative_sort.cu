@@ -138,6 +138,29 @@ __device__ uint4 read_vector_relaxed(const uint4* from) {
   return words;
 }
 
+// Waits for this lane's counts of the tiles first, first + stride, and so on.
+template <unsigned Count>
+__device__ void read_published(const unsigned short* histograms, unsigned first, unsigned stride,
+                               uint4 (&each)[Count]) {
+  constexpr uint4 none{both_published, both_published, both_published, both_published};
+  const unsigned lane = sort_thread() % gpu::warp_size;
+  for (unsigned flags = 0; flags != both_published;) {
+#pragma unroll
+    for (unsigned step = 0; step < Count; ++step) {
+      const std::size_t tile = first + step * stride;
+      each[step] = tile < gridDim.x
+                       ? read_vector_relaxed(
+                             reinterpret_cast<const uint4*>(histograms + tile * digits) + lane)
+                       : none;
+    }
+    flags = both_published;
+#pragma unroll
+    for (const uint4& counts : each) {
+      flags &= counts.x & counts.y & counts.z & counts.w;
+    }
+  }
+}
+
 // Each warp adds up some tiles' histograms, two counts to a word, and a thread then takes a digit.
 template <class Tile>
 __device__ void sum_histograms(Tile& tile, const unsigned short* histograms) {
@@ -146,28 +169,13 @@ __device__ void sum_histograms(Tile& tile, const unsigned short* histograms) {
   const auto add = [](uint4 a, uint4 b) {
     return make_uint4(a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w);
   };
-  constexpr uint4 none{both_published, both_published, both_published, both_published};
   constexpr unsigned in_flight = 5;
   uint4 all{};
   uint4 earlier{};
 #pragma unroll 1
   for (unsigned first = warp; first < gridDim.x; first += in_flight * Tile::warps) {
     uint4 each[in_flight];
-    for (unsigned flags = 0; flags != both_published;) {
-#pragma unroll
-      for (unsigned step = 0; step < in_flight; ++step) {
-        const std::size_t other = first + step * Tile::warps;
-        each[step] = other < gridDim.x
-                         ? read_vector_relaxed(
-                               reinterpret_cast<const uint4*>(histograms + other * digits) + lane)
-                         : none;
-      }
-      flags = both_published;
-#pragma unroll
-      for (const uint4& counts : each) {
-        flags &= counts.x & counts.y & counts.z & counts.w;
-      }
-    }
+    read_published(histograms, first, Tile::warps, each);
 #pragma unroll
     for (unsigned step = 0; step < in_flight; ++step) {
       const uint4 flagged = each[step];

@@ -59,7 +59,7 @@ __global__ void __launch_bounds__(block_threads, gpu::resident_blocks(Blocks))
   do {
     walk.template for_each_row<Depth>(
         [&](int row) { return rows.load(row_of<Rows>(row, bag.table), walk.column, policy); },
-        [&](const auto& columns, float scale, int position) {
+        [&](const auto& columns, [[maybe_unused]] float scale, [[maybe_unused]] int position) {
           if constexpr (Pools) {
             sum.add(columns, scale);
           } else if (position >= 0) {
