@@ -10,21 +10,24 @@ namespace {
 
 using Sums = Floats<codes_per_thread>;
 
-// Calls action(the format as a std::integral_constant).
+template <RowFormat Format>
+using Constant = std::integral_constant<RowFormat, Format>;
+
+// Calls action(the format as a Constant).
 template <class Action>
 __device__ void with_format(RowFormat format, Action action) {
   using enum RowFormat;
   switch (format) {
     case i8:
-      return action(std::integral_constant<RowFormat, i8>{});
+      return action(Constant<i8>{});
     case i4:
-      return action(std::integral_constant<RowFormat, i4>{});
+      return action(Constant<i4>{});
     case i2:
-      return action(std::integral_constant<RowFormat, i2>{});
+      return action(Constant<i2>{});
     case fp8:
-      return action(std::integral_constant<RowFormat, fp8>{});
+      return action(Constant<fp8>{});
     default:
-      return action(std::integral_constant<RowFormat, RowFormat::f16>{});
+      return action(Constant<RowFormat::f16>{});
   }
 }
 
@@ -36,39 +39,63 @@ __device__ void store_sums(const Dense<8>& output, std::int64_t element, int col
   }
 }
 
-template <bool Pools, int Depth, int Blocks = 6>
+struct KeptRow {
+  const QuantisedTables& quantised;
+
+  __device__ int operator()(const Table& table, Key key) const {
+    return row_of(quantised, table, key);
+  }
+};
+
+template <RowFormat Format, int Depth>
+__device__ auto reader_for(const QuantisedTables& quantised, const BagWalk<Depth>& walk) {
+  const Table& table = walk.bag.table;
+  return typename Codes<Format>::Reader(first_byte(quantised, table), table.stride, walk.column);
+}
+
+template <int Depth, int Blocks = 6>
 __global__ void __launch_bounds__(block_threads, gpu::resident_blocks(Blocks))
     pool_codes(QuantisedTables quantised, Request request, Dense<8> output, WalkSizes sizes) {
   prefetch_ids(request, sizes.mean_length);
   BagWalk<Depth> walk(quantised.tables, request, sizes, codes_per_thread);
-  const Table& table = walk.bag.table;
   const RowFormat row_format = quantised.formats[walk.bag.table_index];
-  const auto staged_row = [&](const Table& of_bag, Key key) {
-    return row_of(quantised, of_bag, key);
-  };
-  const ReadPolicy policy = walk.begin(staged_row);
+  const ReadPolicy policy = walk.begin(KeptRow{quantised});
   Sums pooled;
-  with_format(row_format, [&](auto format) {
-    using Loaded = Codes<decltype(format)::value>;
-    const typename Loaded::Reader reader(first_byte(quantised, table), table.stride, walk.column);
-    CodeSums<decltype(format)::value> sums;
+  with_format(row_format, [&]<RowFormat Format>(Constant<Format>) {
+    const auto reader = reader_for<Format>(quantised, walk);
+    CodeSums<Format> sums;
     do {
-      walk.template for_each_row<std::min(Depth, Loaded::rows_in_flight)>(
+      walk.template for_each_row<std::min(Depth, Codes<Format>::rows_in_flight)>(
           [&](int row) { return reader.load(row, policy); },
-          [&](const Loaded& codes, float scale, int position) {
+          [&](const Codes<Format>& codes, float scale, int /*position*/) {
             sums.add(codes, scale);
-            if (!Pools && position >= 0) {
-              store_sums(output, walk.bag.output_element(position) + walk.column, walk.columns_left,
-                         sums.values());
-              sums = {};
-            }
           });
-    } while (walk.advance(staged_row));
+    } while (walk.advance(KeptRow{quantised}));
     pooled = sums.values();
   });
-  if (Pools && walk.columns_left > 0) {
+  if (walk.columns_left > 0) {
     store_sums(output, walk.output_element(), walk.columns_left, pooled);
   }
+}
+
+// Without pooling. The output is larger than the rows, so one row in flight is enough.
+__global__ void __launch_bounds__(block_threads)
+    decode_codes(QuantisedTables quantised, Request request, Dense<8> output, WalkSizes sizes) {
+  BagWalk<1> walk(quantised.tables, request, sizes, codes_per_thread);
+  const RowFormat row_format = quantised.formats[walk.bag.table_index];
+  const ReadPolicy policy = walk.begin(KeptRow{quantised});
+  const auto decode = [&](int row, float scale, int position) {
+    Sums values;
+    with_format(row_format, [&]<RowFormat Format>(Constant<Format>) {
+      CodeSums<Format> sums;
+      sums.add(reader_for<Format>(quantised, walk).load(row, policy), scale);
+      values = sums.values();
+    });
+    store_sums(output, walk.bag.output_element(position) + walk.column, walk.columns_left, values);
+  };
+  do {
+    walk.for_each_row<1>([](int row) { return row; }, decode);
+  } while (walk.advance(KeptRow{quantised}));
 }
 
 }  // namespace
@@ -77,9 +104,9 @@ void inference_tuned(const QuantisedTables& quantised, const Request& request, E
                      Stream stream) {
   const auto [launch, sizes] = WalkLaunch(
       quantised.tables, request, divide_up(quantised.largest_dim, codes_per_thread), stream);
-  const auto kernel = request.pooling == Pooling::none ? pool_codes<false, 1>
-                      : sizes.has_short_bags()         ? pool_codes<true, shallow_round>
-                                                       : pool_codes<true, deep_round>;
+  const auto kernel = request.pooling == Pooling::none ? decode_codes
+                      : sizes.has_short_bags()         ? pool_codes<shallow_round>
+                                                       : pool_codes<deep_round>;
   kernel<<<launch.grid, launch.block, launch.shared_bytes, stream>>>(
       quantised, request, Dense<8>(output, quantised.tables), sizes);
   gpu::check_launch("launching the inference pass");
