@@ -17,7 +17,9 @@ struct Codes {
   static constexpr int bits = bits_of(Format);
   static constexpr int word_count = codes_per_thread * bits / 32;
   static constexpr bool has_header = header_bytes(Format) > 0;
-  static constexpr int rows_in_flight = std::min(8, 32 / bits);
+  static constexpr int rows_in_flight = Format == RowFormat::i2    ? 8
+                                        : Format == RowFormat::f16 ? 2
+                                                                   : 4;
 
   std::uint32_t words[word_count];
   std::uint32_t header;
