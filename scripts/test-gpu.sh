@@ -28,8 +28,10 @@ if [[ $("$folder/gpubench" devices) == *"This build: cuda"* ]]; then
   # Small and odd shapes that reach each kernel. cuDNN is not ours to test.
   for tool in memcheck racecheck; do
     sanitize "$tool" --benchmark softmax/forward,topk,device/copy,read,write --exclude cudnn \
-      --set dtype=f32,bf16 --set batch=3 --set V=1,7,257,4099,20001,70001 --set k=1,64 \
+      --set dtype=f32,bf16 --set batch=3 --set V=1,7,33,257,4099,20001,70001 --set k=1,64 \
       --set bytes=1,4099
+    sanitize "$tool" --benchmark topk --sweep rows --set variant=tuned --set batch=2 --set k=64 \
+      --set V=1001,70001
     sanitize "$tool" --suite primitives --sweep tuned --set variant=tuned --set n=1,4099,70001
     sanitize "$tool" --suite tbe --set tables=2 --set rows=300 --set dim=3,264 --set batch=40 \
       --set bag=9 --set alpha=1.15 --set requests=2 --set placement=device,cached

@@ -208,8 +208,8 @@ class BlockSelect {
   }
 
   // Call this after the appends to a list; it has a barrier. If they did not fit, as when many
-  // values are equal, it fills the list anew with the k largest of key_at(0 to count), and some more.
-  // key_at() may return no_key.
+  // values are equal, it fills the list anew with the k largest of key_at(0 to count), and some
+  // more. key_at() may return no_key.
   template <class KeyAt>
   __device__ void refill_if_full(KeyList& list, int count, int k, KeyAt key_at) {
     __syncthreads();
@@ -231,7 +231,8 @@ class BlockSelect {
       atomicMax(&list.keys[slot % KeyList::capacity], best);
     }
     __syncthreads();
-    // A list that is still too long rules out about half of its keys or more, so the rounds are few.
+    // A list that is still too long rules out about half of its keys or more, so the rounds are
+    // few.
 #pragma unroll 1
     do {
       const SelectKey bound = bound_by_key(list, k);

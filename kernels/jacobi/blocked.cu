@@ -63,8 +63,10 @@ class SideExchange {
     Sides sides;
 #pragma unroll
     for (int group = 0; group < C::depth / width; ++group) {
-      sides.left[group] = gpu::same_bits<Row>(float4(*cells(group, 1, (threadIdx.x + C::threads - 1) % C::threads)));
-      sides.right[group] = gpu::same_bits<Row>(float4(*cells(group, 0, (threadIdx.x + 1) % C::threads)));
+      sides.left[group] = gpu::same_bits<Row>(
+          float4(*cells(group, 1, (threadIdx.x + C::threads - 1) % C::threads)));
+      sides.right[group] =
+          gpu::same_bits<Row>(float4(*cells(group, 0, (threadIdx.x + 1) % C::threads)));
     }
     return sides;
   }

@@ -39,12 +39,13 @@ struct Problem {
   }
 };
 
-// A group has a thread for each edge, which wastes threads on very short rows. Beyond those, staging
-// pays for its two barriers only on a busy GPU, and where rows do not meet in the same banks of
-// shared memory.
+// A group has a thread for each edge, which wastes threads on very short rows. Beyond those,
+// staging pays for its two barriers only on a busy GPU, and where rows do not meet in the same
+// banks of shared memory.
 bool suits_staging(const Problem& problem, Shape shape) {
   const bool is_mostly_edges = problem.row.edges >= std::max(problem.row.packs, 4);
-  const bool is_busy = !problem.is_small() || shape.rows >= 256 * std::int64_t{gpu::limits().multiprocessors};
+  const bool is_busy =
+      !problem.is_small() || shape.rows >= 256 * std::int64_t{gpu::limits().multiprocessors};
   return shape.length <= problem.tuning.max_staged_length &&
          (is_mostly_edges || (is_busy && shape.length > 16 && shape.length % 16 != 0));
 }

@@ -106,9 +106,11 @@ StagingKernel<T> staging_kernel() {
 template <class T>
 void in_shared_memory(const T* x, T* y, Shape shape, Stream stream) {
   const auto length = static_cast<int>(shape.length);
-  const std::array choices{staging_kernel<T, 9>(), staging_kernel<T, 13>(), staging_kernel<T, 17>()};
+  const std::array choices{staging_kernel<T, 9>(), staging_kernel<T, 13>(),
+                           staging_kernel<T, 17>()};
   const StagingKernel<T> kernel = *std::ranges::min_element(
-      choices, {}, [&](const StagingKernel<T>& choice) { return choice.items * choice.lanes(length); });
+      choices, {},
+      [&](const StagingKernel<T>& choice) { return choice.items * choice.lanes(length); });
   const int lanes = kernel.lanes(length);
   const dim3 block = kernels::block_of_groups(lanes, staging_threads);
   const std::size_t shared_bytes = pack_bytes + block.y * length * sizeof(T);

@@ -52,7 +52,7 @@ struct TopK {
   int k;
 };
 
-// One read.
+// One read, and a second of the few parts of each row that may hold a result.
 template <class T>
 void top_k_fused(const T* x, TopK top, Shape shape, void* scratch, Stream stream);
 

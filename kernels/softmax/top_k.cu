@@ -10,6 +10,7 @@
 #include "kernels/common/block_select.hpp"
 #include "kernels/softmax/launch.hpp"
 #include "kernels/softmax/paths.hpp"
+#include "kernels/softmax/posted_maxima.hpp"
 #include "kernels/softmax/segment_maxima.hpp"
 
 namespace gpubench::softmax {
@@ -96,7 +97,8 @@ struct ListedPacks {
 };
 
 // Lists the elements of these packs, and of the row's edges, that reach `bound`. A thread marks
-// them in its tile, and then fetches them again from L1, as registers cannot be indexed at run time.
+// them in its tile, and then fetches them again from L1, as registers cannot be indexed at run
+// time.
 template <class T>
 __device__ void list_elements(const Row<T>& row, ListedPacks packs, float bound, int k,
                               Storage& storage) {
@@ -174,7 +176,8 @@ __global__ void __launch_bounds__(max_top_k_threads, gpu::resident_blocks(2))
   const unsigned shared_row = is_shared ? (blockIdx.x - layout.whole_rows) / layout.blocks : 0;
   const unsigned row_index = is_shared ? layout.whole_rows + shared_row : blockIdx.x;
   const auto blocks = static_cast<int>(is_shared ? layout.blocks : 1);
-  const int block = is_shared ? static_cast<int>(blockIdx.x - layout.whole_rows - shared_row * layout.blocks) : 0;
+  const int block =
+      is_shared ? static_cast<int>(blockIdx.x - layout.whole_rows - shared_row * layout.blocks) : 0;
   const bool selects = block == blocks - 1;
   const int block_warps = kernels::block_size() / gpu::warp_size;
   const int warps = blocks * block_warps;
@@ -189,13 +192,13 @@ __global__ void __launch_bounds__(max_top_k_threads, gpu::resident_blocks(2))
   const float edge_value = row.load_edge(Row<T>::edge_of(block, kernels::thread_index()));
   RunningPartial running(minus_infinity, minus_infinity);
   find_maxima(row, segments, warp, warps, running, output.softmax == nullptr,
-                     [&](int segment, float max) {
-                       if (is_shared) {
-                         posted.post_maximum(segment, max);
-                       } else {
-                         maxima[segment] = max;
-                       }
-                     });
+              [&](int segment, float max) {
+                if (is_shared) {
+                  posted.post_maximum(segment, max);
+                } else {
+                  maxima[segment] = max;
+                }
+              });
   Partial partial =
       Merge::combine(running.result(), RunningPartial(edge_value, edge_value).result());
   if (is_shared) {
@@ -276,7 +279,8 @@ void top_k_by_segments(const T* x, const T* softmax, TopK top, Shape shape, Segm
   const std::size_t shared_bytes = round_up(max_segments, 4) * sizeof(float);
   // Scratch memory is promised to be aligned to 8 bytes only.
   auto* const bytes = static_cast<char*>(scratch);
-  auto* const packs = reinterpret_cast<uint4*>(bytes + kernels::items_to_boundary(bytes, pack_bytes));
+  auto* const packs =
+      reinterpret_cast<uint4*>(bytes + kernels::items_to_boundary(bytes, pack_bytes));
   const std::int64_t threads_per_row = std::int64_t{plan.blocks} * plan.threads;
   for_each_grid(shape, threads_per_row, [&](std::int64_t first, Shape part) {
     const std::int64_t whole_rows =
@@ -291,7 +295,7 @@ void top_k_by_segments(const T* x, const T* softmax, TopK top, Shape shape, Segm
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define INSTANTIATE(T) \
+#define INSTANTIATE(T)                                                                \
   template void top_k_in_shared_memory(const T*, const T*, TopK, Shape, int, Stream); \
   template void top_k_by_segments(const T*, const T*, TopK, Shape, SegmentsPlan, void*, Stream);
 // NOLINTEND(bugprone-macro-parentheses)

@@ -4,7 +4,7 @@
 
 #include "kernels/softmax/launch.hpp"
 #include "kernels/softmax/paths.hpp"
-#include "kernels/softmax/segment_maxima.hpp"
+#include "kernels/softmax/posted_maxima.hpp"
 #include "kernels/softmax/tuning.hpp"
 
 namespace gpubench::softmax {
@@ -63,7 +63,8 @@ SegmentsPlan plan_for_few_rows(int rows, int packs, int k) {
           .blocks = blocks_per_row(wanted, packs, threads, 1)};
 }
 
-// A block for each row. Only the rows of a last wave that would leave the GPU half empty are shared.
+// A block for each row. Only the rows of a last wave that would leave the GPU half empty are
+// shared.
 SegmentsPlan plan_for_many_rows(std::int64_t rows, int packs, int k) {
   const TopKTuning& tuning = card_tuning().top_k;
   // Each warp has a fixed cost, so a short row gets few; but a large k gives them all work.
@@ -80,7 +81,8 @@ SegmentsPlan plan_for_many_rows(std::int64_t rows, int packs, int k) {
   const int wave = rows <= resident ? multiprocessors : resident;
   const auto left = static_cast<int>(rows % wave);
   const bool is_uneven = rows > resident || rows < 4 * multiprocessors;
-  if (is_uneven && packs > min_shared_packs && left > 0 && left <= std::min(wave / 2, max_shared_rows)) {
+  if (is_uneven && packs > min_shared_packs && left > 0 &&
+      left <= std::min(wave / 2, max_shared_rows)) {
     plan.blocks = blocks_per_row(wave / left, packs, threads, 4);
     plan.shared_rows = plan.blocks > 1 ? left : 0;
   }
@@ -103,7 +105,7 @@ void launch_top_k(const T* x, const T* softmax, TopK top, Shape shape, void* scr
     top_k_by_segments(x, softmax, top, shape, plan, scratch, stream);
   } else {
     const int threads = threads_per_row(shape.rows, length <= 512 ? 32 : 128,
-                                          std::clamp(power_of_two_up(length), 128, 256));
+                                        std::clamp(power_of_two_up(length), 128, 256));
     top_k_in_shared_memory(x, softmax, top, shape, threads, stream);
   }
 }

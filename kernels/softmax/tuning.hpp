@@ -24,7 +24,7 @@ struct ClusterChoice {
 
 struct SoftmaxTuning {
   int max_staged_length;  // in elements, for in_shared_memory()
-  bool has_odd_tiles;  // of 3 and 5 packs, where the exponentials of padding would cost time
+  bool has_odd_tiles;     // of 3 and 5 packs, where the exponentials of padding would cost time
   ClusterSlice slice{.packs = 2048, .threads = 256};
   std::array<ClusterChoice, 2> in_large_batches{};  // exceptions to `slice`
 };

@@ -48,7 +48,8 @@ Softmax<T> two_launches(int slices) {
 
 TYPED_TEST(GpuSoftmaxPath, SmallRowsInOneGroup) {
   using T = TypeParam;
-  expect_right<T>({one_group<T>(1), one_group<T>(2), one_group<T>(3), one_group<T>(4), one_group<T>(5), one_group<T>(8)});
+  expect_right<T>({one_group<T>(1), one_group<T>(2), one_group<T>(3), one_group<T>(4),
+                   one_group<T>(5), one_group<T>(8)});
 }
 
 // Lengths on both sides of each change of kernel, and more rows than a block takes.

@@ -32,8 +32,9 @@ TYPED_TEST(GpuTopK, SmallBatchInSeveralBlocks) {
   expect_right(normal_rows<TypeParam>({2, 30001}), {max_k, 5}, {3, 1});
 }
 
-// Plans that top_k_fused() would choose only for far larger shapes: blocks of one warp and of three,
-// segments within a warp's tile and beyond it, and batches of which only the last rows are shared.
+// Plans that top_k_fused() would choose only for far larger shapes: blocks of one warp and of
+// three, segments within a warp's tile and beyond it, and batches of which only the last rows are
+// shared.
 TYPED_TEST(GpuTopK, SmallRowsUnderEveryKindOfPlan) {
   using T = TypeParam;
   constexpr std::size_t more_scratch = 1 << 16;
@@ -45,9 +46,12 @@ TYPED_TEST(GpuTopK, SmallRowsUnderEveryKindOfPlan) {
                                                         {{2 * warp, 8, 7, 3}, 33},
                                                         {{warp, 512, 19, 4}, 3}};
   for (const auto& [plan, k] : plans) {
-    EXPECT_TRUE(checker.passes_top_k(k, [plan](const T* x, TopK top, Shape shape, void* scratch) {
-      top_k_by_segments<T>(x, nullptr, top, shape, plan, scratch, nullptr);
-    })) << plan.threads << " threads, segments of " << plan.segment_packs;
+    EXPECT_TRUE(checker.passes_top_k(k,
+                                     [plan](const T* x, TopK top, Shape shape, void* scratch) {
+                                       top_k_by_segments<T>(x, nullptr, top, shape, plan, scratch,
+                                                            nullptr);
+                                     }))
+        << plan.threads << " threads, segments of " << plan.segment_packs;
   }
 }
 

@@ -15,8 +15,8 @@ class ActivityTrace {
   // All since the last call. The device must be idle.
   static std::vector<Activity> take();
 
-  // After a trace, CUPTI goes on adding about a microsecond to the host's time for each launch. This
-  // ends that, and makes the next trace slower to start. It does nothing during a trace.
+  // After a trace, CUPTI goes on adding about a microsecond to the host's time for each launch.
+  // This ends that, and makes the next trace slower to start. It does nothing during a trace.
   static void detach();
 };
 
