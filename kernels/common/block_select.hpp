@@ -136,11 +136,11 @@ __device__ Key largest_up_to(const Key (&keys)[N], Key bound) {
   return largest_in_warp(largest);
 }
 
-// By one warp, which holds the keys; 0 stands for none. Bisects for a bound that k of them reach
-// and few more, unless those are equal. Different keys are at least `spacing` apart. Returns 0 if
-// there are fewer than k.
+// By one warp, which holds at least k keys; 0 stands for none. Bisects for a bound that k of them
+// reach and few more, unless those are equal. Different keys are at least `spacing` apart, and
+// those of different values `value_spacing`.
 template <class Key, int N>
-__device__ Key bound_of_kth(const Key (&keys)[N], int k, Key spacing) {
+__device__ Key bound_of_kth(const Key (&keys)[N], int k, Key spacing, Key value_spacing) {
   Key negated_low = 0;
 #pragma unroll
   for (const Key key : keys) {
@@ -148,13 +148,11 @@ __device__ Key bound_of_kth(const Key (&keys)[N], int k, Key spacing) {
   }
   Key high = largest_up_to(keys, ~Key{0});
   Key low = 0 - largest_in_warp(negated_low);
-  int count = count_at_least(keys, Key{1});
-  if (count < k) {
-    return 0;
-  }
+  // The first step is just above the lowest value, which most keys have in masked data.
+  Key middle = (low | (value_spacing - 1)) + 1;
+  int count = N * gpu::warp_size;
 #pragma unroll 1
-  while (count > k + 2 + k / 16 && high - low >= spacing) {
-    const Key middle = high - (high - low) / 2;
+  do {
     const int reaching = count_at_least(keys, middle);
     if (reaching >= k) {
       low = middle;
@@ -163,18 +161,19 @@ __device__ Key bound_of_kth(const Key (&keys)[N], int k, Key spacing) {
       // Between the keys of two values lie many steps that would rule out nothing.
       high = sizeof(Key) == 8 ? largest_up_to(keys, middle - 1) : middle - 1;
     }
-  }
+    middle = high - (high - low) / 2;
+  } while (count > k + 2 + k / 16 && high - low >= spacing);
   return low;
 }
 
 }  // namespace detail
 
-// For a k up to 64, in a block of whole warps. Declare it __shared__.
+// For a k of up to about 64, in a block of whole warps. Declare it __shared__.
 class BlockSelect {
  public:
-  // Fills a cleared list with the keys of the k largest of `count` values in shared memory, and of
-  // some more. The values hold no NaN, but are padded with it to a multiple of four. The last
-  // `unused_bits` of each are zero. Returns a value that k of them reach.
+  // Fills a cleared list with the keys of the k largest of `count` >= k values in shared memory,
+  // and of some more. The values hold no NaN, but are padded with it to a multiple of four. The
+  // last `unused_bits` of each are zero. Returns a value that k of them reach.
   __device__ float list_largest(const float* values, int count, int k, int unused_bits,
                                 KeyList& list) {
     // Blocks take different warps, which spreads the work over a multiprocessor's schedulers.
@@ -275,7 +274,8 @@ class BlockSelect {
     for (int i = 0; i < per_lane; ++i) {
       keys[i] = isnan(maxima[i]) ? 0 : to_radix_key(maxima[i]);
     }
-    return float_from_radix_key(detail::bound_of_kth(keys, k, 1U << unused_bits));
+    const unsigned spacing = 1U << unused_bits;
+    return float_from_radix_key(detail::bound_of_kth(keys, k, spacing, spacing));
   }
 
   // Has a barrier at its end.
@@ -289,7 +289,10 @@ class BlockSelect {
         const int entry = i * gpu::warp_size + gpu::own_lane();
         maxima[i] = max(list.keys[entry], list.keys[entry + classes]);
       }
-      const SelectKey found = detail::bound_of_kth(maxima, k, SelectKey{1});
+      constexpr SelectKey one = 1;
+      const SelectKey found = detail::count_at_least(maxima, one) < k
+                                  ? no_key
+                                  : detail::bound_of_kth(maxima, k, one, one << select_index_bits);
       if (thread_index() == 0) {
         key_bound_ = found;
       }

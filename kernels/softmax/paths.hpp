@@ -57,7 +57,7 @@ inline constexpr int min_segment_packs = 4;
 
 struct SegmentsPlan {
   int threads;
-  int segment_packs;    // a power of two that cuts each row into at least k and about 8192 at most
+  int segment_packs;  // a power of two that cuts each row into more than k, and about 8192 at most
   int shared_rows = 0;  // the batch's last rows, each of which has several blocks
   int blocks = 1;
 };

@@ -217,8 +217,10 @@ __global__ void __launch_bounds__(max_top_k_threads, gpu::resident_blocks(2))
   storage.begin(partial);
 
   const int k = output.top.k;
+  // The first segment may lie wholly before the row, and must not take the place of a real one.
+  const int wanted = segments.first_pack(1) <= 0 ? k + 1 : k;
   const float bound =
-      storage.select.list_largest(maxima, segments.count(), k, unused_bits<T>, best_segments);
+      storage.select.list_largest(maxima, segments.count(), wanted, unused_bits<T>, best_segments);
   list_elements(row, {segments, best_segments}, bound, k, storage);
   storage.write(output, shape, row_index);
 }

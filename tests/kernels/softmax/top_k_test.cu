@@ -70,6 +70,22 @@ TYPED_TEST(GpuTopK, PeriodicRows) {
   }
 }
 
+// The last result is then the row's first -inf. The rows begin late in a cache line.
+TYPED_TEST(GpuTopK, OneFiniteValueFewerThanK) {
+  using T = TypeParam;
+  for (const int k : {1, 2, 5, 16, 33}) {
+    Rows<T> rows{12288, {}};
+    for (const int first : {300, 1700, 4100}) {
+      std::vector<float> row(rows.length, -infinity);
+      for (int i = 0; i < k - 1; ++i) {
+        row[first + 200 * i] = static_cast<float>(i % 7);
+      }
+      rows.append(row);
+    }
+    EXPECT_TRUE(Checker(rows, {.x = 80 / sizeof(T)}).passes_fused(k)) << k;
+  }
+}
+
 TYPED_TEST(GpuTopK, EveryK) {
   for (const std::int64_t length : {2049, 30001}) {
     const Checker checker(edge_case_rows<TypeParam>(length));
