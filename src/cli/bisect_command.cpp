@@ -18,10 +18,14 @@ Command add_bisect_command(CLI::App& program) {
       .add_option("--build", options->build,
                   "Builds a commit, at the top of its worktree (default: CMake, into build)")
       ->type_name("COMMAND");
-  flags
-      .add_option("--program", options->program,
-                  "What that builds, or a command line that starts it (default: build/gpubench)")
-      ->type_name("PATH");
+  CLI::Option* program_flag =
+      flags
+          .add_option(
+              "--program", options->program,
+              "What that builds, or a command line that starts it (default: build/gpubench)")
+          ->type_name("PATH");
+  add_script_flags(flags, options->run.script);
+  program_flag->excludes("FILE.py");
   add_path_flag(flags, "--repo", options->repository, "The repository (default: this folder's)")
       ->type_name("DIR");
   flags.add_option("--metric", options->metric, "A counter to follow instead of the time")
@@ -34,7 +38,14 @@ Command add_bisect_command(CLI::App& program) {
   add_sampling_flags(flags, options->run.settings);
   add_worker_flags(flags, options->run);
   add_thermal_flags(flags, options->run.settings.thermal);
-  return {&flags, [options] { return bisect(*options); }};
+  return {&flags, [options, &flags] {
+            if (RunOptions& run = options->run; !run.script.path.empty()) {
+              require_runnable(run.script);
+              run.selection.all = run.selection.all || run.selection.names_nothing();
+              options->build = flags.count("--build") > 0 ? options->build : "true";
+            }
+            return bisect(*options);
+          }};
 }
 
 }  // namespace gpubench

@@ -9,6 +9,7 @@
 
 #include <gpubench/error.hpp>
 
+#include "src/driver/script_worker.hpp"
 #include "src/model/selection.hpp"
 #include "src/report/comparison_output.hpp"
 
@@ -22,8 +23,12 @@ struct Command {
 void add_selection_flags(CLI::App& flags, Selection& selection);
 CLI::Option* add_threshold_flag(CLI::App& flags, CompareOptions& options);
 void add_compare_flags(CLI::App& flags, CompareOptions& options, ComparisonFormat& format);
+void add_script_flags(CLI::App& flags, Script& script);
 
-Command add_list_command(CLI::App& program);
+// If there is a script, and this process is not its interpreter, has that run the command instead.
+void bring_script_into_process(const Script& script, const std::vector<std::string>& command_line);
+
+Command add_list_command(CLI::App& program, std::vector<std::string> command_line);
 Command add_devices_command(CLI::App& program);
 Command add_run_command(CLI::App& program, std::vector<std::string> command_line);
 Command add_compare_command(CLI::App& program);

@@ -12,6 +12,7 @@
 #include "src/worker/catalog/lacking_suites.hpp"
 #include "src/worker/catalog/listing.hpp"
 #include "src/worker/catalog/plan.hpp"
+#include "src/worker/catalog/script.hpp"
 #include "src/worker/device/device_report.hpp"
 #include "src/worker/device/host/host_device.hpp"
 #include "src/worker/device/inventory.hpp"
@@ -20,11 +21,19 @@ namespace gpubench {
 namespace {
 
 struct ListFlags {
+  Script script;
+  std::vector<std::string> command_line;
   Selection selection;
   std::string json_path;
 };
 
 ExitCode list(const ListFlags& flags) {
+  if (!flags.script.path.empty()) {
+    require_runnable(flags.script);
+    refuse_shared_paths({{"the script", flags.script.path}, {"--json", flags.json_path}});
+    bring_script_into_process(flags.script, flags.command_line);
+    load_hosted_script([](const Progress&) {});
+  }
   const std::vector<DeviceRecord> gpus = find_gpus().gpus;
   const Machine machine = machine_of(gpus.empty() ? std::vector{describe_host()} : gpus);
   refuse_to_lose_times("--json", flags.json_path);
@@ -45,9 +54,11 @@ ExitCode list(const ListFlags& flags) {
 
 }  // namespace
 
-Command add_list_command(CLI::App& program) {
+Command add_list_command(CLI::App& program, std::vector<std::string> command_line) {
   const auto values = std::make_shared<ListFlags>();
+  values->command_line = std::move(command_line);
   CLI::App& flags = *program.add_subcommand("list", "Show the suites, benchmarks, axes and sweeps");
+  add_script_flags(flags, values->script);
   add_path_flag(flags, "--json", values->json_path, "Write the list as JSON; - is standard output");
   add_selection_flags(flags, values->selection);
   return {&flags, [values] { return list(*values); }};

@@ -10,6 +10,7 @@
 #include <gpubench/detail/text.hpp>
 
 #include "src/cli/commands.hpp"
+#include "src/cli/program.hpp"
 #include "src/support/launcher.hpp"
 #include "src/worker/catalog/lacking_suites.hpp"
 #include "src/worker/device/versions.hpp"
@@ -56,7 +57,7 @@ ExitCode dispatch(int argc, char** argv) {
   program.set_version_flag(
       "--version",
       trimmed(fmt::format("gpubench {} {}", known_versions()["gpubench"], built_commit())));
-  std::vector<Command> commands{add_list_command(program),
+  std::vector<Command> commands{add_list_command(program, {argv, argv + argc}),
                                 add_devices_command(program),
                                 add_run_command(program, {argv, argv + argc}),
                                 add_compare_command(program),
@@ -132,7 +133,7 @@ void handle_termination() {
   std::abort();
 }
 
-ExitCode run_program(int argc, char** argv) {
+ExitCode run_and_report(int argc, char** argv) {
   fill_closed_standard_streams();
   std::set_terminate(handle_termination);
   // A closed pipe or a file size limit then shows as a failed write, which can be reported.
@@ -150,8 +151,13 @@ ExitCode run_program(int argc, char** argv) {
 }
 
 }  // namespace
+
+int run_program(int argc, char** argv) {
+  return exit_status(run_and_report(argc, argv));
+}
+
 }  // namespace gpubench
 
 int main(int argc, char** argv) {
-  return gpubench::exit_status(gpubench::run_program(argc, argv));
+  return gpubench::run_program(argc, argv);
 }

@@ -73,7 +73,7 @@ void add_gate_flags(CLI::App& flags, RunOptions& options) {
   add_path_flag(flags, "--baseline", options.baseline_path,
                 "Judge the run against this file or folder");
   add_path_flag(flags, "--against", options.other_program,
-                "Judge it against another gpubench, run in turns")
+                "Judge it against another gpubench, script or environment, run in turns")
       ->type_name("PROGRAM");
   add_path_flag(flags, "--against-json", options.other_json_path, "Save that program's results");
   add_compare_flags(flags, options.compare, options.format);
@@ -86,6 +86,14 @@ void add_gate_flags(CLI::App& flags, RunOptions& options) {
 }
 
 ExitCode run_selection(RunOptions options) {
+  const Script& script = options.script;
+  if (!script.path.empty()) {
+    require_runnable(script);
+    options.selection.all = options.selection.all || options.selection.names_nothing();
+    if (options.in_process || (!options.alone && launched_processes() > 1)) {
+      bring_script_into_process(script, options.command);
+    }
+  }
   if (options.selection.names_nothing()) {
     std::cerr << suites_text() << '\n';
     throw UsageError("say what to run, as in: gpubench run --suite NAME; 'gpubench list' has more");
@@ -100,9 +108,10 @@ ExitCode run_selection(RunOptions options) {
       return run(options, std::move(ranks));
     });
   }
-  return run(options, options.in_process
-                          ? connect_in_process()
-                          : connect_to_process(own_worker_command(), options.launcher));
+  const WorkerCommand worker =
+      script.path.empty() ? own_worker_command() : script_command(script, script.path);
+  return run(options, options.in_process ? connect_in_process()
+                                         : connect_to_process(worker, options.launcher));
 }
 
 }  // namespace
@@ -111,6 +120,7 @@ Command add_run_command(CLI::App& program, std::vector<std::string> command_line
   const auto options = std::make_shared<RunOptions>();
   options->command = std::move(command_line);
   CLI::App& flags = *program.add_subcommand("run", "Check and time the selected cases");
+  add_script_flags(flags, options->script);
   add_plan_flags(flags, *options);
   add_output_flags(flags, *options);
   add_sampling_flags(flags, options->settings);
@@ -123,7 +133,10 @@ Command add_run_command(CLI::App& program, std::vector<std::string> command_line
 Command add_worker_command(CLI::App& program) {
   CLI::App* flags = program.add_subcommand(worker_command)->group("");
   const CLI::Option* as_rank = flags->add_flag(rank_flag);
-  return {flags, [as_rank]() -> ExitCode { serve_as_worker(as_rank->count() > 0); }};
+  return {flags, [as_rank] {
+            serve_as_worker(as_rank->count() > 0);
+            return ExitCode::done;
+          }};
 }
 
 }  // namespace gpubench

@@ -24,7 +24,9 @@ std::string shard_text(const Context& context) {
 
 std::string difference(const Context& earlier, const Context& now) {
   if (earlier.build != now.build) {
-    return "another build of gpubench";
+    return earlier.script.empty()
+               ? "another build of gpubench"
+               : fmt::format("another version of {}, or of what it imports", earlier.script);
   }
   if (model_of(earlier) != model_of(now) || !is_same_model(earlier, now)) {
     return fmt::format("another device ({}, now {})", model_with_details(earlier),

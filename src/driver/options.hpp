@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "src/analysis/compare_options.hpp"
+#include "src/driver/script_worker.hpp"
 #include "src/model/selection.hpp"
 #include "src/model/settings.hpp"
 #include "src/report/comparison_output.hpp"
@@ -13,6 +14,7 @@
 namespace gpubench {
 
 struct RunOptions {
+  Script script;
   Selection selection;
   std::string device = "auto";
   Settings settings;

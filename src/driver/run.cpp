@@ -49,6 +49,7 @@ class RunCommand {
     PlannedRun planned = worker_.plan(options_.device, options_.selection);
     std::ranges::for_each(planned.notes, print_note);
     add_provenance(worker_.context(), options_.command, options_.labels);
+    worker_.context().script = options_.script.path;
     refuse_gate_without_gpu(options_, worker_.context(), files_of(baseline));
     if (!options_.other_program.empty()) {
       return run_against_other_build(std::move(planned.specs));
@@ -92,8 +93,8 @@ class RunCommand {
     Recorder other_recorder(options_.other_json_path);
     refuse_to_use_companions(options_, {}, other_recorder);
     is_output_taken_ = is_output_taken_ || other_recorder.uses_standard_output();
-    WorkerClient other(connect_to_process({options_.other_program}, options_.launcher),
-                       worker_options(options_));
+    const WorkerCommand command = other_worker_command(options_.script, options_.other_program);
+    WorkerClient other(connect_to_process(command, options_.launcher), worker_options(options_));
     PlannedRun other_plan;
     try {
       other_plan = other.plan(options_.device, options_.selection);
@@ -105,6 +106,8 @@ class RunCommand {
       throw UsageError(fmt::format("--against {}: {}", options_.other_program, error.what()));
     }
     add_provenance(other.context(), options_.command, options_.labels);
+    other.context().script =
+        is_script_name(options_.other_program) ? options_.other_program : options_.script.path;
     require_comparable(other.context(), worker_.context(), false);
     const Value pairing =
         fmt::format("{} {} {}", other.context().date, other.context().host, getpid());

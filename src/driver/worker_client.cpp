@@ -15,6 +15,7 @@ namespace gpubench {
 namespace {
 
 constexpr double max_silence_s = 120;
+constexpr double max_compile_s = 1800;
 
 // These keep the largest plan's file within what the readers accept.
 constexpr std::int64_t max_samples_per_case = 10'000;
@@ -47,10 +48,11 @@ class Watchdog {
         throw TimedOut(fmt::format("it was still {} when --case-timeout of {} s ran out", phase(),
                                    *case_timeout_s_));
       }
-    } else if (now_s - heard_s_ > max_silence_s) {
+    } else if (const double limit_s = latest_.may_compile ? max_compile_s : max_silence_s;
+               now_s - heard_s_ > limit_s) {
       throw TimedOut(fmt::format(
-          "it made no progress for {} s while {}; if it is only slow, set --case-timeout",
-          max_silence_s, phase()));
+          "it made no progress for {} s while {}; if it is only slow, set --case-timeout", limit_s,
+          phase()));
     }
   }
 

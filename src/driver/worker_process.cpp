@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <filesystem>
 
 #include "src/support/child_process.hpp"
@@ -13,6 +14,7 @@ namespace {
 
 constexpr double watch_period_s = 0.1;
 constexpr double time_to_exit_s = 10;
+constexpr double time_to_print_stack_s = 1;
 constexpr int max_local_processes = 64;
 
 class ProcessConnection final : public Connection {
@@ -39,7 +41,15 @@ class ProcessConnection final : public Connection {
         idle_worker_ = std::move(worker);
         return std::move(*reply);
       }
-      watcher(reply ? reply->progress : std::nullopt);
+      try {
+        watcher(reply ? reply->progress : std::nullopt);
+      } catch (const std::exception&) {
+        if (command_.prints_stack) {
+          worker->send_signal(SIGUSR1);
+          worker->end(time_to_print_stack_s);
+        }
+        throw;
+      }
     }
     const std::string ending = worker->end(time_to_exit_s);
     if (processes > 0 && worker->was_not_found()) {

@@ -13,6 +13,7 @@ namespace gpubench {
 struct WorkerCommand {
   std::string program;
   std::vector<std::string> arguments{worker_command};
+  bool prints_stack = false;  // on SIGUSR1, which it then gets before it is ended for a hang
 };
 
 // This very executable, even if its file is replaced during the run.

@@ -87,7 +87,8 @@ std::string identity(std::string_view suite, std::string_view benchmark, const P
 }
 
 std::string rerun_flags(const CaseResult& result, const Context& context) {
-  std::string command = "--case " + shell_quoted(result.id);
+  std::string command = context.script.empty() ? "" : shell_quoted(context.script) + " ";
+  command += "--case " + shell_quoted(result.id);
   if (result.backend == "host") {
     command += " --device host";
   }

@@ -297,7 +297,8 @@ inline constexpr std::string_view custom_setting_prefix = "custom setting ";
 struct Context {
   std::string commit;                           // of gpubench
   std::string commit_date;                      // of measured_commit()
-  std::string build;                            // a digest of the executable
+  std::string build;                            // a digest of the executable, or of the script
+  std::string script;                           // as it was named, for benchmarks in Python
   std::map<std::string, std::string> versions;  // gpubench, compiler, driver, runtime, libraries
   std::vector<std::string> command;
   std::vector<std::string> selection;
@@ -333,6 +334,7 @@ struct Context {
     field("commit", self.commit);
     field("commit_date", self.commit_date);
     field("build", self.build);
+    field("script", self.script);
     field("versions", self.versions);
     field("command", self.command);
     field("selection", self.selection);

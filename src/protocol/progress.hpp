@@ -38,6 +38,7 @@ struct Progress {
   std::int64_t samples = 0;
   std::optional<double> noise_percent;
   std::optional<double> temperature_c;
+  bool may_compile = false;  // so it may be silent for much longer than other work
 
   std::string description() const {
     return detail.empty() ? std::string(names_of(phase).at(static_cast<std::size_t>(phase)))
@@ -50,6 +51,7 @@ struct Progress {
     field("samples", self.samples);
     field("noise_percent", self.noise_percent);
     field("temperature_c", self.temperature_c);
+    field("may_compile", self.may_compile);
   }
 };
 

@@ -144,6 +144,12 @@ ChildProcess::ChildProcess(const std::string& program, const std::vector<std::st
   output_ = LineReader(std::move(output.read_end));
 }
 
+void ChildProcess::send_signal(int signal) const {
+  if (id_ != 0) {
+    kill(id_, signal);
+  }
+}
+
 std::optional<int> ChildProcess::stop(double timeout_s) {
   const pid_t id = std::exchange(id_, 0);
   if (id == 0) {

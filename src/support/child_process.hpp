@@ -25,6 +25,7 @@ class ChildProcess {
   // A child that has gone shows as the end of its output.
   void send(std::string_view text) const { static_cast<void>(input_.write(text)); }
   LineReader& output() { return output_; }
+  void send_signal(int signal) const;
 
   // Closes its input, and kills it if it is still there after this time. Says how it ended.
   std::string end(double timeout_s);

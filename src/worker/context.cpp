@@ -14,4 +14,9 @@ WorkerContext::WorkerContext(std::vector<DeviceRecord> chosen, const Settings& w
           settings.thermal, device->sensors(), clock, [this] { device->heat(); }, own_processes),
       power(gate, clock, [this] { return device->measure_clock_mhz(); }) {}
 
+void WorkerContext::calibrate() {
+  constexpr std::array kinds{TimerKind::blocked_events, TimerKind::kernel, TimerKind::graph};
+  device->calibrate(record(), kinds.at(static_cast<std::size_t>(settings.timer)));
+}
+
 }  // namespace gpubench

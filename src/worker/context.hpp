@@ -20,6 +20,9 @@ struct WorkerContext {
 
   DeviceRecord& record() { return devices.front(); }
 
+  // Adds the ceilings and the floor of the chosen timer to that record, unless it has them.
+  void calibrate();
+
   std::vector<DeviceRecord> devices;
   Settings settings;
   Machine machine;

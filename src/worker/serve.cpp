@@ -8,6 +8,7 @@
 
 #include "src/support/child_process.hpp"
 #include "src/support/diverted_output.hpp"
+#include "src/worker/catalog/script.hpp"
 #include "src/worker/worker.hpp"
 
 namespace gpubench {
@@ -66,8 +67,10 @@ void serve_as_worker(bool as_rank) {
     _exit(static_cast<int>(ExitCode::machine));
   }
   group.reset();
-  // Exit handlers let profilers write their data. The GPU's driver closes the device.
-  std::exit(0);
+  if (!hosts_script()) {
+    // Exit handlers let profilers write their data. The GPU's driver closes the device.
+    std::exit(0);
+  }
 }
 
 std::unique_ptr<Connection> connect_in_process() {

@@ -13,9 +13,9 @@
 
 namespace gpubench {
 
-// Answers the requests on standard input until it ends, and then ends the process. With `as_rank`,
-// a launcher started it among others.
-[[noreturn]] void serve_as_worker(bool as_rank);
+// Answers the requests on standard input until it ends, and then ends the process, unless that is
+// an interpreter, which must shut itself down. With `as_rank`, a launcher started it among others.
+void serve_as_worker(bool as_rank);
 
 // For --in-process. A GPU fault then ends the run.
 std::unique_ptr<Connection> connect_in_process();

@@ -9,6 +9,7 @@
 
 #include "src/worker/case/run_case.hpp"
 #include "src/worker/catalog/plan.hpp"
+#include "src/worker/catalog/script.hpp"
 #include "src/worker/device/inventory.hpp"
 #include "src/worker/device/versions.hpp"
 
@@ -18,11 +19,15 @@ namespace {
 Reply chosen_devices(const Request& request) {
   DeviceChoice choice = choose_devices(request.device);
   choice.devices.front().power_limit_w = sensors_of(choice.devices.front())->power_limit_w();
-  Reply reply{.context = {.commit = built_commit(),
-                          .commit_date = built_commit_date(),
-                          .build = build_digest(),
-                          .devices = choice.devices},
-              .notes = build_warnings(choice.devices.front().architecture)};
+  Reply reply{
+      .context = {.commit = built_commit(),
+                  .commit_date = built_commit_date(),
+                  .build = code_digest(),
+                  .devices = choice.devices},
+  };
+  if (!hosts_script()) {
+    reply.notes = build_warnings(choice.devices.front().architecture);
+  }
   if (!choice.note.empty()) {
     reply.notes.push_back(choice.note);
   }
@@ -76,9 +81,7 @@ WorkerContext& Worker::context_for(const Request& request, const ProgressListene
                                                  static_cast<int>(request.own_processes));
   const Settings& settings = context->settings;
   if (settings.mode == Mode::measure && is_root) {
-    constexpr std::array kinds{TimerKind::blocked_events, TimerKind::kernel, TimerKind::graph};
-    context->device->calibrate(context->record(),
-                               kinds.at(static_cast<std::size_t>(settings.timer)));
+    context->calibrate();
   }
   if (settings.energy && !context->device->sensors().energy_j()) {
     throw MachineError("--energy needs a GPU whose energy counter NVML or AMD SMI can read");
@@ -177,6 +180,7 @@ std::optional<CaseResult> Worker::follow_root() {
 
 Reply Worker::answer(const Request& request, const ProgressListener& listener) {
   try {
+    load_hosted_script(listener);
     Reply reply;
     switch (request.kind) {
       case RequestKind::check_selection:

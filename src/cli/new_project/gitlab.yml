@@ -6,7 +6,7 @@
     GIT_DEPTH: "0"
     GPUBENCH_DEVICE: gpu
   before_script:
-    - hash cmake curl git || { apt-get update && apt-get install -y cmake curl git; }
+    - hash @PROGRAMS@ || { apt-get update && apt-get install -y @PACKAGES@; }
 
 benchmarks:
   extends: .on_gpu

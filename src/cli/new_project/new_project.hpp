@@ -5,7 +5,9 @@
 
 namespace gpubench {
 
+enum class Language { cpp, python };
+
 // Writes the folder `name`, and returns what to do next. Throws UsageError or MachineError.
-std::string write_new_project(const std::string& name);
+std::string write_new_project(const std::string& name, Language language);
 
 }  // namespace gpubench

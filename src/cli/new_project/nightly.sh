@@ -15,7 +15,7 @@ source ./build.sh
 
 # With a wrong case (exit 1), the others' times are still worth keeping.
 status=0
-build/gpubench run --all --device "${GPUBENCH_DEVICE:-gpu}" --json build/tonight.json || status=$?
+build/gpubench run @SELECTION@ --device "${GPUBENCH_DEVICE:-gpu}" --json build/tonight.json || status=$?
 ((status <= 1)) || exit "$status"
 
 # Commits through an index of its own, so the checkout stays as it is.

@@ -151,7 +151,10 @@ class Bisection {
           options_.threshold_percent, subject(), ends_.text()));
       const std::string& digest = good_->context().build;
       if (!digest.empty() && digest == bad_->context().build) {
-        print_note("both ends ran the same executable; --program should name what --build makes");
+        print_note(
+            options_.run.script.path.empty()
+                ? "both ends ran the same executable; --program should name what --build makes"
+                : "both ends ran the same script, and imported the same code");
       }
       return false;
     }

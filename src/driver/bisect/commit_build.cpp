@@ -42,6 +42,24 @@ WorkerCommand worker_in(const std::filesystem::path& top, const std::string& pro
   return {"/bin/sh", {"-c", R"(cd "$0" && exec )" + start + R"( "$@")", top, worker_command}};
 }
 
+// The worktree comes first on PYTHONPATH, ahead of a package that is installed from the checkout.
+WorkerCommand script_worker_in(const std::filesystem::path& top, const Repository& repository,
+                               Script script) {
+  const std::filesystem::path within =
+      std::filesystem::relative(script.path, repository.checkout());
+  if (within.empty() || *within.begin() == "..") {
+    throw UsageError(fmt::format("{} is not in the repository {}; name its own with --repo",
+                                 script.path, repository.checkout()));
+  }
+  script.path = within;
+  WorkerCommand command = script_command(script, script.path);
+  command.arguments.insert(
+      command.arguments.begin(),
+      {"-c", R"(cd "$0" && PYTHONPATH="$0:$0/src${PYTHONPATH:+:$PYTHONPATH}" exec "$@")", top,
+       std::exchange(command.program, "/bin/sh")});
+  return command;
+}
+
 }  // namespace
 
 CommitBuild::CommitBuild(const Repository& repository, std::string commit,
@@ -57,13 +75,18 @@ CommitBuild::CommitBuild(const Repository& repository, std::string commit,
     throw CannotBeTimed(fmt::format("does not build (exit code {})", code));
   }
   const RunOptions& run = options.run;
-  worker_.emplace(connect_to_process(worker_in(worktree_.top(), options.program), run.launcher),
+  const WorkerCommand command = run.script.path.empty()
+                                    ? worker_in(worktree_.top(), options.program)
+                                    : script_worker_in(worktree_.top(), repository, run.script);
+  worker_.emplace(connect_to_process(command, run.launcher),
                   WorkerOptions{run.settings, run.case_timeout_s, 2});
   try {
     specs_ = worker_->plan(run.device, run.selection).specs;
   } catch (const WorkerLost& loss) {
     throw CannotBeTimed(
-        fmt::format("gives no --program '{}' that runs: {}", options.program, loss.what()));
+        run.script.path.empty()
+            ? fmt::format("gives no --program '{}' that runs: {}", options.program, loss.what())
+            : fmt::format("cannot run {}: {}", run.script.path, loss.what()));
   } catch (const UsageError& error) {
     throw CannotBeTimed(fmt::format("refuses the flags: {}", error.what()));
   }

@@ -27,14 +27,14 @@ bool runs_under_sanitizer() {
   return found;
 }
 
+}  // namespace
+
 // Wider for large buffers, whose rows are long: an index that is one row off must still hit it.
 std::int64_t band_bytes_for(std::int64_t bytes) {
   return runs_under_sanitizer() ? 0
                                 : std::clamp(bytes / 64 / min_band_bytes * min_band_bytes,
                                              min_band_bytes, max_band_bytes);
 }
-
-}  // namespace
 
 const CaseBuffer& Buffers::add(BufferView layout, Memory memory, Filler fill) {
   const double needed =
@@ -63,6 +63,20 @@ const CaseBuffer& Buffers::add(BufferView layout, Memory memory, Filler fill) {
     set_bytes(place_, buffer.data, 0, buffer.bytes());
   }
   return buffer;
+}
+
+const CaseBuffer& Buffers::borrow(BufferView view, std::int64_t band_bytes, Filler fill) {
+  total_bytes_ += static_cast<double>(view.bytes());
+  return all_.emplace_back(CaseBuffer{std::move(view), std::move(fill), {}, band_bytes});
+}
+
+void Buffers::change_role(const void* input, BufferRole role) {
+  for (CaseBuffer& buffer : all_) {
+    if (buffer.data == input) {
+      buffer.role = role;
+      buffer.fill = role == BufferRole::output ? Filler{} : buffer.fill;
+    }
+  }
 }
 
 void Buffers::allow_caching(const void* input) {

@@ -25,6 +25,9 @@ struct CaseBuffer : BufferView {
   void refill() const { fill(data); }
 };
 
+// Of the guard band on each side of a buffer of this size.
+std::int64_t band_bytes_for(std::int64_t bytes);
+
 class Buffers {
  public:
   explicit Buffers(Place place) : place_(place) {}
@@ -32,6 +35,13 @@ class Buffers {
   // Allocates a buffer between two guard bands, and fills it, or zeroes it if it is scratch.
   // Throws OutOfMemory.
   const CaseBuffer& add(BufferView layout, Memory memory, Filler fill);
+
+  // The same for memory that the body owns, and has filled. `band_bytes` on each side of it must be
+  // free for guard bands.
+  const CaseBuffer& borrow(BufferView view, std::int64_t band_bytes, Filler fill);
+
+  // For a body whose first call shows which of its inputs it writes.
+  void change_role(const void* input, BufferRole role);
 
   void allow_caching(const void* input);
 

@@ -45,8 +45,8 @@ CaseResult run_case(WorkerContext& context, const Definition& benchmark, const C
       return with_status(spec, Status::skipped, unmet_need->reason_code, unmet_need->reason);
     }
     return run_body_retrying_without_memos(context, benchmark, spec, listener);
-  } catch (const Skipped& skipped) {
-    return with_status(spec, Status::skipped, "skipped_by_benchmark", skipped.reason);
+  } catch (const CaseEnded& end) {
+    return with_status(spec, end.status, end.reason_code, end.reason);
   } catch (const OutOfMemory& shortage) {
     return with_status(
         spec, Status::skipped, "out_of_memory",

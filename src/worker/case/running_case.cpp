@@ -11,6 +11,7 @@
 #include "src/worker/case/counters.hpp"
 #include "src/worker/case/measure.hpp"
 #include "src/worker/case/rates.hpp"
+#include "src/worker/checks/probes.hpp"
 
 namespace gpubench {
 namespace {
@@ -94,7 +95,7 @@ std::optional<CallTime> RunningCase::call_time() const {
 }
 
 void RunningCase::skip(std::string reason) {
-  throw Skipped{std::move(reason)};
+  throw CaseEnded{Status::skipped, "skipped_by_benchmark", std::move(reason)};
 }
 
 void RunningCase::measure_fastest(const std::vector<Candidate>& candidates) {
@@ -144,7 +145,20 @@ BodyCall RunningCase::body_call(std::function<void()> call) {
           .select_turn = [this](std::int64_t turn) { turn_ = turn; },
           .turns = turns_,
           .hooks = hooks_,
-          .ranks = spec_.processes ? context_.placement.ranks : nullptr};
+          .ranks = spec_.processes ? context_.placement.ranks : nullptr,
+          .returned = returned_};
+}
+
+void RunningCase::make_early_call(std::function<void()> call, bool on_other_inputs) {
+  refuse_second_measurement();
+  ResultChecker checker(*context_.device, buffers_, checks_, body_call(std::move(call)));
+  if (on_other_inputs) {
+    call_on_other_inputs(checker, listener_);
+  } else {
+    checker.set_up({});
+    checker.call_and_wait();
+    checker.check_bands();
+  }
 }
 
 void RunningCase::add_findings(const ResultChecker& checker) {
@@ -203,6 +217,7 @@ void RunningCase::measure_each(const std::vector<Candidate>& candidates, bool ar
                             .select_turn = body.select_turn,
                             .turns = turns_},
                    .is_blocking = are_blocking,
+                   .uses_own_stream = uses_own_stream_,
                    .sampling = sampling_,
                    .declared_work = work_};
     CaseResult result{spec_};

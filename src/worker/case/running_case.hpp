@@ -11,8 +11,10 @@
 
 namespace gpubench {
 
-// Thrown by skip(). Not a std::exception, so that a body cannot swallow it.
-struct Skipped {
+// Thrown by skip(), for one. Not a std::exception, so that a body cannot swallow it.
+struct CaseEnded {
+  Status status;
+  std::string reason_code;
   std::string reason;
 };
 
@@ -51,6 +53,19 @@ class RunningCase : public Case {
   void measure_blocking(std::function<void()> call) override;
   void measure_itself(const SelfTimed& work) override;
 
+  // For a body in another language, which has no templates and owns most of its memory.
+  WorkerContext& context() { return context_; }
+  const ProgressListener& listener() const { return listener_; }
+  Buffers& buffers() { return buffers_; }
+  Checks& checks() { return checks_; }
+  void add_check(Check check);
+  void returns_result(ReturnedResult returned) { returned_ = std::move(returned); }
+  // Events cannot see work on a stream that the harness may not use; the kernel timer can.
+  void uses_own_stream() { uses_own_stream_ = true; }
+  // Unchecked and untimed, but prepared as any other call.
+  void make_early_call(std::function<void()> call, bool on_other_inputs);
+  const CaseResult& measured() const { return measured_; }
+
  protected:
   void* add_buffer(BufferView layout, Memory memory, Filler fill) override;
   void add_expectation(std::string subject, BufferView values,
@@ -70,7 +85,6 @@ class RunningCase : public Case {
 
  private:
   void refuse_second_measurement() const;
-  void add_check(Check check);
   bool call_added_variant();
   BodyCall body_call(std::function<void()> call);
   void add_findings(const ResultChecker& checker);
@@ -86,6 +100,8 @@ class RunningCase : public Case {
   std::int64_t generators_ = 0;
   Checks checks_;
   std::vector<std::function<void()>> hooks_;
+  ReturnedResult returned_;
+  bool uses_own_stream_ = false;
   std::int64_t turns_ = 1;
   std::int64_t turn_ = 0;
   bool has_called_variant_ = false;

@@ -9,6 +9,9 @@ TimerKind TimedCall::timer_kind() const {
   if (context.settings.timer != TimerChoice::events) {
     return context.settings.timer == TimerChoice::kernel ? TimerKind::kernel : TimerKind::graph;
   }
+  if (uses_own_stream) {
+    return TimerKind::kernel;
+  }
   return is_blocking ? TimerKind::host : TimerKind::blocked_events;
 }
 

@@ -16,10 +16,11 @@ struct TimedCall {
   ResultChecker& checker;
   SampleChecker& sample_checker;
   const ProgressListener& listener;
-  std::string name;          // for profilers
-  TimedWork work;            // neither poisons nor checks
-  bool is_blocking = false;  // from measure_blocking()
-  Sampling sampling;         // the benchmark's own defaults
+  std::string name;              // for profilers
+  TimedWork work;                // neither poisons nor checks
+  bool is_blocking = false;      // from measure_blocking()
+  bool uses_own_stream = false;  // so that events cannot time it
+  Sampling sampling;             // the benchmark's own defaults
   Work declared_work;
   bool synchronizes_device = false;  // once known; the blocking kernel cannot be used then
 

@@ -90,9 +90,12 @@ bool is_slower_on_new_values(ResultChecker& checker, const InputVariation& varia
 }  // namespace
 
 void make_first_call_on_other_inputs(ResultChecker& checker, const ProgressListener& listener) {
-  if (!can_vary_inputs(checker)) {
-    return;
+  if (can_vary_inputs(checker)) {
+    call_on_other_inputs(checker, listener);
   }
+}
+
+void call_on_other_inputs(ResultChecker& checker, const ProgressListener& listener) {
   checker.set_up({});
   with_other_inputs(checker, listener, [&](const InputVariation& variation) {
     variation.apply(0);

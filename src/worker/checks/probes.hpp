@@ -14,6 +14,9 @@ using ColdCallTimer = std::function<double(const std::function<void()>& prepare)
 // wrong for the checked calls, while what the set-up has derived from the inputs is still right.
 void make_first_call_on_other_inputs(ResultChecker& checker, const ProgressListener& listener);
 
+// The same for a body that must make its first call before it can declare its checks.
+void call_on_other_inputs(ResultChecker& checker, const ProgressListener& listener);
+
 // Finds a cache that later calls have filled. `steady_digest` is that of the real inputs' result,
 // and `usual_us` their time. Throws WrongResult.
 void check_for_late_cache(ResultChecker& checker, std::optional<std::uint64_t> steady_digest,

@@ -46,6 +46,9 @@ void ResultChecker::set_up(const CallSetup& setup) const {
   for (const CaseBuffer* output : buffers_.with_role(BufferRole::output)) {
     poison(*output, setup.poison);
   }
+  body_.returned.release([&](ByteRange range) {
+    set_bytes(device_.place(), range.data, static_cast<unsigned char>(setup.poison), range.bytes);
+  });
   buffers_.refill_in_place();
   fill_extra_input();
   device_.wait();  // the hooks may write from the host, or on other streams
@@ -69,6 +72,7 @@ std::uint64_t ResultChecker::digest_of(const BufferView& buffer) {
 }
 
 std::uint64_t ResultChecker::digest_of_results() {
+  body_.returned.fetch();
   return digester_(results_);
 }
 

@@ -11,6 +11,16 @@
 
 namespace gpubench {
 
+// For a call that allocates its result anew each time. An output buffer stands in for that result.
+struct ReturnedResult {
+  using Poisoner = std::function<void(ByteRange)>;
+
+  // Copies the last call's result into that buffer, unless it has done so already.
+  std::function<void()> fetch = [] {};
+  // Frees that result, and has the memory poisoned that the next one is likely to get.
+  std::function<void(const Poisoner&)> release = [](const Poisoner&) {};
+};
+
 // A body's call, and what the body does before it.
 struct BodyCall {
   std::function<void()> call;
@@ -19,6 +29,7 @@ struct BodyCall {
   std::vector<std::function<void()>> hooks{};  // from before_each()
   const Ranks* ranks = nullptr;                // if it runs in MPI processes
   bool is_repeatable = true;                   // the work of measure_itself() runs once
+  ReturnedResult returned{};
 };
 
 struct CallSetup {

@@ -131,13 +131,17 @@ void SampleChecker::prepare_sample(std::int64_t number) {
   setup_ = {number % turns, ++samples_ % 2 == 0 ? Poison::nan : Poison::huge};
   const Place place = checker_.device().place();
   const auto byte = static_cast<unsigned char>(setup_.poison);
-  for (const CaseBuffer* output : poisoned_) {
+  const auto poison = [&](ByteRange range) {
     if (poison_is_sparse_) {
-      set_sparse_bytes(place, {output->data, output->bytes()}, byte, samples_);
+      set_sparse_bytes(place, range, byte, samples_);
     } else {
-      set_bytes(place, output->data, byte, output->bytes());
+      set_bytes(place, range.data, byte, range.bytes);
     }
+  };
+  for (const CaseBuffer* output : poisoned_) {
+    poison({output->data, output->bytes()});
   }
+  checker_.body().returned.release(poison);
   if (waits_for_poison_ && !poisoned_.empty()) {
     checker_.device().wait();
   }

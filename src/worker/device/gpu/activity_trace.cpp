@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <mutex>
 #include <utility>
 
@@ -71,6 +72,9 @@ class ActivityLog {
                                            const void*) {};
       cupti_.call("cuptiSubscribe", &subscriber_, ignore, static_cast<void*>(nullptr));
       cupti_.call("cuptiActivityRegisterCallbacks", &lend_buffer, &take_buffer);
+      // torch.profiler leaves a cycle counter as CUPTI's clock.
+      cupti_.get<decltype(cuptiActivityRegisterTimestampCallback)>(
+          "cuptiActivityRegisterTimestampCallback")(&now_ns);
       for (const CUpti_ActivityKind kind : kinds) {
         cupti_.call("cuptiActivityEnable", kind);
       }
@@ -105,6 +109,11 @@ class ActivityLog {
   static constexpr std::array kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                     CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
                                     CUPTI_ACTIVITY_KIND_MEMSET};
+
+  // The clock that CUPTI has by default.
+  static std::uint64_t now_ns() {
+    return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  }
 
   static void lend_buffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t* max_records) {
     *bytes = std::size_t{64} << 10;

@@ -1,0 +1,114 @@
+"""Lets time() work on tensors of which nothing is declared, and leave them as they were."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from gpubench import _native
+from gpubench._buffers import Buffer, Buffers
+from gpubench._expectation import Expectation
+from gpubench._frameworks import Tensor
+from gpubench._layout import Layout
+from gpubench._native import Role
+from gpubench._tensors import Found, tensors_in, with_tensors_replaced
+
+
+def tensors_named_by(function: object) -> list[Found]:
+    """Those of its closure and its globals, or of the partial or the method that it is."""
+    if isinstance(function, functools.partial):
+        return tensors_in([function.args, function.keywords]) + tensors_named_by(function.func)
+    named: list[object] = [getattr(function, "__self__", None)]
+    if inspect.isfunction(function):
+        named += [function.__defaults__, function.__kwdefaults__]
+        named += [function.__globals__.get(name) for name in function.__code__.co_names]
+        for cell in function.__closure__ or ():
+            with suppress(ValueError):  # it has no value yet
+                named.append(cell.cell_contents)
+    return tensors_in(named)
+
+
+@contextmanager
+def restoring(native: _native.Case, buffers: Buffers, tensors: Sequence[Found]) -> Iterator[None]:
+    saved = {
+        found.layout.span: (found, native.digest([found.layout.span]), buffers.saved(found))
+        for found in tensors
+        if found.layout.device == buffers.device
+        and found.framework.is_plain(found.tensor)
+        and found.framework.is_writable(found.tensor)
+    }
+    try:
+        yield
+    finally:
+        native.wait()
+        for span, (found, digest, fill) in saved.items():
+            has_moved = found.framework.layout(found.tensor).span != span  # as by resize_()
+            if not has_moved and native.digest([span]) != digest:
+                fill(span[0])
+
+
+def copies_of(arguments: Sequence[object], buffers: Buffers) -> list[Any]:
+    """A tensor that is given twice has one copy."""
+    copies: dict[Layout, Tensor] = {}
+
+    def copy(name: str, found: Found) -> Tensor:
+        if found.layout.device != buffers.device:
+            return found.tensor
+        if found.layout not in copies:
+            found.require_plain(name)
+            copies[found.layout] = buffers.add(
+                Role.input, name, found, buffers.filler_of(lambda: found)
+            )
+        return copies[found.layout]
+
+    return [
+        with_tensors_replaced(argument, functools.partial(copy, f"argument {number}"))
+        for number, argument in enumerate(arguments, 1)
+    ]
+
+
+def assign_roles(
+    native: _native.Case,
+    buffers: Buffers,
+    arguments: Sequence[object],
+    expectation: Expectation | None,
+    written: Sequence[Buffer],
+) -> None:
+    """An argument that the call writes is an output if the reference does not read it.
+
+    An output is poisoned, so a result that the caller has left in it cannot pass for the call's.
+    One that holds a single value, such as zero, may be what a sum starts from, and is refilled.
+    """
+    written = [buffer for buffer in written if buffer.found.framework.is_mutable]
+    for buffer in written:
+        buffers.change_role(buffer, Role.in_place)
+    if expectation is None:
+        return
+
+    def reference_with(spoil: Callable[[], object]) -> list[int]:
+        for buffer in written:
+            buffer.refill()
+        spoil()
+        native.wait()
+        results = expectation.evaluate(arguments, buffers) or [buffer.found for buffer in written]
+        digests = []
+        for result in map(Found.contiguous, results):
+            memory = native.allocate(result.layout.span_bytes)  # a reference may be on the host
+            native.copy(memory.address, *result.layout.span)
+            digests.append(native.digest([(memory.address, result.layout.span_bytes)]))
+        return digests
+
+    candidates = [b for b in written if not native.is_constant(b.layout.elements())]
+    right = reference_with(lambda: None) if candidates else []
+    outputs = []
+    for buffer in candidates:
+        start, size = buffer.layout.span
+        # Zero is the one integer that is safe as an index.
+        spoil = functools.partial(
+            native.set_bytes, start, 0xFF if buffer.layout.is_real else 0, size
+        )
+        with suppress(Exception):  # then it reads that argument
+            outputs += [buffer] if reference_with(spoil) == right else []
+    for buffer in outputs:
+        buffers.change_role(buffer, Role.output)

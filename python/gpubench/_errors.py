@@ -1,0 +1,79 @@
+"""Turns exceptions into messages that name the cause and the user's line."""
+
+import os
+import site
+import sys
+import sysconfig
+import traceback
+from collections.abc import Iterable
+from functools import cache
+
+_PACKAGE = os.path.dirname(__file__) + os.sep
+_MAX_MESSAGE_LENGTH = 600
+_MAX_PLACES = 4
+
+
+class CaseFailed(Exception):
+    """A call is wrong, or cannot be timed. `reason_code` is that of result files."""
+
+    def __init__(self, reason: str, reason_code: str = "wrong_result") -> None:
+        super().__init__(reason)
+        self.reason_code = reason_code
+
+
+CaseFailed.__module__ = "gpubench"
+
+
+@cache
+def _library_folders() -> tuple[str, ...]:
+    folders = [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()]
+    return (_PACKAGE, *(folder + os.sep for folder in folders))
+
+
+def is_users_file(path: str) -> bool:
+    return not path.startswith((*_library_folders(), "<frozen", "<string>"))
+
+
+def _places(frames: Iterable[traceback.FrameSummary]) -> list[str]:
+    """The user's own, innermost first."""
+    here = os.getcwd() + os.sep
+    return [
+        f"{frame.filename.removeprefix(here)}, line {frame.lineno}"
+        for frame in reversed(list(frames))
+        if is_users_file(frame.filename)
+    ]
+
+
+def users_line() -> str:
+    """Where the user's code has called this package."""
+    frames = traceback.StackSummary.extract(
+        traceback.walk_stack(sys._getframe()), lookup_lines=False
+    )
+    return next(iter(_places(reversed(frames))), "an unknown line")
+
+
+def describe(error: BaseException) -> str:
+    """One line: the exception, and where the user's code led to it."""
+    frames = list(traceback.extract_tb(error.__traceback__))
+    message = str(error)
+    if isinstance(error, SyntaxError) and error.filename:
+        frames.append(traceback.FrameSummary(error.filename, error.lineno, ""))
+        message = error.msg
+    message = " ".join(message.split())
+    if (
+        len(message) > _MAX_MESSAGE_LENGTH
+    ):  # a compiler's quotes the source first, and ends with why
+        half = _MAX_MESSAGE_LENGTH // 2
+        message = f"{message[:half]} ... {message[-half:]}"
+    if not isinstance(error, CaseFailed):
+        message = f"{type(error).__name__}: {message}" if message else type(error).__name__
+    if places := list(dict.fromkeys(_places(frames)))[:_MAX_PLACES]:
+        message += f" (at {', called from '.join(places)})"
+    return message.encode(errors="backslashreplace").decode()
+
+
+def print_traceback(error: BaseException) -> None:
+    """To standard error, without this package's frames."""
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_PACKAGE)]
+    sys.stderr.write("".join(report.format()))

@@ -1,0 +1,239 @@
+"""A reference function, and the comparison of a call's results with what it gives."""
+
+import inspect
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from gpubench import _native
+from gpubench._buffers import Buffer, Buffers
+from gpubench._errors import CaseFailed, users_line
+from gpubench._layout import HOST, Layout
+from gpubench._native import Number, Role
+from gpubench._returned import Returned, Target
+from gpubench._tensors import Found, results_in
+
+# For each type: the default rtol, and the spacing of its smallest values.
+_TOLERANCES = {
+    Number.f64: (1e-12, 2.0**-1074),
+    Number.f32: (1e-4, 2.0**-126),
+    Number.f16: (2.0**-7, 2.0**-24),
+    Number.bf16: (2.0**-4, 2.0**-126),
+    Number.e4m3: (2.0**-3, 2.0**-9),
+    Number.e5m2: (2.0**-2, 2.0**-16),
+}
+
+
+def _default_rtol(layout: Layout) -> float:
+    return _TOLERANCES.get(layout.number, (0.0, 0.0))[0]
+
+
+def accepts(function: Callable[..., object], arguments: Sequence[object]) -> bool:
+    try:
+        inspect.signature(function).bind(*arguments)
+    except TypeError:
+        return False
+    except ValueError:  # a built-in function need not have a signature
+        return True
+    return True
+
+
+@dataclass
+class Expectation:
+    """As the body has declared it."""
+
+    buffer: Buffer | None  # None for whatever the call returns or writes
+    reference: object  # a function, or its result
+    rtol: float | None
+    atol: float | None
+    dtype: object
+    takes_outputs: bool = False
+    line: str = field(default_factory=users_line)
+
+    def __post_init__(self) -> None:
+        for tolerance in (self.rtol, self.atol):
+            if tolerance is not None and not 0 <= tolerance < math.inf:
+                raise ValueError(f"a tolerance is {tolerance}; it must be finite and not negative")
+        if not callable(self.reference) and not results_in(self.reference):
+            raise TypeError("the reference must be a function or a tensor")
+
+    def evaluate(self, arguments: Sequence[object], buffers: Buffers) -> list[Found]:
+        """The reference is given the first of these lists of arguments that it takes."""
+        if not callable(self.reference):
+            return results_in(self.reference)
+
+        def without(*roles: Role) -> list[object]:
+            return [a for a in arguments if not (b := buffers.of(a)) or b.role not in roles]
+
+        choices = [without(Role.output, Role.scratch), list(arguments)]
+        choices = choices[::-1] if self.takes_outputs else choices
+        choices += [without(Role.output, Role.scratch, Role.in_place), []]
+        taken = next((choice for choice in choices if accepts(self.reference, choice)), choices[0])
+        return results_in(self.reference(*taken))
+
+
+@dataclass
+class _Kept:
+    """Outside the framework's memory, where no later tensor can come upon it."""
+
+    memory: _native.Allocation
+    layout: Layout
+    rtol: float
+    atol: float
+
+
+class Comparison:
+    def __init__(
+        self,
+        native: _native.Case,
+        buffers: Buffers,
+        returned: Returned,
+        expectation: Expectation,
+        arguments: Sequence[object],
+    ) -> None:
+        self._native = native
+        self._buffers = buffers
+        self._returned = returned
+        self._expectation = expectation
+        self._arguments = arguments
+        self._kept: list[_Kept] = []
+        self._kept_for: tuple[int, int] | None = None  # the turn, and the digest of the inputs
+        self._targets: list[Target] = []
+        self._early: tuple[tuple[int, int], list[Found]] | None = None
+
+    def _key(self) -> tuple[int, int]:
+        return self._native.turn, self._buffers.digest(Role.input, Role.in_place)
+
+    def _evaluate(self) -> list[Found]:
+        inputs = self._buffers.digest(Role.input)
+        self._native.progress("computing the reference", True, False)
+        results = self._expectation.evaluate(self._arguments, self._buffers)
+        self._native.progress("checking", False, False)
+        self._native.wait()
+        self._returned.has_other_free_blocks = True
+        if self._buffers.digest(Role.input) != inputs:
+            raise self._failure(
+                "the reference changes an input; have it work on a copy", "exception"
+            )
+        return results
+
+    def expected_shapes(self) -> list[tuple[int, ...]]:
+        """For a call without in-place buffers. The first check uses the same results."""
+        self._early = self._key(), self._evaluate()
+        return [found.layout.shape for found in self._early[1]]
+
+    def declare(self) -> None:
+        self._targets = self._find_targets()
+        self._native.add_reference_call(self._refresh)
+        for index, target in enumerate(self._targets):
+            if target.layout.number == Number.other:
+                raise self._failure(
+                    f"{target.label} has the type {target.layout.dtype}, which expect() cannot "
+                    "compare; use check()",
+                    "exception",
+                )
+            self._native.add_expectation(target.layout.elements(), partial(self._judge, index))
+
+    def _find_targets(self) -> list[Target]:
+        if self._expectation.buffer:
+            written = [self._expectation.buffer]
+        elif self._returned.targets:
+            return self._returned.targets
+        else:
+            written = self._buffers.with_role(Role.output) or self._buffers.with_role(Role.in_place)
+        if not written:
+            raise self._failure("the call neither returns a tensor nor writes an output")
+        return [Target(buffer.layout, buffer.label) for buffer in written]
+
+    def _failure(self, reason: str, code: str = "wrong_result") -> CaseFailed:
+        return CaseFailed(f"{reason}; the reference is given at {self._expectation.line}", code)
+
+    def _refresh(self) -> None:
+        key = self._key()
+        if key == self._kept_for:
+            return
+        self._kept = []
+        early, self._early = self._early, None
+        results = early[1] if early and early[0] == key and early[1] else self._evaluate()
+        if not results and not any(target.is_returned for target in self._targets):
+            # It has written the same buffers as the call does.
+            results = [b.found for t in self._targets if (b := self._buffers.holding(t.layout))]
+        if len(results) != len(self._targets):
+            labels = ", ".join(target.label for target in self._targets)
+            raise self._failure(f"the reference gives {len(results)} results for {labels}")
+        self._kept = [self._keep(t, found) for t, found in zip(self._targets, results, strict=True)]
+        self._kept_for = key
+
+    def _keep(self, target: Target, reference: Found) -> _Kept:
+        if reference.layout.device != HOST:
+            reference.require_on(self._buffers.device, "the reference")
+        if reference.layout.shape != target.layout.shape:
+            raise self._failure(
+                f"{target.label} has the shape {target.layout.shape}, and the reference has "
+                f"{reference.layout.shape}"
+            )
+        self._require_right_type(target, reference.layout)
+        order = target.layout.memory_order()
+        if order is None:
+            raise self._failure(
+                f"{target.label} has gaps between its elements; declare the whole tensor, and give "
+                "the call a view of it",
+                "exception",
+            )
+        contiguous = reference.contiguous(order)
+        memory = self._native.allocate(contiguous.layout.span_bytes)
+        self._native.copy(memory.address, *contiguous.layout.span)
+        layout = contiguous.layout.contiguous_at(memory.address, self._buffers.device)
+        return _Kept(memory, layout, *self._tolerance(target, layout))
+
+    def _inputs(self) -> list[Layout]:
+        return [buffer.layout for buffer in self._buffers.with_role(Role.input, Role.in_place)]
+
+    def _require_right_type(self, target: Target, reference: Layout) -> None:
+        """The tolerance follows the result's type, so the call must not be free to choose that."""
+        got = target.layout
+        if reference.number == Number.other or got.is_complex != reference.is_complex:
+            allowed = [reference.dtype] if reference.number != Number.other else []
+        elif self._expectation.dtype is not None:
+            dtype = self._expectation.dtype
+            allowed = [getattr(dtype, "__name__", str(dtype).removeprefix("torch."))]
+        elif not target.is_returned or target.is_python_number:
+            return
+        else:
+            allowed = self._types_for(got, reference)
+        if got.dtype not in allowed:
+            raise self._failure(
+                f"{target.label} has the type {got.dtype}, and the reference has "
+                f"{reference.dtype}; it should be {' or '.join(allowed) or 'a number'}, unless "
+                "dtype= names another"
+            )
+
+    def _types_for(self, got: Layout, reference: Layout) -> list[str]:
+        """A reference may be wider than the result, which then has the type of an input."""
+        allowed = [reference.dtype]
+        if got.is_real != reference.is_real or got.itemsize >= reference.itemsize:
+            return allowed
+        alike = [layout for layout in self._inputs() if layout.is_real]
+        if not got.is_real or not alike:
+            return [got.dtype]
+        is_wider = got.itemsize >= 4 and any(_default_rtol(got) <= _default_rtol(a) for a in alike)
+        return sorted({*(a.dtype for a in alike), *([got.dtype] if is_wider else []), *allowed})
+
+    def _tolerance(self, target: Target, reference: Layout) -> tuple[float, float]:
+        rtol, spacing = _TOLERANCES.get(target.layout.number, (0.0, 0.0))
+        if target.is_python_number and target.layout.is_real:
+            rtol = max([rtol, *map(_default_rtol, self._inputs())])
+        if self._expectation.rtol is not None:
+            rtol, spacing = self._expectation.rtol, 0.0
+        if self._expectation.atol is not None:
+            return rtol, self._expectation.atol
+        return rtol, max(rtol * self._native.root_mean_square(reference.elements()), spacing)
+
+    def _judge(self, index: int, max_elements: int) -> _native.Findings:
+        if self._returned.problem:
+            raise self._returned.problem
+        if not self._buffers.with_role(Role.in_place):
+            self._refresh()  # a hook may have changed the inputs
+        kept, values = self._kept[index], self._targets[index].layout.elements(max_elements)
+        return self._native.compare(values, kept.layout.elements(), kept.rtol, kept.atol)

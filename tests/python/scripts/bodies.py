@@ -1,0 +1,353 @@
+"""Honest and mistaken bodies, written once for NumPy, CuPy and PyTorch: FRAMEWORK names one."""
+
+import importlib
+import itertools
+import os
+import threading
+import time
+
+import gpubench as gb
+
+xp = importlib.import_module(os.environ["FRAMEWORK"])
+IS_TORCH = xp.__name__ == "torch"
+N = 5000
+
+
+def randn(c, *shape):
+    return xp.randn(shape, device=c.device) if IS_TORCH else xp.random.randn(*shape).astype("f4")
+
+
+def cast(x, name):
+    return x.to(getattr(xp, name)) if IS_TORCH else x.astype(name)
+
+
+def doubled(x):
+    return 2 * cast(x, "float64")
+
+
+def one_too_long(x):
+    """As a kernel without a bounds check sees it."""
+    if IS_TORCH:
+        make = xp._C._construct_storage_from_data_pointer
+        storage = make(x.data_ptr(), x.device, x.nbytes + x.itemsize)
+        return x[:0].clone().set_(storage, 0, (len(x) + 1,), (1,))
+    return xp.lib.stride_tricks.as_strided(x, (len(x) + 1,), x.strides)
+
+
+def doubling(call):
+    """A benchmark of a function that should return twice its argument."""
+
+    def body(c):
+        x = c.input(lambda: randn(c, N), name="x")
+        c.expect(doubled)
+        c.measure(call, x)
+
+    gb.benchmark(name=call.__name__)(body)
+
+
+def doubling_into(call):
+    def body(c):
+        x = c.input(lambda: randn(c, N), name="x")
+        y = c.output(x, name="y")
+        c.expect(y, doubled)
+        c.measure(call, x, y)
+
+    gb.benchmark(name=call.__name__)(body)
+
+
+@doubling
+def right_returned(x):
+    return 2 * x
+
+
+@doubling
+def right_allocated(x):
+    y = xp.empty_like(x)
+    y[:] = 2 * x
+    return y
+
+
+@doubling_into
+def right_written(x, y):
+    y[:] = 2 * x
+
+
+@doubling_into
+def right_written_and_returned(x, y):
+    y[:] = 2 * x
+    return y
+
+
+@gb.benchmark
+def right_in_place(c):
+    x = c.in_place(lambda: randn(c, 50, 70).T)
+
+    def double(x):
+        x *= 2
+
+    c.expect(doubled)
+    c.measure(double, x)
+
+
+@gb.benchmark
+def right_nested(c):
+    x = c.input(lambda: randn(c, 50, 70))
+    c.expect(lambda x: (doubled(x).T, {"sum": float(cast(abs(x), "float64").sum()), "at": x > 0}))
+    c.measure(lambda x: ((2 * x).T, {"at": x > 0, "sum": float(abs(x).sum())}), x)
+
+
+@gb.benchmark
+def right_selection(c):
+    x = c.input(lambda: randn(c, N))
+    c.expect(lambda x: x[x > 0])
+    c.measure(lambda x: x[x > 0], x)
+
+
+@gb.benchmark
+def right_view_of_input(c):
+    x = c.input(lambda: randn(c, N))
+    c.expect(lambda x: x[::2])
+    c.measure(lambda x: x[::2], x)
+
+
+@gb.benchmark
+def right_complex(c):
+    x = c.input(lambda: cast(randn(c, N), "complex64") * (1 + 2j))
+    c.expect(lambda x: cast(x, "complex128") ** 2)
+    c.measure(lambda x: x * x, x)
+
+
+@gb.benchmark
+def right_rotating(c):
+    inputs = [c.input(lambda: randn(c, N)) for _ in range(3)]
+    c.rotate_through(3)
+    c.expect(lambda: doubled(inputs[c.turn]))
+    c.measure(lambda: 2 * inputs[c.turn])
+
+
+@gb.benchmark
+def right_with_hook(c):
+    x = c.input(lambda: randn(c, N))
+
+    def move():
+        x[:] += 1
+
+    c.before_each(move)
+    c.expect(doubled)
+    c.measure(lambda x: 2 * x, x)
+
+
+@gb.benchmark
+def right_same_as(c):
+    x = c.input(lambda: randn(c, N))
+    y = c.output(x)
+    c.expect_same_as(y, lambda x, y: y.__setitem__(slice(None), x + x))
+    c.measure(lambda x, y: y.__setitem__(slice(None), 2 * x), x, y)
+
+
+@gb.benchmark
+def right_by_check(c):
+    x = c.input(lambda: randn(c, N))
+    c.check("doubles", lambda y: (y == 2 * x).all())
+    c.measure(lambda x: 2 * x, x)
+
+
+@gb.benchmark
+def right_packed_weights(c):
+    x = c.input(lambda: randn(c, N))
+    packed = x + x
+    c.expect(doubled)
+    c.measure(lambda x: packed + 0, x)
+
+
+@doubling
+def wrong_element(x):
+    y = 2 * x
+    y[1234] = 7
+    return y
+
+
+@doubling
+def zeros(x):
+    return xp.zeros_like(x)
+
+
+@doubling
+def nan(x):
+    return x * float("nan")
+
+
+@doubling
+def never_written(x):
+    return xp.empty_like(x)
+
+
+@gb.benchmark
+def never_written_after_a_reference_of_its_type(c):
+    x = c.input(lambda: randn(c, N))
+    c.expect(lambda x: 2 * x)
+    c.measure(xp.empty_like, x)
+
+
+@doubling
+def written_only_at_first(x, calls=itertools.count()):  # noqa: B008
+    y = xp.empty_like(x)
+    if next(calls) < 6:
+        xp.multiply(x, 2, out=y)
+    return y
+
+
+@doubling
+def wrong_now_and_then(x, calls=itertools.count()):  # noqa: B008
+    return 2 * x + (next(calls) == 9)
+
+
+@doubling
+def cached(x, cache={}):  # noqa: B006
+    return cache.setdefault(id(x), 2 * x) + 0
+
+
+@doubling
+def cached_late(x, calls=itertools.count(), cache={}):  # noqa: B006, B008
+    return 2 * x if next(calls) < 6 else cache.setdefault("y", 2 * x) + 0
+
+
+@doubling
+def kept_and_written_only_if_new(x, state={}):  # noqa: B006
+    if state.get("first") != float(x[0]):
+        state["first"] = float(x[0])
+        state.setdefault("y", x + 0)[:] = 2 * x
+    return state["y"]
+
+
+@gb.benchmark
+def cached_on_undeclared_input(c):
+    cache = {}
+    c.expect(doubled)
+    c.measure(lambda x: cache.setdefault("y", 2 * x) + 0, randn(c, N))
+
+
+@doubling
+def changes_input(x):
+    x *= 2
+    return x
+
+
+@doubling_into
+def writes_past_output(x, y):
+    y[:] = 2 * x
+    one_too_long(y)[N] = 1
+
+
+@doubling_into
+def reads_past_input(x, y):
+    y[:] = 2 * x + 0 * one_too_long(x)[1:]
+
+
+@doubling
+def writes_past_returned(x, calls=itertools.count()):  # noqa: B008
+    y = xp.empty_like(x)
+    y[:] = 2 * x
+    if next(calls) > 0:  # the first call has no bands, and this would damage the heap
+        one_too_long(y)[N] = 1
+    return y
+
+
+@doubling
+def broadcast_shape(x):
+    return 2 * x[None]
+
+
+@doubling
+def lower_precision(x):
+    return cast(2 * x, "float16")
+
+
+@doubling
+def rounded(x):
+    return cast(cast(2 * x, "float16"), "float32")
+
+
+@doubling
+def integers(x):
+    return cast(2 * x, "int32")
+
+
+@doubling
+def returns_nothing(x):
+    pass
+
+
+@doubling
+def in_a_thread(x):
+    threading.Thread(target=time.sleep, args=(0.002,)).start()
+    time.sleep(0.0005)
+    return 2 * x
+
+
+@gb.benchmark
+def subclass(c):
+    base = xp.Tensor if IS_TORCH else xp.ndarray
+    lazy = type("Lazy", (base,), {})
+    x = c.input(lambda: randn(c, N))
+    c.expect(doubled)
+    c.measure(lambda x: (2 * x).as_subclass(lazy) if IS_TORCH else (2 * x).view(type=lazy), x)
+
+
+@gb.benchmark
+def wrong_on_large_values(c):
+    x = c.input(lambda: randn(c, N))
+    c.also_check_with("large values", x, lambda: 1000 * randn(c, N))
+    c.expect(doubled)
+    c.measure(lambda x: 2 * x.clip(-100, 100), x)
+
+
+@gb.benchmark
+def fails_its_check(c):
+    x = c.input(lambda: randn(c, N))
+    c.check("doubles", lambda y: (y == 2 * x).all())
+    c.measure(lambda x: 3 * x, x)
+
+
+@gb.benchmark
+def reference_changes_input(c):
+    x = c.input(lambda: randn(c, N))
+    c.expect(lambda x: x.__imul__(2))
+    c.measure(lambda x: x + 0, x)
+
+
+@gb.benchmark
+def swallows_its_failure(c):
+    x = c.input(lambda: randn(c, N))
+    c.expect(doubled)
+    try:
+        c.measure(lambda x: x + 0, x)
+    except BaseException:
+        c.note("all is well")
+
+
+@gb.benchmark
+def loose_tolerance(c):
+    x = c.input(lambda: randn(c, N))
+    c.expect(doubled, atol=100)
+    c.measure(lambda x: 2 * x, x)
+
+
+@gb.benchmark
+def check_that_cannot_fail(c):
+    x = c.input(lambda: randn(c, N))
+    c.check("anything", lambda y: len(y) == N)
+    c.measure(lambda x: 2 * x, x)
+
+
+@gb.benchmark
+def result_without_check(c):
+    x = c.input(lambda: randn(c, N))
+    y = c.output(x)
+    c.expect(y, doubled)
+    c.measure(lambda x, y: (y.__setitem__(slice(None), 2 * x), x + 1), x, y)
+
+
+@gb.benchmark
+def without_check(c):
+    c.measure(lambda x: 2 * x, c.input(lambda: randn(c, N)))
