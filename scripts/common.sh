@@ -11,7 +11,8 @@ build_packages=(cmake ninja-build g++ git libboost-dev libcli11-dev libcurl4-ope
     python3-jsonschema python3-numpy python3-protobuf python3-pytest python3-yaml)
   packing_packages=(curl dpkg-dev file python3-pytest python3-yaml)
   hip_packages=(clang-19 clang-tools-19 libclang-rt-19-dev libgmock-dev libgtest-dev lld-19)
-  lint_packages=(clang-format-22 clang-tidy-22 python3-venv shellcheck)
+  lint_packages=(clang-format-22 clang-tidy-22 python3-dev python3-venv shellcheck)
+  wheel_packages=(python3-dev python3-jsonschema python3-numpy python3-pytest python3-venv python3-yaml)
 }
 
 # Installs those of the named Debian or Ubuntu packages that are missing, saying which first.
@@ -48,7 +49,8 @@ python=${PYTHON:-${CONDA_PREFIX:-/usr}/bin/python3}
 python_linters=${XDG_CACHE_HOME:-$HOME/.cache}/gpubench/lint
 require_python_linters() {
   python3 -m venv "$python_linters"
-  "$python_linters/bin/pip" install --quiet --disable-pip-version-check mypy==2.5.0 ruff==0.17.8
+  "$python_linters/bin/pip" install --quiet --disable-pip-version-check mypy==2.5.0 ruff==0.17.8 \
+    nanobind==3.1.0
 }
 
 # require_conda_package NAME=VERSION installs conda-forge's package in $conda_packages/NAME.

@@ -17,7 +17,7 @@ if (($# == 0)); then
   files '*.sh' '*.bash' .ci/run | xargs shellcheck --external-sources --source-path=scripts
   "$python_linters/bin/ruff" format --check --quiet
   "$python_linters/bin/ruff" check --quiet
-  "$python_linters/bin/mypy" scripts
+  "$python_linters/bin/mypy" examples/python python/gpubench scripts
   # Files that the build compiles together share the cost of their headers here too. The analyzer
   # looks into included sources only if the name begins with UnifiedSource.
   rm -rf build/lint && mkdir build/lint
@@ -27,7 +27,7 @@ if (($# == 0)); then
     case $file in
       tests/amd_smi/* | tests/nvml/*) alone+=("$file") && continue ;;
       tests/*_test.*) group=tests ;;
-      src/* | suites/* | kernels/*.cu) group=$top-$part ;;
+      src/* | suites/* | python/* | kernels/*.cu) group=$top-$part ;;
       *) alone+=("$file") && continue ;;
     esac
     echo "#include \"$file\" // NOLINT" >>"build/lint/UnifiedSource-$group.${file##*.}"
@@ -39,10 +39,13 @@ fi
 nvcc=$(sed -n 's/^GPUBENCH_NVCC:FILEPATH=//p' build/CMakeCache.txt)
 cuda=$(dirname "$(dirname "$(realpath "$nvcc")")")
 rocm=$(scripts/hip-prefix.sh)
+nanobind=$("$python_linters/bin/python" -m nanobind --include_dir)
+python_headers=$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')
 tidy() {
   local flags=(-std=c++20 -DGPUBENCH_CUDA -I"$root" -I"$root/include" -isystem build/src/generated
     -isystem build/include -isystem "$cuda/include" -isystem "$cuda/include/cccl"
-    -isystem "$cuda/extras/CUPTI/include" -idirafter "$rocm/include")
+    -isystem "$cuda/extras/CUPTI/include" -isystem "$nanobind" -isystem "$python_headers"
+    -idirafter "$rocm/include")
   if [[ $1 == tests/samples/* ]]; then
     flags+=(-DFACTOR=2) # as the sample's CMakeLists.txt does
   fi
@@ -53,6 +56,6 @@ tidy() {
   clang-tidy-22 --quiet "$1" -- "${flags[@]}"
 }
 export -f tidy
-export root cuda rocm
+export root cuda rocm nanobind python_headers
 # shellcheck disable=SC2016 # the inner shell expands it
 printf '%s\n' "$@" | xargs -P "$(nproc)" -n 1 bash -c 'tidy "$1"' tidy

@@ -1,8 +1,7 @@
 """NumPy alone, for a machine without a GPU: gpubench run arrays.py --device host"""
 
-import numpy as np
-
 import gpubench as gb
+import numpy as np
 
 
 def softmax(x: np.ndarray) -> np.ndarray:

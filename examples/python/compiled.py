@@ -1,8 +1,7 @@
 """torch.compile beside eager PyTorch: gpubench run compiled.py"""
 
-import torch
-
 import gpubench as gb
+import torch
 
 
 def gated_rms_norm(x: torch.Tensor, gate: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
@@ -10,7 +9,9 @@ def gated_rms_norm(x: torch.Tensor, gate: torch.Tensor, weight: torch.Tensor) ->
     return h * torch.rsqrt(h.square().mean(-1, keepdim=True) + 1e-6) * weight
 
 
-@gb.benchmark(tokens=[16, 8192], hidden=4096, variant=["compiled", "eager"], host_limit={"tokens": 16})
+@gb.benchmark(
+    tokens=[16, 8192], hidden=4096, variant=["compiled", "eager"], host_limit={"tokens": 16}
+)
 def norm(c: gb.Case, tokens: int, hidden: int, variant: str) -> None:
     """A gated RMS norm, which the compiler can make one kernel of."""
     x = c.input(lambda: torch.randn(tokens, hidden, device=c.device))

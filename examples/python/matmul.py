@@ -1,10 +1,9 @@
 """An autotuned Triton matrix product beside PyTorch's: gpubench run matmul.py"""
 
+import gpubench as gb
 import torch
 import triton
 import triton.language as tl
-
-import gpubench as gb
 
 
 @triton.autotune(
@@ -57,6 +56,8 @@ def product(c: gb.Case, dtype: torch.dtype, m: int, n: int, k: int, variant: str
     # Signed inputs: the product of positive ones is nearly constant, and hides mistakes.
     a = c.input(lambda: torch.randn(m, k, dtype=dtype, device=c.device))
     b = c.input(lambda: torch.randn(k, n, dtype=dtype, device=c.device))
-    c.work(read=a.nbytes + b.nbytes, written=m * n * a.itemsize, flops=2 * m * n * k, flop_type="f16")
+    c.work(
+        read=a.nbytes + b.nbytes, written=m * n * a.itemsize, flops=2 * m * n * k, flop_type="f16"
+    )
     c.expect(lambda a, b: a.double() @ b.double())
     c.measure(matmul if variant == "triton" else torch.matmul, a, b)

@@ -1,10 +1,9 @@
 """A Triton softmax beside PyTorch's: gpubench run softmax.py"""
 
+import gpubench as gb
 import torch
 import triton
 import triton.language as tl
-
-import gpubench as gb
 
 
 @triton.jit

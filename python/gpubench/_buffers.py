@@ -12,7 +12,7 @@ from gpubench._tensors import Found, as_found
 Filler = Callable[[int], object]  # writes a buffer's contents to an address
 
 
-@dataclass
+@dataclass(eq=False)
 class Buffer:
     found: Found
     role: Role
@@ -23,9 +23,12 @@ class Buffer:
     def layout(self) -> Layout:
         return self.found.layout
 
-    def refill(self) -> None:
+    def fill_at(self, address: int) -> None:
         if self.fill:
-            self.fill(self.layout.start)
+            self.fill(address)
+
+    def refill(self) -> None:
+        self.fill_at(self.layout.start)
 
 
 class Buffers:
@@ -62,19 +65,15 @@ class Buffers:
             )
         return found
 
-    def filler_of(self, make: Callable[[], Found]) -> Filler:
-        def fill(address: int) -> None:
-            source = make()
-            self._native.wait()
-            self._native.copy(address, *source.layout.span)
-
-        return fill
+    def copy(self, source: Found, address: int) -> None:
+        self._native.wait()  # it may have been made on any stream
+        self._native.copy(address, *source.layout.span)
 
     def saved(self, source: Found) -> Filler:
         """Keeps the contents in the harness's own memory."""
         size = source.layout.span_bytes
         memory = self._native.allocate(size)
-        self.filler_of(lambda: source)(memory.address)
+        self.copy(source, memory.address)
         return lambda address: self._native.copy(address, memory.address, size)
 
     def add(self, role: Role, name: str, source: Found, fill: Filler | None) -> Tensor:
@@ -85,7 +84,7 @@ class Buffers:
         band_bytes = _native.band_bytes_for(source.layout.span_bytes)
         tensor, layout, band_bytes = framework.empty_with_bands(source.tensor, band_bytes)
         if fill:
-            self.filler_of(lambda: source)(layout.start)
+            self.copy(source, layout.start)
         else:
             self._native.set_bytes(layout.start, 0, layout.span_bytes)
         self._register(Found(tensor, framework, layout), role, name, band_bytes, fill)
@@ -102,6 +101,8 @@ class Buffers:
     def _register(
         self, found: Found, role: Role, name: str, band_bytes: int, fill: Filler | None
     ) -> None:
-        self._native.borrow(role, name, found.layout.elements(), band_bytes, fill)
         label = f"'{name}'" if name else str(len(self.with_role(role)) + 1)
-        self.all.append(Buffer(found, role, f"{role.name.replace('_', '-')} {label}", fill))
+        buffer = Buffer(found, role, f"{role.name.replace('_', '-')} {label}", fill)
+        elements = found.layout.elements()
+        self._native.borrow(role, name, elements, band_bytes, buffer.fill_at if fill else None)
+        self.all.append(buffer)

@@ -58,7 +58,7 @@ def copies_of(arguments: Sequence[object], buffers: Buffers) -> list[Any]:
         if found.layout not in copies:
             found.require_plain(name)
             copies[found.layout] = buffers.add(
-                Role.input, name, found, buffers.filler_of(lambda: found)
+                Role.input, name, found, functools.partial(buffers.copy, found)
             )
         return copies[found.layout]
 

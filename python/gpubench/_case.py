@@ -78,27 +78,30 @@ class Case:
 
     # Tensors. Each is made by a function, or given; the one returned lies between guard bands.
 
-    def input(self, make: Callable[[], T] | T, *, name: str = "") -> T:
+    def input(self, make: Callable[[], Tensor] | Tensor, *, name: str = "") -> Tensor:
         """A tensor that the call must not change."""
         source, again = self._made(make, "the input")
-        tensor: T = self._buffers.add(Role.input, name, source, self._buffers.filler_of(again))
-        return tensor
+        buffers, size = self._buffers, source.layout.span_bytes
 
-    def in_place(self, make: Callable[[], T] | T, *, name: str = "") -> T:
+        # Only to show where a call has changed it, which is not worth the memory for a copy.
+        def fill(address: int) -> None:
+            if (remade := again()).layout.span_bytes == size:
+                buffers.copy(remade, address)
+
+        return buffers.add(Role.input, name, source, fill)
+
+    def in_place(self, make: Callable[[], Tensor] | Tensor, *, name: str = "") -> Tensor:
         """A tensor that is given its first values again before each call, untimed."""
         source, _ = self._made(make, "the in-place tensor")
-        tensor: T = self._buffers.add(Role.in_place, name, source, self._buffers.saved(source))
-        return tensor
+        return self._buffers.add(Role.in_place, name, source, self._buffers.saved(source))
 
-    def output(self, like: Callable[[], T] | T, *, name: str = "") -> T:
+    def output(self, like: Callable[[], Tensor] | Tensor, *, name: str = "") -> Tensor:
         """A tensor with the shape, type and strides of `like`. It is poisoned before each call."""
-        tensor: T = self._buffers.add(Role.output, name, self._made(like, "the output")[0], None)
-        return tensor
+        return self._buffers.add(Role.output, name, self._made(like, "the output")[0], None)
 
-    def scratch(self, like: Callable[[], T] | T, *, name: str = "") -> T:
+    def scratch(self, like: Callable[[], Tensor] | Tensor, *, name: str = "") -> Tensor:
         """The same for working space, which is zeroed once."""
-        tensor: T = self._buffers.add(Role.scratch, name, self._made(like, "the scratch")[0], None)
-        return tensor
+        return self._buffers.add(Role.scratch, name, self._made(like, "the scratch")[0], None)
 
     def allow_caching(self, input: Tensor) -> None:
         """For an input that calls are meant to keep parts of, as a software cache does."""
@@ -173,16 +176,16 @@ class Case:
         """Runs the checks once more, untimed, with other contents in `input`."""
         self._refuse_after_measuring("also_check_with()")
         buffer = self._buffer_of(input, "also_check_with()")
-        source, again = self._made(make, "the other input")
+        source, _ = self._made(make, "the other input")
         first, other = (
             (layout.shape, layout.strides, layout.dtype)
             for layout in (buffer.layout, source.layout)
         )
         if first != other:
             raise ValueError(f"the shape, strides and type are {other}; the input has {first}")
-        self._native.add_extra_input(
-            description, buffer.layout.start, self._buffers.filler_of(again)
-        )
+        if buffer.role == Role.input:
+            buffer.fill = self._buffers.saved(buffer.found)
+        self._native.add_extra_input(description, buffer.layout.start, self._buffers.saved(source))
 
     # State
 

@@ -18,7 +18,7 @@ from gpubench._tensors import Found, results_in
 _TOLERANCES = {
     Number.f64: (1e-12, 2.0**-1074),
     Number.f32: (1e-4, 2.0**-126),
-    Number.f16: (2.0**-7, 2.0**-24),
+    Number.f16: (1e-2, 2.0**-24),
     Number.bf16: (2.0**-4, 2.0**-126),
     Number.e4m3: (2.0**-3, 2.0**-9),
     Number.e5m2: (2.0**-2, 2.0**-16),

@@ -15,6 +15,8 @@ from gpubench._native import Better, Role
 from gpubench._returned import Returned
 from gpubench._tensors import tensors_in
 
+_MIN_INTEGERS = 64  # fewer are likely to be sizes or pointers
+
 Call = Callable[..., object]
 CustomCheck = Callable[[Returned], None]
 
@@ -60,6 +62,7 @@ class Measurement:
             c for c, e in zip(self._comparisons, expectations, strict=True) if not e.buffer
         ]
         self._frameworks: set[Framework] = {buffer.found.framework for buffer in buffers.all}
+        self._frameworks.update(found.framework for found in tensors_in(arguments))
         self._allocations = GuardedAllocations(native, self._frameworks)
         self._can_guard = False
         self._guards_next_call = False
@@ -104,13 +107,17 @@ class Measurement:
 
         return timed
 
-    def _make_early_call(self, call: Callable[[], object], on_other_inputs: bool) -> None:
+    def _make_early_call(
+        self, call: Callable[[], object], on_other_inputs: bool, zeroed: Buffer | None = None
+    ) -> None:
         """Leaves the result in `_returned`, and the inputs as they were."""
         native, inputs = self._native, self._buffers.with_role(Role.input)
         errors: list[Exception] = []
         changed: list[Buffer] = []
 
         def observed() -> None:
+            if zeroed:
+                native.set_bytes(zeroed.layout.start, 0, zeroed.layout.span_bytes)
             before = [native.digest([buffer.layout.span]) for buffer in inputs]
             native.progress("making the first calls, which may compile", True, on_other_inputs)
             try:
@@ -126,7 +133,7 @@ class Measurement:
             )
 
         native.make_early_call(observed, on_other_inputs)
-        for buffer in changed:
+        for buffer in [*changed, zeroed] if zeroed else changed:
             buffer.refill()
         self._changed += changed
         if errors:
@@ -172,17 +179,25 @@ class Measurement:
             f.layout.address for f in self._returned.results()
         }
 
+    def _look_for_writes(self, call: Call) -> None:
+        """Writing changes nothing in an argument that holds the right result already."""
+        for buffer in self._buffers.all:
+            is_data = buffer.layout.is_real or buffer.layout.size >= _MIN_INTEGERS
+            if is_data and buffer not in self._changed:
+                with suppress(Exception):
+                    self._make_early_call(lambda: call(*self._arguments), True, zeroed=buffer)
+        if not self._changed:
+            self._make_early_call(lambda: call(*self._arguments), False)
+
     def _study(self, call: Call) -> None:
         """Declares the outputs and the checks, which depend on what the call does."""
         native, returned = self._native, self._returned
         kept = self._make_guarded_call(call) if self._has_checks and native.checks else set()
         if self._learn_roles:
-            if self._varies_inputs() and not self._changed and not returned.results():
-                self._make_early_call(lambda: call(*self._arguments), False)
+            if self._varies_inputs() and not returned.results():
+                self._look_for_writes(call)
             given_back = [self._buffers.of(found.tensor) for found in returned.results()]
-            self._learn_roles(
-                [b for b in self._buffers.all if any(b is c for c in (*self._changed, *given_back))]
-            )
+            self._learn_roles([b for b in self._buffers.all if b in (*self._changed, *given_back)])
         if not self._has_checks:
             return
         if self._varies_inputs() and self._shapes_may_differ():

@@ -1,6 +1,7 @@
 """The manual's commands work, and its links lead somewhere.
 
-Those that build are left to tests/package. The others run as written, but shrunk.
+Those that build are left to tests/package, and those of scripts to tests/python. The others run as
+written, but shrunk.
 """
 
 import os
@@ -56,7 +57,7 @@ gpubench() {
 def blocks():
     for page in PAGES:
         for number, block in enumerate(re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)):
-            if not re.search("cmake|scripts/|build/", block):
+            if not re.search(r"cmake|scripts/|build/|pip |\.py\b", block):
                 yield pytest.param(block, id=f"{page.stem}-{number}")
 
 

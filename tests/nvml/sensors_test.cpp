@@ -26,6 +26,13 @@ TEST(Nvml, AListThatLeavesThisProcessOutStillShowsAnother) {
   EXPECT_EQ(others({}, {}), 0);
 }
 
+TEST(Nvml, AProcessThatHadOpenedTheCardIsNoOtherProcess) {
+  fake_nvml = {.on_card = {900'001}};
+  EXPECT_EQ(nvml_sensors("GPU-card", true)->other_processes(1), 0);
+  fake_nvml = {.on_card = {900'001, 900'002}};
+  EXPECT_EQ(nvml_sensors("GPU-card", true)->other_processes(1), 1);
+}
+
 TEST(Nvml, TheMpsServerIsNoOtherProcessButItsClientsAre) {
   const FakeNvml idle_server{.on_card = {900'009}};
   EXPECT_EQ(others(idle_server, {.on_card = {900'009}, .mps_clients = {900'001}}), 0);

@@ -19,7 +19,7 @@ PRELUDE = "import numpy as np, gpubench as gb\n"
 def gpubench(words, *more, code=0, env=None, **options):
     """Runs to the end, and requires the exit code."""
     done = subprocess.run(
-        [sys.executable, "-m", "gpubench", *shlex.split(words), *map(str, more)],
+        [Path(sys.executable).with_name("gpubench"), *shlex.split(words), *map(str, more)],
         capture_output=True,
         text=True,
         timeout=600,
@@ -48,6 +48,13 @@ def by_benchmark(results):
 def line_of(text, path):
     lines = Path(path).read_text().splitlines()
     return next(number for number, line in enumerate(lines, 1) if text in line)
+
+
+def commit(message, files="*.py"):
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for words in (["init"], ["add", files], ["commit", "--allow-empty", "-m", message]):
+        subprocess.run([*git, *words], check=True, capture_output=True)
+    return subprocess.check_output(["git", "rev-parse", "HEAD"], text=True).strip()
 
 
 @cache

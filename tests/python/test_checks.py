@@ -23,7 +23,7 @@ FAILURES = {
     "changes_input": "has changed input 'x'; the first bad index is 0",
     "writes_past_output": "writes past the end of output 'y'",
     "reads_past_input": "reads past the end of input 'x'",
-    "writes_past_returned": r"writes past the end of the tensor of shape \(5000,\).*bodies.py, line",
+    "writes_past_returned": r"past the end of the tensor of shape \(5000,\).*bodies.py, line",
     "broadcast_shape": r"the shape \(1, 5000\), and the reference has \(5000,\)",
     "lower_precision": "the type float16.*should be float32 or float64",
     "rounded": "the error is small",
@@ -65,7 +65,7 @@ def cases(request):
 
 def test_honest_bodies_pass_with_every_sample_checked(cases):
     honest = {name: case for name, case in cases.items() if name not in FAILURES | UNCHECKED}
-    assert len(honest) == 14
+    assert len(honest) == 15
     assert {name: case["reason"] for name, case in honest.items() if "reason" in case} == {}
     assert {name for name, case in honest.items() if not case["checked"]} == set()
     assert cases["right_returned"]["checked_calls"] > 8

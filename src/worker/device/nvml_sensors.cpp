@@ -54,8 +54,10 @@ std::optional<ProcessIds> users_of(nvml_api::Card card) {
 class NvmlSensors final : public Sensors {
  public:
   // `used` is the card or its MIG slice; null where the slice cannot be told from the others.
-  NvmlSensors(nvml_api::Card card, nvml_api::Card used)
-      : card_(card), used_(used), earlier_users_(users_of(used).value_or(ProcessIds{})) {}
+  NvmlSensors(nvml_api::Card card, nvml_api::Card used, bool is_open)
+      : card_(card),
+        used_(used),
+        earlier_users_(is_open ? ProcessIds{} : users_of(used).value_or(ProcessIds{})) {}
 
   Reading read() override {
     Reading reading{.temperature_c = temperature_c(),
@@ -130,7 +132,7 @@ bool start_nvml() {
 
 }  // namespace
 
-std::unique_ptr<Sensors> nvml_sensors(const std::string& uuid) {
+std::unique_ptr<Sensors> nvml_sensors(const std::string& uuid, bool is_open) {
   static const bool started = start_nvml();
   const auto find = [&](const std::string& name) {
     nvml_api::Card found = nullptr;
@@ -147,14 +149,14 @@ std::unique_ptr<Sensors> nvml_sensors(const std::string& uuid) {
   }
   if (nvml_api::Card parent = nullptr;
       nvml(nvml_api::parent_of_slice, named, &parent) == nvml_api::success) {
-    return std::make_unique<NvmlSensors>(parent, named);
+    return std::make_unique<NvmlSensors>(parent, named, is_open);
   }
   unsigned mode = 0;
   unsigned pending_mode = 0;
   const bool is_sliced =
       nvml(nvml_api::mig_mode, named, &mode, &pending_mode) == nvml_api::success &&
       mode == nvml_api::mig_enabled;
-  return std::make_unique<NvmlSensors>(named, is_sliced ? nullptr : named);
+  return std::make_unique<NvmlSensors>(named, is_sliced ? nullptr : named, is_open);
 }
 
 }  // namespace gpubench

@@ -153,6 +153,18 @@ def right_by_check(c):
 
 
 @gb.benchmark
+def right_on_two_sets_of_inputs(c):
+    inputs = []
+    for size in (10, N):  # the function would later make another size
+        inputs.append(c.input(lambda: randn(c, size)))  # noqa: B023
+    first = float(inputs[0][0])
+    c.also_check_with("large values", inputs[0], lambda: 1000 * randn(c, 10))
+    c.expect(doubled)
+    c.measure(lambda x: 2 * x, inputs[0])
+    assert float(inputs[0][0]) == first
+
+
+@gb.benchmark
 def right_packed_weights(c):
     x = c.input(lambda: randn(c, N))
     packed = x + x

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include <gpubench/gpu/runtime.hpp>
+#include <gpubench/library.hpp>
 
 #include "src/worker/device/amd_smi_sensors.hpp"
 #include "src/worker/device/gpu/gpu.hpp"
@@ -77,6 +78,15 @@ std::string version_text(int version) {
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
 }
 
+// The runtime cannot tell without making one.
+bool has_context(int index) {
+  static Library driver("the CUDA driver", {"libcuda.so.1"});
+  auto* const get_state = driver.find<int(int, unsigned*, int*)>("cuDevicePrimaryCtxGetState");
+  unsigned flags = 0;
+  int is_active = 0;
+  return get_state != nullptr && get_state(index, &flags, &is_active) == 0 && is_active != 0;
+}
+
 std::string architecture_of(const Properties& properties) {
   return "sm_" + std::to_string(properties.major * 10 + properties.minor);
 }
@@ -116,7 +126,7 @@ DeviceRecord describe(int index) {
 
 std::unique_ptr<Sensors> open_sensors([[maybe_unused]] const DeviceRecord& record) {
 #if defined(GPUBENCH_CUDA)
-  return nvml_sensors(record.uuid);
+  return nvml_sensors(record.uuid, has_context(static_cast<int>(*record.index)));
 #elif defined(GPUBENCH_AMD_SMI)
   return amd_smi_sensors(pci_address(static_cast<int>(*record.index)));
 #else

@@ -1,0 +1,94 @@
+"""PyTorch's own kernels against the default tolerances, and what is peculiar to its tensors."""
+
+import gpubench as gb
+import pytest
+from conftest import ROOT, run_script, write_script
+
+torch = pytest.importorskip("torch")
+F = torch.nn.functional
+
+
+def layer_norm(x, weight, bias):
+    return F.layer_norm(x, x.shape[-1:], weight, bias)
+
+
+def causal_attention(q, k, v):
+    return F.scaled_dot_product_attention(q, k, v, is_causal=True)
+
+
+def shapes_of(operation, n):
+    if operation is torch.matmul:
+        return [(n, 2 * n), (2 * n, n)]
+    return [(n, 2 * n), (2 * n,), (2 * n,)] if operation is layer_norm else [(2, 4, n, 64)] * 3
+
+
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def device(request):
+    return request.param
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
+@pytest.mark.parametrize(
+    "operation",
+    [torch.matmul, layer_norm, F.scaled_dot_product_attention, causal_attention],
+    ids=lambda operation: operation.__name__,
+)
+def test_its_own_kernels_pass_and_zeros_fail(operation, dtype, device):
+    torch.manual_seed(0)
+    shapes = shapes_of(operation, 128 if device == "cpu" else 4096)
+    tensors = [torch.randn(shape, device=device).to(getattr(torch, dtype)) for shape in shapes]
+    options = {"reference": operation(*(tensor.double() for tensor in tensors)), "iters": 2}
+    assert gb.time(operation, *tensors, cache="hot", **options).checked
+    with pytest.raises(gb.CaseFailed, match="elements are wrong"):
+        gb.time(lambda *tensors: 0 * operation(*tensors), *tensors, **options)
+
+
+def test_zeros_are_no_softmax_of_a_long_row(device):
+    x = torch.randn(2, 128256, device=device).half()
+    with pytest.raises(gb.CaseFailed, match="elements are wrong"):
+        gb.time(torch.zeros_like, x, reference=lambda x: x.double().softmax(-1))
+
+
+@pytest.mark.parametrize("dtype", ["float8_e4m3fn", "float8_e5m2"])
+def test_every_fp8_value_is_read_exactly(dtype, device):
+    x = torch.arange(256, device=device).to(torch.uint8).view(getattr(torch, dtype))
+    assert gb.time(torch.clone, x, reference=lambda x: x.double(), rtol=0, iters=2).checked
+
+
+def test_a_backward_pass_gets_gradients(device):
+    def gradient(x):
+        return torch.autograd.grad(x.square().sum(), x)
+
+    x = torch.randn(100, device=device, requires_grad=True)
+    assert gb.time(gradient, x, reference=lambda x: 2 * x, iters=2).checked and x.grad is None
+
+
+def test_do_bench_clears_gradients(device):
+    x = torch.ones(100, device=device, requires_grad=True)
+    gb.do_bench(lambda: x.sum().backward(), rep=5, grad_to_none=[x])
+    assert x.grad.max() == 1
+
+
+def test_a_script_records_its_flags_and_names_a_tensor_on_another_device():
+    write_script("""
+        import torch
+
+        @gb.benchmark(device=["cpu", "meta"])
+        def scale(c, device):
+            torch.backends.cuda.matmul.allow_tf32 = True
+            c.measure(torch.neg, c.input(lambda: torch.randn(9, device=device)))
+    """)
+    results = run_script(code=1)
+    versions = results["context"]["versions"]
+    assert versions["torch"] == torch.__version__ and versions["torch.matmul.allow_tf32"] == "false"
+    here, elsewhere = results["results"]
+    assert here["notes"] == ["torch.matmul.allow_tf32 is true"]
+    assert "is on the device meta, and the case runs on cpu" in elsewhere["reason"]
+    assert "bench.py, line 7" in elsewhere["reason"]
+
+
+@pytest.mark.parametrize("example", ["softmax", "compiled", "matmul"])
+def test_an_example_runs_on_the_host(example):
+    pytest.importorskip("triton")
+    cases = run_script(script=ROOT / f"examples/python/{example}.py")["results"]
+    assert all(case["checked"] for case in cases if case["params"]["variant"] != "triton")
