@@ -68,7 +68,7 @@ def wall_time(folder: Path, arguments: argparse.Namespace) -> bool:
 
 def false_times(folder: Path, arguments: argparse.Namespace) -> bool:
     """The mistakes that give false times are caught."""
-    command = [sys.executable, "-m", "pytest", "--quiet", "-m", "gpu", ROOT / "tests/python"]
+    command = [sys.executable, "-m", "pytest", "--quiet", "-m", "gpu", str(ROOT / "tests/python")]
     return subprocess.run(command).returncode == 0
 
 

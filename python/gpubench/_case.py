@@ -43,6 +43,7 @@ class Case:
         self._values = values
         self._stack = stack
         self._buffers = Buffers(native)
+        stack.callback(self._buffers.all.clear)  # their fillers form cycles, which would keep them
         self._expectations: list[Expectation] = []
         self._custom_checks: list[CustomCheck] = []
         self._on_stream: list[Framework] = []
@@ -156,6 +157,16 @@ class Case:
     ) -> None:
         """As expect(), with another variant that takes the same arguments as the call."""
         self._expect(given, rtol, atol, None, takes_outputs=True)
+
+    def expect_sampled_rows(
+        self, *given: object, rtol: float | None = None, atol: float | None = None
+    ) -> None:
+        """As expect(), for a costly reference. It gets a list of rows first, and gives only those.
+
+        A row lies along the last axis. 64 are taken: the first, the last, and random ones between.
+        """
+        self._expect(given, rtol, atol, None, takes_outputs=False)
+        self._expectations[-1].row_key = self._native.random_key()
 
     def check(self, subject: str, is_right: Callable[..., object]) -> None:
         """Any other check. `is_right` may take the call's result; it returns a bool or asserts."""

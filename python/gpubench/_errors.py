@@ -1,14 +1,12 @@
 """Turns exceptions into messages that name the cause and the user's line."""
 
 import os
-import site
 import sys
-import sysconfig
 import traceback
 from collections.abc import Iterable
-from functools import cache
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
+_STDLIB = os.path.dirname(os.__file__) + os.sep
 _MAX_MESSAGE_LENGTH = 600
 _MAX_PLACES = 4
 
@@ -24,14 +22,9 @@ class CaseFailed(Exception):
 CaseFailed.__module__ = "gpubench"
 
 
-@cache
-def _library_folders() -> tuple[str, ...]:
-    folders = [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()]
-    return (_PACKAGE, *(folder + os.sep for folder in folders))
-
-
 def is_users_file(path: str) -> bool:
-    return not path.startswith((*_library_folders(), "<frozen", "<string>"))
+    is_installed = "/site-packages/" in path or "/dist-packages/" in path
+    return not is_installed and not path.startswith((_PACKAGE, _STDLIB, "<frozen", "<string>"))
 
 
 def _places(frames: Iterable[traceback.FrameSummary]) -> list[str]:

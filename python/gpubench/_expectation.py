@@ -49,6 +49,7 @@ class Expectation:
     atol: float | None
     dtype: object
     takes_outputs: bool = False
+    row_key: int | None = None  # picks the rows, where only a sample of them is checked
     line: str = field(default_factory=users_line)
 
     def __post_init__(self) -> None:
@@ -58,7 +59,9 @@ class Expectation:
         if not callable(self.reference) and not results_in(self.reference):
             raise TypeError("the reference must be a function or a tensor")
 
-    def evaluate(self, arguments: Sequence[object], buffers: Buffers) -> list[Found]:
+    def evaluate(
+        self, arguments: Sequence[object], buffers: Buffers, rows: list[int] | None = None
+    ) -> list[Found]:
         """The reference is given the first of these lists of arguments that it takes."""
         if not callable(self.reference):
             return results_in(self.reference)
@@ -69,6 +72,7 @@ class Expectation:
         choices = [without(Role.output, Role.scratch), list(arguments)]
         choices = choices[::-1] if self.takes_outputs else choices
         choices += [without(Role.output, Role.scratch, Role.in_place), []]
+        choices = choices if rows is None else [[rows, *choice] for choice in choices]
         taken = next((choice for choice in choices if accepts(self.reference, choice)), choices[0])
         return results_in(self.reference(*taken))
 
@@ -100,6 +104,7 @@ class Comparison:
         self._kept: list[_Kept] = []
         self._kept_for: tuple[int, int] | None = None  # the turn, and the digest of the inputs
         self._targets: list[Target] = []
+        self._rows: list[int] | None = None
         self._early: tuple[tuple[int, int], list[Found]] | None = None
 
     def _key(self) -> tuple[int, int]:
@@ -108,7 +113,7 @@ class Comparison:
     def _evaluate(self) -> list[Found]:
         inputs = self._buffers.digest(Role.input)
         self._native.progress("computing the reference", True, False)
-        results = self._expectation.evaluate(self._arguments, self._buffers)
+        results = self._expectation.evaluate(self._arguments, self._buffers, self._rows)
         self._native.progress("checking", False, False)
         self._native.wait()
         self._returned.has_other_free_blocks = True
@@ -125,6 +130,8 @@ class Comparison:
 
     def declare(self) -> None:
         self._targets = self._find_targets()
+        if self._expectation.row_key is not None:
+            self._choose_rows()
         self._native.add_reference_call(self._refresh)
         for index, target in enumerate(self._targets):
             if target.layout.number == Number.other:
@@ -134,6 +141,21 @@ class Comparison:
                     "exception",
                 )
             self._native.add_expectation(target.layout.elements(), partial(self._judge, index))
+
+    def _choose_rows(self) -> None:
+        layout = self._targets[0].layout
+        is_contiguous = layout.contiguous_at(layout.address, layout.device) == layout
+        if len(self._targets) > 1 or not layout.shape or not layout.size or not is_contiguous:
+            raise self._failure("expect_sampled_rows() needs one contiguous tensor", "exception")
+        self._rows = _native.sampled_rows(layout.numbers, self._row_sample(layout))
+        if len(self._rows) * layout.shape[-1] < layout.size:
+            self._native.note(f"checked on {len(self._rows)} sampled rows")
+
+    def _row_sample(self, layout: Layout) -> _native.RowSample:
+        if self._expectation.row_key is None:
+            return _native.RowSample(max(layout.numbers, 1), 0)
+        row_length = layout.numbers // layout.size * layout.shape[-1]
+        return _native.RowSample(row_length, self._expectation.row_key)
 
     def _find_targets(self) -> list[Target]:
         if self._expectation.buffer:
@@ -156,7 +178,11 @@ class Comparison:
         self._kept = []
         early, self._early = self._early, None
         results = early[1] if early and early[0] == key and early[1] else self._evaluate()
-        if not results and not any(target.is_returned for target in self._targets):
+        if (
+            not results
+            and self._rows is None
+            and not any(target.is_returned for target in self._targets)
+        ):
             # It has written the same buffers as the call does.
             results = [b.found for t in self._targets if (b := self._buffers.holding(t.layout))]
         if len(results) != len(self._targets):
@@ -168,10 +194,12 @@ class Comparison:
     def _keep(self, target: Target, reference: Found) -> _Kept:
         if reference.layout.device != HOST:
             reference.require_on(self._buffers.device, "the reference")
-        if reference.layout.shape != target.layout.shape:
+        label, shape = target.label, target.layout.shape
+        if self._rows is not None:
+            label, shape = f"the sample of {label}", (len(self._rows), shape[-1])
+        if reference.layout.shape != shape:
             raise self._failure(
-                f"{target.label} has the shape {target.layout.shape}, and the reference has "
-                f"{reference.layout.shape}"
+                f"{label} has the shape {shape}, and the reference has {reference.layout.shape}"
             )
         self._require_right_type(target, reference.layout)
         order = target.layout.memory_order()
@@ -181,7 +209,7 @@ class Comparison:
                 "the call a view of it",
                 "exception",
             )
-        contiguous = reference.contiguous(order)
+        contiguous = reference.contiguous(order if self._rows is None else None)
         memory = self._native.allocate(contiguous.layout.span_bytes)
         self._native.copy(memory.address, *contiguous.layout.span)
         layout = contiguous.layout.contiguous_at(memory.address, self._buffers.device)
@@ -235,5 +263,6 @@ class Comparison:
             raise self._returned.problem
         if not self._buffers.with_role(Role.in_place):
             self._refresh()  # a hook may have changed the inputs
-        kept, values = self._kept[index], self._targets[index].layout.elements(max_elements)
-        return self._native.compare(values, kept.layout.elements(), kept.rtol, kept.atol)
+        kept, layout = self._kept[index], self._targets[index].layout
+        sample, reference = self._row_sample(layout), kept.layout.elements(max_elements)
+        return self._native.compare(layout.elements(), sample, reference, kept.rtol, kept.atol)

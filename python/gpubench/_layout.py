@@ -93,10 +93,12 @@ class Layout:
         strides = contiguous_strides(self.shape, self.itemsize)
         return replace(self, address=address, strides=strides, device=device)
 
+    @property
+    def numbers(self) -> int:
+        """In the span; a complex element is two."""
+        return self.span_bytes // self.itemsize * (2 if self.is_complex else 1)
+
     def elements(self, limit: int | None = None) -> Elements:
-        """The span as plain numbers; a complex element is two."""
+        count = self.numbers if limit is None else min(self.numbers, limit)
         width = self.itemsize // 2 if self.is_complex else self.itemsize
-        count = self.span_bytes // width
-        return Elements(
-            self.start, count if limit is None else min(count, limit), width, self.number
-        )
+        return Elements(self.start, count, width, self.number)

@@ -59,7 +59,9 @@ class Measurement:
             for expectation in expectations
         ]
         self._of_result = [
-            c for c, e in zip(self._comparisons, expectations, strict=True) if not e.buffer
+            c
+            for c, e in zip(self._comparisons, expectations, strict=True)
+            if not e.buffer and e.row_key is None
         ]
         self._frameworks: set[Framework] = {buffer.found.framework for buffer in buffers.all}
         self._frameworks.update(found.framework for found in tensors_in(arguments))

@@ -236,8 +236,10 @@ void bind_memory(CaseClass& type) {
 void bind_checks(CaseClass& type) {
   define(
       type, "compare",
-      +[](PythonCase& c, const Elements& values, const Elements& reference, double relative,
-          double absolute) { return compare(c.place(), values, reference, {relative, absolute}); });
+      +[](PythonCase& c, const Elements& values, RowSample sample, const Elements& reference,
+          double relative, double absolute) {
+        return compare(c.place(), values, sample, reference, {relative, absolute});
+      });
   define(
       type, "root_mean_square",
       +[](PythonCase& c, const Elements& values) { return root_mean_square(c.place(), values); });
@@ -361,6 +363,8 @@ void bind_values(nb::module_& module) {
            [](Elements* self, Address data, std::int64_t size, std::size_t bytes, Number number) {
              new (self) Elements{pointer_to(data), size, bytes, number};
            });
+  nb::class_<RowSample>(module, "RowSample").def(nb::init<std::int64_t, std::uint64_t>());
+  module.def("sampled_rows", sampled_rows);
   nb::class_<Findings>(module, "Findings").def_ro("wrong", &Findings::wrong);
   nb::class_<Allocation>(module, "Allocation").def_prop_ro("address", [](const Allocation& memory) {
     return address_of(memory.get());

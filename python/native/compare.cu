@@ -65,6 +65,7 @@ GPUBENCH_HOST_DEVICE double real_at(const Elements& elements, std::int64_t i) {
 template <class Wide>
 struct WideningJudge {
   Elements values;
+  detail::SampledRows indices;
   Elements reference;
   Tolerance tolerance;
   double negligible;
@@ -77,9 +78,10 @@ struct WideningJudge {
     }
   }
 
-  GPUBENCH_HOST_DEVICE detail::Tally<Wide> operator()(std::int64_t i) const {
+  GPUBENCH_HOST_DEVICE detail::Tally<Wide> operator()(std::int64_t n) const {
+    const std::int64_t i = indices(n);
     Wide got = at(values, i);
-    Wide expected = at(reference, i);
+    Wide expected = at(reference, n);
     const detail::Judge<Wide, detail::EveryElement, detail::ElementOf<Wide>> judge{
         {&got, 1}, {}, {{&expected, 1}}, tolerance, negligible};
     detail::Tally<Wide> tally = judge(0);
@@ -89,13 +91,14 @@ struct WideningJudge {
 };
 
 template <class Wide>
-Findings compare_as(Place place, const Elements& values, const Elements& reference,
-                    Tolerance tolerance) {
+Findings compare_as(Place place, const Elements& values, RowSample sample,
+                    const Elements& reference, Tolerance tolerance) {
   const double negligible = tolerance.relative > 0 ? tolerance.absolute / tolerance.relative : 0;
-  const auto tally =
-      fold(place, values.size, detail::Tally<Wide>{0, 0, -1, 0, 0},
-           WideningJudge<Wide>{values, reference, tolerance, negligible}, detail::KeepWorst{});
-  return {.checked = values.size,
+  const detail::SampledRows indices(values.size, sample.row_length, {sample.key});
+  const auto tally = fold(place, reference.size, detail::Tally<Wide>{0, 0, -1, 0, 0},
+                          WideningJudge<Wide>{values, indices, reference, tolerance, negligible},
+                          detail::KeepWorst{});
+  return {.checked = reference.size,
           .wrong = tally.wrong,
           .worst_index = tally.index,
           .worst_error = tally.error,
@@ -129,11 +132,20 @@ bool holds_integers(const Elements& elements) {
 
 }  // namespace
 
-Findings compare(Place place, const Elements& values, const Elements& reference,
+std::vector<std::int64_t> sampled_rows(std::int64_t size, RowSample sample) {
+  const detail::SampledRows indices(size, sample.row_length, {sample.key});
+  std::vector<std::int64_t> rows(indices.taken);
+  for (std::int64_t row = 0; row < indices.taken; ++row) {
+    rows[row] = indices(row * sample.row_length) / sample.row_length;
+  }
+  return rows;
+}
+
+Findings compare(Place place, const Elements& values, RowSample sample, const Elements& reference,
                  Tolerance tolerance) {
   return holds_integers(values) && holds_integers(reference)
-             ? compare_as<std::int64_t>(place, values, reference, tolerance)
-             : compare_as<double>(place, values, reference, tolerance);
+             ? compare_as<std::int64_t>(place, values, sample, reference, tolerance)
+             : compare_as<double>(place, values, sample, reference, tolerance);
 }
 
 double root_mean_square(Place place, const Elements& values) {

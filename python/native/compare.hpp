@@ -1,6 +1,8 @@
 // Compares a result with its reference, where both have types that are known only at run time.
 #pragma once
 
+#include <vector>
+
 #include <gpubench/findings.hpp>
 #include <gpubench/memory.hpp>
 
@@ -16,8 +18,17 @@ struct Elements {
   Number number;
 };
 
-// Judges as verify() does. The reference must have at least as many elements.
-Findings compare(Place place, const Elements& values, const Elements& reference,
+// The rows that expect_sampled_rows() takes. With one row, that is every element.
+struct RowSample {
+  std::int64_t row_length;
+  std::uint64_t key;
+};
+
+std::vector<std::int64_t> sampled_rows(std::int64_t size, RowSample sample);
+
+// Judges as verify() does. The reference holds those rows, or as many of their first elements as
+// are to be judged.
+Findings compare(Place place, const Elements& values, RowSample sample, const Elements& reference,
                  Tolerance tolerance);
 
 // Of the elements that are smaller than 1e30; 0 if there are none.

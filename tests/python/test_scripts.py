@@ -260,6 +260,7 @@ def test_a_script_as_windows_saves_it_in_another_folder():
     write_script(DOUBLE + "    if __name__ == '__main__': 1 / 0\n", "a b/My Bench.PY")
     path = Path("a b/My Bench.PY")
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    Path("a b/numpy").mkdir()  # as in a folder of checkouts
     Path("json.py").write_text("1 / 0")  # the working folder is not searched for modules
     assert {(c["suite"], c["checked"]) for c in run_script(script=path)["results"]} == {
         ("My_Bench", True)

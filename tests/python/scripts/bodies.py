@@ -172,6 +172,22 @@ def right_packed_weights(c):
     c.measure(lambda x: packed + 0, x)
 
 
+def by_sampled_rows(name, error):
+    @gb.benchmark(name=name)
+    def body(c):
+        def double(x):
+            y = 2 * x
+            y[-1, -1, 3] += error
+            return y
+
+        c.expect_sampled_rows(lambda rows, x: doubled(x.reshape(-1, 10)[rows]))
+        c.measure(double, c.input(lambda: randn(c, 20, 25, 10)))
+
+
+by_sampled_rows("right_sampled_rows", 0)
+by_sampled_rows("wrong_in_last_row", 1)
+
+
 @doubling
 def wrong_element(x):
     y = 2 * x
