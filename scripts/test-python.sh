@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds the wheel, installs it in a fresh virtual environment, and tests it outside the checkout.
 # Usage: test-python.sh [SOURCE], a folder or a git URL as pip takes it; by default this checkout.
-# The environment sees the packages of $PYTHON. Tests that need others, or a GPU, skip.
+# The environment sees the system's packages. Tests that need others, or a GPU, skip.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 

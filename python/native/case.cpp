@@ -101,6 +101,7 @@ class PythonCase {
 
   std::uint64_t digest(const std::vector<std::pair<Address, std::int64_t>>& spans) {
     std::vector<ByteRange> ranges;
+    ranges.reserve(spans.size());
     for (const auto& [address, bytes] : spans) {
       ranges.push_back({pointer_to(address), bytes});
     }
@@ -115,6 +116,7 @@ class PythonCase {
     constexpr std::size_t max_timed_calls = 10'000;
     std::map<std::string, std::vector<double>> host_us;
     std::vector<Candidate> candidates;
+    candidates.reserve(calls.size());
     for (const auto& entry : calls) {
       candidates.push_back({entry.first, [this, &entry, &times = host_us[entry.first]](Stream) {
                               const double start_s = system_clock().now_s();
@@ -273,13 +275,15 @@ void bind_checks(CaseClass& type) {
   define(
       type, "returns_result", +[](PythonCase& c, nb::callable fetch, nb::callable release) {
         using Spans = std::vector<std::pair<Address, std::int64_t>>;
-        c.running().returns_result(
-            {c.hook(std::move(fetch)), [&c, held = std::move(release)](const auto& poison) {
-               const nb::object spans_and_owners = c.call(held);
-               for (const auto& [address, bytes] : nb::cast<Spans>(spans_and_owners[0])) {
-                 poison({pointer_to(address), bytes});
-               }
-             }});
+        ReturnedResult returned;
+        returned.fetch = c.hook(std::move(fetch));
+        returned.release = [&c, held = std::move(release)](const ReturnedResult::Poisoner& poison) {
+          const nb::object spans_and_owners = c.call(held);
+          for (const auto& [address, bytes] : nb::cast<Spans>(spans_and_owners[0])) {
+            poison({pointer_to(address), bytes});
+          }
+        };
+        c.running().returns_result(std::move(returned));
       });
 }
 

@@ -36,7 +36,7 @@ void make_sampling(Sampling* self, std::optional<std::int64_t> warmup,
 
 void bind_module(nb::module_& module) {
   nb::set_leak_warnings(false);  // the catalog keeps the script's functions
-  nb::exception<UsageError>(module, "UsageError", PyExc_ValueError);
+  const nb::exception<UsageError> usage_error(module, "UsageError", PyExc_ValueError);
   module.attr("version") = known_versions().at("gpubench");
   nb::class_<Sampling>(module, "Sampling")
       .def("__init__", make_sampling, nb::arg().none(), nb::arg().none(), nb::arg().none(),

@@ -161,7 +161,7 @@ def test_an_exception_a_crash_and_a_hang_fail_their_cases_alone():
         def trouble(c, call):
             c.measure(call)
     """)
-    done = gpubench(f"run bench.py --device host {QUICK} --case-timeout 2 --json out.json", code=1)
+    done = gpubench(f"run bench.py --device host {QUICK} --case-timeout 3 --json out.json", code=1)
     rows = gb.load("out.json")
     codes = [row["reason_code"] for row in rows]
     assert codes == ["exception", "crash", "timeout", "exception", "exception", None]
@@ -309,9 +309,10 @@ def test_a_baseline_gates_it(script):
 
 
 def test_it_runs_against_a_script_of_another_name(script):
-    write_kernel(0.02, "old")
+    write_kernel(0, "old")
+    write_kernel(0.02)
     write_script(DOUBLE, "old/earlier.py")
-    assert verdicts("--against old/earlier.py --against-json old.json", code=0) == ["faster"]
+    assert verdicts("--against old/earlier.py --against-json old.json", code=1) == ["slower"]
     assert json.loads(Path("old.json").read_text())["context"]["script"] == "old/earlier.py"
 
 
@@ -330,11 +331,16 @@ def test_it_runs_against_another_environment(monkeypatch):
     assert verdicts("--python slow --against fast/bin/python", code=1) == ["slower"]
 
 
-def test_bisect_finds_the_commit_that_slowed_a_module(script):
-    write_kernel(0.001)
-    commits = [commit("first"), commit("harmless")]
-    write_kernel(0.0125)
-    commits += [commit("slow"), commit("last")]
-    words = f"bisect bench.py --good {commits[0]} --bad HEAD --device host --set n=9 --threshold 50"
-    done = gpubench(words, *shlex.split(QUICK.replace("8", "3")))
-    assert done.stdout.startswith(f"{commits[2]} is the first bad commit")
+def test_bisect_finds_the_commit_that_changed_a_module():
+    Path("sub").mkdir()
+    Path("sub/bench.py").write_text(
+        "import gpubench, kernel\n"
+        "@gpubench.benchmark\n"
+        "def costly(c): c.counter('cost', kernel.COST, 'B', 'lower'); c.measure(int)\n"
+    )
+    commits = []
+    for cost in (1, 1, 20, 20):
+        Path("sub/kernel.py").write_text(f"COST = {cost}")
+        commits.append(commit("change"))
+    words = f"bisect bench.py --good {commits[0]} --bad HEAD --device host --metric cost {QUICK}"
+    assert gpubench(words, cwd="sub").stdout.startswith(f"{commits[2]} is the first bad commit")

@@ -4,7 +4,6 @@ import importlib
 import itertools
 import os
 import threading
-import time
 
 import gpubench as gb
 
@@ -227,7 +226,7 @@ def written_only_at_first(x, calls=itertools.count()):  # noqa: B008
 
 @doubling
 def wrong_now_and_then(x, calls=itertools.count()):  # noqa: B008
-    return 2 * x + (next(calls) == 9)
+    return 2 * x + (next(calls) % 7 == 6)
 
 
 @doubling
@@ -307,9 +306,14 @@ def returns_nothing(x):
 
 
 @doubling
-def in_a_thread(x):
-    threading.Thread(target=time.sleep, args=(0.002,)).start()
-    time.sleep(0.0005)
+def in_a_thread(x, running=[]):  # noqa: B006
+    """Each thread runs until the next call."""
+    for end, thread in running:
+        end.set()
+        thread.join()
+    end = threading.Event()
+    running[:] = [(end, threading.Thread(target=end.wait, daemon=True))]
+    running[0][1].start()
     return 2 * x
 
 
