@@ -16,12 +16,16 @@ Filler = Callable[[int], object]  # writes a buffer's contents to an address
 class Buffer:
     found: Found
     role: Role
-    label: str
+    name: str
     fill: Filler | None
 
     @property
     def layout(self) -> Layout:
         return self.found.layout
+
+    @property
+    def label(self) -> str:
+        return f"{self.role.name.replace('_', '-')} {self.name}"
 
     def fill_at(self, address: int) -> None:
         if self.fill:
@@ -102,7 +106,7 @@ class Buffers:
         self, found: Found, role: Role, name: str, band_bytes: int, fill: Filler | None
     ) -> None:
         label = f"'{name}'" if name else str(len(self.with_role(role)) + 1)
-        buffer = Buffer(found, role, f"{role.name.replace('_', '-')} {label}", fill)
+        buffer = Buffer(found, role, label, fill)
         elements = found.layout.elements()
         self._native.borrow(role, name, elements, band_bytes, buffer.fill_at if fill else None)
         self.all.append(buffer)

@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -73,8 +74,12 @@ class Expectation:
         choices = choices[::-1] if self.takes_outputs else choices
         choices += [without(Role.output, Role.scratch, Role.in_place), []]
         choices = choices if rows is None else [[rows, *choice] for choice in choices]
-        taken = next((choice for choice in choices if accepts(self.reference, choice)), choices[0])
-        return results_in(self.reference(*taken))
+        taken = [choice for choice in choices if accepts(self.reference, choice)] or choices
+        if inspect.isbuiltin(self.reference):  # it may have no signature, and is asked by a call
+            for choice in taken:
+                with suppress(TypeError):
+                    return results_in(self.reference(*choice))
+        return results_in(self.reference(*taken[0]))
 
 
 @dataclass
@@ -124,7 +129,7 @@ class Comparison:
         return results
 
     def expected_shapes(self) -> list[tuple[int, ...]]:
-        """For a call without in-place buffers. The first check uses the same results."""
+        """For a call that writes no buffer. The first check uses the same results."""
         self._early = self._key(), self._evaluate()
         return [found.layout.shape for found in self._early[1]]
 

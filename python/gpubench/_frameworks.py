@@ -3,6 +3,7 @@
 import array
 import os
 import random
+import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -280,8 +281,9 @@ class Jax(Framework):
 
     def owns(self, value: object) -> bool:
         jax = self.module
-        return isinstance(value, jax.Array) and not jax.dtypes.issubdtype(
-            value.dtype, jax.dtypes.prng_key
+        # Keys are opaque, and types of less than a byte may be packed.
+        return isinstance(value, jax.Array) and not re.match(
+            r"key|u?int[124]$|float[46]_", str(value.dtype)
         )
 
     def layout(self, tensor: Tensor) -> Layout:

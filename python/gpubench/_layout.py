@@ -65,7 +65,7 @@ class Layout:
     @property
     def start(self) -> int:
         """The lowest address."""
-        return self.address + sum(min(reach, 0) for reach in self._reaches())
+        return self.address + sum(min(reach, 0) for reach in self._reaches() if self.size)
 
     @property
     def span_bytes(self) -> int:

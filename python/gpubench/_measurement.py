@@ -202,7 +202,7 @@ class Measurement:
             self._learn_roles([b for b in self._buffers.all if b in (*self._changed, *given_back)])
         if not self._has_checks:
             return
-        if self._varies_inputs() and self._shapes_may_differ():
+        if self._varies_inputs() and self._shapes_may_differ(kept):
             self._make_early_call(lambda: call(*self._arguments), False)
         returned.declare(kept)
         for comparison in self._comparisons:
@@ -212,12 +212,13 @@ class Measurement:
         if self._can_guard:
             native.add_reference_call(lambda: setattr(self, "_guards_next_call", True))
 
-    def _shapes_may_differ(self) -> bool:
+    def _shapes_may_differ(self, kept: set[int]) -> bool:
         """A selection's result has another shape on other values."""
         results = [f for f in self._returned.results() if not self._buffers.of(f.tensor)]
         if not results:
             return False
-        if not self._of_result or self._buffers.with_role(Role.in_place):
+        # The reference's results could lie in such memory, which is poisoned before they are used.
+        if kept or self._buffers.with_role(Role.in_place, Role.output) or not self._of_result:
             return True
         return self._of_result[0].expected_shapes() != [
             f.layout.shape for f in self._returned.results()

@@ -68,6 +68,7 @@ class Returned:
                 buffer
                 and buffer.role in (Role.output, Role.in_place)
                 and buffer.layout == found.layout
+                and buffer.layout.memory_order() is not None
             ):
                 self.targets.append(Target(buffer.layout, buffer.label))
                 continue

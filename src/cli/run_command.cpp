@@ -96,7 +96,9 @@ ExitCode run_selection(RunOptions options) {
   }
   if (options.selection.names_nothing()) {
     std::cerr << suites_text() << '\n';
-    throw UsageError("say what to run, as in: gpubench run --suite NAME; 'gpubench list' has more");
+    throw UsageError(
+        "say what to run, as in: gpubench run --suite NAME, or gpubench run FILE.py; 'gpubench "
+        "list' has more");
   }
   const HeldOutput held;
   if (options.alone) {

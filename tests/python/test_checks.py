@@ -66,7 +66,7 @@ def cases(request):
 
 def test_honest_bodies_pass_with_every_sample_checked(cases):
     honest = {name: case for name, case in cases.items() if name not in FAILURES | UNCHECKED}
-    assert len(honest) == 16
+    assert len(honest) == 17
     assert {name: case["reason"] for name, case in honest.items() if "reason" in case} == {}
     assert {name for name, case in honest.items() if not case["checked"]} == set()
     assert cases["right_returned"]["checked_calls"] > 8

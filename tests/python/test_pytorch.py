@@ -55,6 +55,14 @@ def test_every_fp8_value_is_read_exactly(dtype, device):
     assert gb.time(torch.clone, x, reference=lambda x: x.double(), rtol=0, iters=2).checked
 
 
+def test_empty_and_strided_tensors_and_a_built_in_reference(device):
+    x = torch.randn(8, 16, device=device)
+    assert "median" in repr(gb.time(torch.neg, x[:0], reference=torch.neg, iters=2))
+    assert gb.time(torch.relu_, x[:, ::2], reference=torch.relu, iters=2).checked
+    into = lambda a, b, out: torch.add(a, b, out=out)  # noqa: E731
+    assert gb.time(into, x, 2 * x, 3 * x, reference=torch.add, iters=2).checked
+
+
 def test_a_backward_pass_gets_gradients(device):
     def gradient(x):
         return torch.autograd.grad(x.square().sum(), x)

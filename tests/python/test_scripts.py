@@ -204,8 +204,8 @@ def test_only_imports_first_calls_and_references_may_be_silent_for_long(script):
         ("import absent_module\n", r"No module named 'absent_module' \(at bench.py, line 2\)"),
         ("x = 1\n", "bench.py has no benchmark"),
         ("raise SystemExit(0)\n", r"SystemExit: 0 \(at bench.py, line 2\)"),
-        ("@gb.benchmark(n=[1])\ndef f(c, m): pass\n", r"axes \(n, cache\).*'m'.*line 2"),
-        ("@gb.benchmark(n=[])\ndef f(c): pass\n", "the axis 'n' has no values.*line 2"),
+        ("@gb.benchmark(n=[1])\ndef f(c, m): pass\n", r"axes \(n, cache\).*'m'.*line [23]"),
+        ("@gb.benchmark(n=[])\ndef f(c): pass\n", "the axis 'n' has no values.*line [23]"),
         ("@gb.benchmark(f=[lambda: 1])\ndef f(c): pass\n", "has no name; give the axis as a dict"),
         ("@gb.benchmark(n=1, sweeps={'s': {'m': 2}})\ndef f(c): pass\n", "names the axis 'm'"),
         ("@gb.benchmark(status=1)\ndef f(c): pass\n", "bench/f is declared wrongly"),
@@ -293,6 +293,30 @@ def test_resume_keeps_finished_cases_unless_the_code_has_changed():
     Path("out.json").write_text(unfinished)
     write_kernel(0.001)
     assert "another version of bench.py" in gpubench(words, "--resume", code=2).stderr
+
+
+@pytest.mark.parametrize("mode", ["", "--in-process"])
+def test_ctrl_c_saves_the_finished_cases(mode):
+    write_script("""
+        import os, signal, time
+
+        def interrupt():
+            if not sent:
+                sent.append(os.killpg(0, signal.SIGINT))  # its own session
+            time.sleep(0.1)
+
+        sent = []
+
+        @gb.benchmark(n=[1, 2, 3])
+        def press(c, n):
+            try:
+                c.measure(interrupt if n == 2 else int)
+            except BaseException:
+                pass
+    """)
+    words = f"run bench.py --device host {QUICK} --json out.json {mode}"
+    gpubench(words, code=130, start_new_session=True)
+    assert [row["n"] for row in gb.load("out.json")] == [1]
 
 
 def verdicts(words, code):

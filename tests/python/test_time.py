@@ -219,6 +219,8 @@ def test_jax_on_the_host_is_waited_for_and_checked():
     with pytest.raises(gb.CaseFailed, match="elements are wrong"):
         quickly(jax.jit(lambda a: a * a), a, reference=lambda a: a @ a)
     assert np.array_equal(a, before)
+    key = jax.device_put(jax.random.key(0), a.device)
+    assert quickly(lambda key, a: a + 0, key, a, reference=a).checked
 
 
 def test_do_bench_returns_what_tritons_does():

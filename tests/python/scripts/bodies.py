@@ -145,6 +145,17 @@ def right_same_as(c):
 
 
 @gb.benchmark
+def right_same_as_with_two_results(c):
+    def both(x, y):
+        y[:] = 2 * x
+        return y, x + 1
+
+    x = c.input(lambda: randn(c, N))
+    c.expect_same_as(both)
+    c.measure(both, x, c.output(x))
+
+
+@gb.benchmark
 def right_by_check(c):
     x = c.input(lambda: randn(c, N))
     c.check("doubles", lambda y: (y == 2 * x).all())
