@@ -53,8 +53,8 @@ __device__ auto reader_for(const QuantisedTables& quantised, const BagWalk<Depth
   return typename Codes<Format>::Reader(first_byte(quantised, table), table.stride, walk.column);
 }
 
-template <int Depth, int Blocks = 7>
-__global__ void __launch_bounds__(block_threads, gpu::resident_blocks(Blocks))
+template <int Depth>
+__global__ void __launch_bounds__(block_threads, gpu::resident_blocks(7))
     pool_codes(QuantisedTables quantised, Request request, Dense<8> output, WalkSizes sizes) {
   prefetch_ids(request, sizes.mean_length);
   BagWalk<Depth> walk(quantised.tables, request, sizes, codes_per_thread);

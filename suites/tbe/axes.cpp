@@ -13,30 +13,31 @@ namespace {
 constexpr std::int64_t default_rows = 10'000'000;
 constexpr std::int64_t default_batch = 13107;
 
-PointRule is(const std::string& axis, const char* value) {
+PointRule is(const char* axis, const char* value) {
   return [=](const Point& point) {
     const Value* found = point.find(axis);
     return found != nullptr && *found == value;
   };
 }
 
-// Declares NAME_list, which has a value for each table, and then NAME, for use if that is none.
-void add_per_table_axis(Benchmark& benchmark, const std::string& name, Values defaults,
-                        Domain domain) {
-  const std::string list = name + "_list";
+// Declares `list`, which has a value for each table, and then `name`, for use if that is none.
+void add_per_table_axis(Benchmark& benchmark, const char* name, const char* list, Values defaults,
+                        const Domain& domain) {
   benchmark.axis(list, {"none"},
                  {.aliases = {{"none", "none"}},
                   .any_text = true,
                   .exists_if = domain.exists_if,
                   .implied = "none"});
-  domain.exists_if = is(list, "none");
-  benchmark.axis(name, std::move(defaults), std::move(domain));
+  Domain single = domain;
+  single.exists_if = is(list, "none");
+  benchmark.axis(name, std::move(defaults), std::move(single));
 }
 
 void add_shape_axes(Benchmark& benchmark) {
   benchmark.axis("tables", {1}, {.most = 1 << 16});
-  add_per_table_axis(benchmark, "rows", {default_rows}, {.most = max_rows, .host_limit = 1 << 14});
-  add_per_table_axis(benchmark, "dim", {256}, {.most = max_dim});
+  add_per_table_axis(benchmark, "rows", "rows_list", {default_rows},
+                     {.most = max_rows, .host_limit = 1 << 14});
+  add_per_table_axis(benchmark, "dim", "dim_list", {256}, {.most = max_dim});
   benchmark.axis("mixed", {"no"}, {.choices = {"no", "dims", "rows", "both"}});
 }
 
@@ -65,7 +66,7 @@ void add_inference_storage_axes(Benchmark& benchmark) {
     formats.choices.emplace_back(own);
     formats.aliases.set(fbgemm, own);
   }
-  add_per_table_axis(benchmark, "weights", formats.choices, formats);
+  add_per_table_axis(benchmark, "weights", "weights_list", formats.choices, formats);
   benchmark.axis("pruning", {0.0}, {.least = 0, .most = 1})
       .axis("output", {"f16"}, {.choices = float_types()})
       .axis("placement", {"device"},
@@ -79,15 +80,16 @@ void add_request_axes(Benchmark& benchmark, const char* default_index) {
     return generated(point) && point["lengths"] != "fixed";
   };
   benchmark.axis("trace", {"none"}, {.aliases = {{"none", "none"}}, .any_text = true});
-  add_per_table_axis(benchmark, "batch", {default_batch},
+  add_per_table_axis(benchmark, "batch", "batch_list", {default_batch},
                      {.most = max_ids, .host_limit = 256, .exists_if = generated});
-  add_per_table_axis(benchmark, "bag", {55}, {.least = 0, .most = max_bag, .exists_if = generated});
+  add_per_table_axis(benchmark, "bag", "bag_list", {55},
+                     {.least = 0, .most = max_bag, .exists_if = generated});
   benchmark.axis("lengths", {"fixed"},
                  {.choices = {"fixed", "normal", "uniform"}, .exists_if = generated});
-  add_per_table_axis(benchmark, "bag_spread", {20.0},
+  add_per_table_axis(benchmark, "bag_spread", "bag_spread_list", {20.0},
                      {.least = 0, .most = max_bag, .exists_if = varies});
   benchmark.axis("ids", {"zipf"}, {.choices = {"zipf", "power"}, .exists_if = generated});
-  add_per_table_axis(benchmark, "alpha", {1.0, 1.15},
+  add_per_table_axis(benchmark, "alpha", "alpha_list", {1.0, 1.15},
                      {.least = 0, .most = max_alpha, .exists_if = is("ids", "zipf")});
   benchmark.axis("q", {0.1}, {.least = 0.01, .most = 1e9, .exists_if = is("ids", "power")})
       .axis("s", {0.1}, {.least = 0, .most = 10, .exists_if = is("ids", "power")})

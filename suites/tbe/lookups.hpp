@@ -98,11 +98,7 @@ class Lookups {
     const std::int64_t request_bytes =
         (workload.wide_ids ? 8 : 4) * (id_count() + std::ssize(pool.bags().offsets)) +
         (workload.weighted ? 4 : 0) * std::int64_t{id_count()};
-    const std::int64_t bytes_of_rows = pool.over_distinct_rows([&](std::int64_t t) {
-      const int dim = layout.each[t].dim;
-      return workload.formats ? row_bytes((*workload.formats)[t], dim)
-                              : dim * bytes_of(workload.weights);
-    });
+    const std::int64_t bytes_of_rows = distinct_bytes();
     Work work{.read = passes * request_bytes + backward_passes * dense_bytes(),
               .written = forward_passes * dense_bytes(),
               .items = id_count()};
@@ -140,6 +136,14 @@ class Lookups {
   RequestPool& pool;
 
  private:
+  std::int64_t distinct_bytes() const {
+    if (!workload.formats) {
+      return distinct_elements() * bytes_of(workload.weights);
+    }
+    return pool.over_distinct_rows(
+        [&](std::int64_t t) { return row_bytes((*workload.formats)[t], layout.each[t].dim); });
+  }
+
   std::int64_t dense_bytes() const { return dense_size() * bytes_of(workload.output); }
 
   // FBGEMM's figure: a row counts each time that its id occurs, pruned or not, without its header.
