@@ -242,7 +242,7 @@ void launch_strips(const Pass& pass, Stream stream) {
   const int resident = gpu::limits().multiprocessors * C::blocks;
   // Tall walks repeat the least, but end far apart. Short ones at the end keep the GPU full.
   constexpr int short_height = 144;
-  const bool has_long_walks = std::int64_t{rows} * strips / resident > 5 * short_height;
+  const bool has_long_walks = std::int64_t{rows} * strips / resident > 720;
   const int tall_rows = has_long_walks ? rows - rows / 7 : rows;
   const int tall = walk_height(tall_rows, strips, C::warm_up_rows, resident);
   const Walks walks{divide_up(tall_rows, tall), tall, short_height};

@@ -113,7 +113,7 @@ void in_shared_memory(const T* x, T* y, Shape shape, Stream stream) {
       [&](const StagingKernel<T>& choice) { return choice.items * choice.lanes(length); });
   const int lanes = kernel.lanes(length);
   const dim3 block = kernels::block_of_groups(lanes, staging_threads);
-  const std::size_t shared_bytes = pack_bytes + block.y * length * sizeof(T);
+  const std::size_t shared_bytes = pack_bytes + sizeof(T) * length * block.y;
   for_each_grid(shape, lanes, [&](std::int64_t first, Shape part) {
     const std::int64_t offset = first * shape.length;
     kernel.function<<<kernels::blocks_for_groups(part.rows, block), block, shared_bytes, stream>>>(

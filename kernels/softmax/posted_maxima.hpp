@@ -4,6 +4,7 @@
 // blocks that are running.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include <gpubench/detail/integers.hpp>
@@ -21,7 +22,7 @@ class PostedMaxima {
   }
 
   __device__ PostedMaxima(uint4* scratch, int row, int warps, int max_segments)
-      : maxima_(scratch + row * packs_per_row(warps, max_segments)),
+      : maxima_(scratch + static_cast<std::ptrdiff_t>(row * packs_per_row(warps, max_segments))),
         partials_(reinterpret_cast<std::uint64_t*>(maxima_ + divide_up(max_segments, 4))),
         warps_(warps) {}
 

@@ -96,6 +96,19 @@ struct ListedPacks {
   }
 };
 
+// Sets the bit `first_bit + i` if element i reaches `bound`. NaN is marked too, as it ranks as
+// -inf.
+template <class T>
+__device__ void mark_reaching(const Pack<T>& pack, float bound, unsigned first_bit,
+                              std::uint32_t& marked) {
+#pragma unroll
+  for (int i = 0; i < Pack<T>::size; ++i) {
+    if (!(pack[i] < bound)) {
+      marked |= 1U << (first_bit + i);
+    }
+  }
+}
+
 // Lists the elements of these packs, and of the row's edges, that reach `bound`. A thread marks
 // them in its tile, and then fetches them again from L1, as registers cannot be indexed at run
 // time.
@@ -127,12 +140,7 @@ __device__ void list_elements(const Row<T>& row, ListedPacks packs, float bound,
 #pragma unroll
     for (int p = 0; p < tile_packs; ++p) {
       if (is_loaded[p]) {
-#pragma unroll
-        for (unsigned i = 0; i < pack_size; ++i) {
-          if (!(tile[p][i] < bound)) {
-            marked |= 1U << (p * pack_size + i);
-          }
-        }
+        mark_reaching(tile[p], bound, p * pack_size, marked);
       }
     }
     const bool fitted = storage.elements.append(marked, [&](unsigned bit) {

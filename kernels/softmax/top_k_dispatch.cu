@@ -80,7 +80,7 @@ SegmentsPlan plan_for_many_rows(std::int64_t rows, int packs, int k) {
   const int resident = multiprocessors * (tuning.threads_per_multiprocessor / threads);
   const int wave = rows <= resident ? multiprocessors : resident;
   const auto left = static_cast<int>(rows % wave);
-  const bool is_uneven = rows > resident || rows < 4 * multiprocessors;
+  const bool is_uneven = rows > resident || rows / multiprocessors < 4;
   if (is_uneven && packs > min_shared_packs && left > 0 &&
       left <= std::min(wave / 2, max_shared_rows)) {
     plan.blocks = blocks_per_row(wave / left, packs, threads, 4);

@@ -35,7 +35,8 @@ struct RowsOfKind {
       const bool is_allowed = logits.bits(i) % length < allowed || column == length - 1;
       return is_allowed ? logits(i) : -HUGE_VALF;
     }
-    const float slope = kind == RowKind::constant ? 0 : (kind == RowKind::sorted ? 32 : -32);
+    const float slope =
+        kind == RowKind::constant ? 0.0F : (kind == RowKind::sorted ? 32.0F : -32.0F);
     return logits(row) + slope * (static_cast<float>(column) / static_cast<float>(length) - 0.5F);
   }
 };

@@ -12,7 +12,7 @@ __device__ Word read_relaxed(const Word* from) {
   return __hip_atomic_load(from, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 #else
   Word word;
-  if constexpr (sizeof(Word) == 4) {
+  if constexpr (sizeof(Word) == 4) {  // NOLINT(bugprone-branch-clone): it ignores the asm's text
     asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(word) : "l"(from) : "memory");
   } else {
     asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(from) : "memory");
@@ -42,7 +42,7 @@ __device__ void write_relaxed(Word* to, std::type_identity_t<Word> word) {
 #if defined(GPUBENCH_HIP)
   __hip_atomic_store(to, word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 #else
-  if constexpr (sizeof(Word) == 4) {
+  if constexpr (sizeof(Word) == 4) {  // NOLINT(bugprone-branch-clone): it ignores the asm's text
     asm volatile("st.relaxed.gpu.u32 [%0], %1;" ::"l"(to), "r"(word) : "memory");
   } else {
     asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
