@@ -74,8 +74,8 @@ class ActivityLog {
       // Only one can subscribe, so this fails under a profiler, whose records must be left alone.
       const CUpti_CallbackFunc ignore = [](void*, CUpti_CallbackDomain, CUpti_CallbackId,
                                            const void*) {};
+      may_finalize_ = false;  // not under another subscriber
       cupti_.call("cuptiSubscribe", &subscriber_, ignore, static_cast<void*>(nullptr));
-      is_attached_ = true;
       cupti_.call("cuptiActivityRegisterCallbacks", &lend_buffer, &take_buffer);
       // torch.profiler leaves a cycle counter as CUPTI's clock.
       cupti_.get<decltype(cuptiActivityRegisterTimestampCallback)>(
@@ -86,6 +86,10 @@ class ActivityLog {
       std::uint32_t version = 0;
       cupti_.call("cuptiGetVersion", &version);
       cupti_.record_version(std::to_string(version));
+      // Before CUDA 12.6, graphs may crash once CUPTI has been finalized. A framework may have
+      // loaded an older CUPTI than this build's.
+      constexpr std::uint32_t version_of_cuda_12_6 = 24;
+      may_finalize_ = version >= version_of_cuda_12_6;
     } catch (const DeviceError& error) {
       stop();
       throw MachineError(std::string("CUPTI cannot be used here (") + error.what() +
@@ -104,14 +108,13 @@ class ActivityLog {
   }
 
   void detach() {
-    // Before CUDA 12.6, graphs may crash once CUPTI has been finalized.
-    if (CUDART_VERSION < 12060 || !is_attached_ || subscriber_ != nullptr) {
+    if (!may_finalize_ || subscriber_ != nullptr) {
       return;
     }
     check(cudaDeviceSynchronize(), "running the benchmark's work");
     take();
     cupti_.call("cuptiFinalize");
-    is_attached_ = false;
+    may_finalize_ = false;
   }
 
   // All since the last call. The device must be idle.
@@ -154,7 +157,7 @@ class ActivityLog {
   // Records change their layout between major versions, so only this build's own will do.
   Library cupti_{"CUPTI", {"libcupti.so." + std::to_string(CUDART_VERSION / 1000)}};
   CUpti_SubscriberHandle subscriber_ = nullptr;
-  bool is_attached_ = false;
+  bool may_finalize_ = false;
   std::mutex mutex_;
   std::vector<Activity> activities_;
 };
