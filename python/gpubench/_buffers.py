@@ -18,6 +18,7 @@ class Buffer:
     role: Role
     name: str
     fill: Filler | None
+    is_declared: bool = True
 
     @property
     def layout(self) -> Layout:
@@ -97,6 +98,7 @@ class Buffers:
     def add_unguarded_input(self, found: Found, name: str) -> None:
         """For a tensor that the body has made itself, and may go on using."""
         self._register(found, Role.input, name, 0, lambda address: None)
+        self.all[-1].is_declared = False
 
     def change_role(self, buffer: Buffer, role: Role) -> None:
         buffer.role = role

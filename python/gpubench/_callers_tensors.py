@@ -1,9 +1,8 @@
-"""Lets time() work on tensors of which nothing is declared, and leave them as they were."""
+"""Lets time() work on tensors of which nothing is declared: copies them, and learns their roles."""
 
 import functools
-import inspect
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from gpubench import _native
@@ -12,40 +11,7 @@ from gpubench._expectation import Expectation
 from gpubench._frameworks import Tensor
 from gpubench._layout import Layout
 from gpubench._native import Role
-from gpubench._tensors import Found, tensors_in, with_tensors_replaced
-
-
-def tensors_named_by(function: object) -> list[Found]:
-    """Those of its closure and its globals, or of the partial or the method that it is."""
-    if isinstance(function, functools.partial):
-        return tensors_in([function.args, function.keywords]) + tensors_named_by(function.func)
-    named: list[object] = [getattr(function, "__self__", None)]
-    if inspect.isfunction(function):
-        named += [function.__defaults__, function.__kwdefaults__]
-        named += [function.__globals__.get(name) for name in function.__code__.co_names]
-        for cell in function.__closure__ or ():
-            with suppress(ValueError):  # it has no value yet
-                named.append(cell.cell_contents)
-    return tensors_in(named)
-
-
-@contextmanager
-def restoring(native: _native.Case, buffers: Buffers, tensors: Sequence[Found]) -> Iterator[None]:
-    saved = {
-        found.layout.span: (found, native.digest([found.layout.span]), buffers.saved(found))
-        for found in tensors
-        if found.layout.device == buffers.device
-        and found.framework.is_plain(found.tensor)
-        and found.framework.is_writable(found.tensor)
-    }
-    try:
-        yield
-    finally:
-        native.wait()
-        for span, (found, digest, fill) in saved.items():
-            has_moved = found.framework.layout(found.tensor).span != span  # as by resize_()
-            if not has_moved and native.digest([span]) != digest:
-                fill(span[0])
+from gpubench._tensors import Found, with_tensors_replaced
 
 
 def copies_of(arguments: Sequence[object], buffers: Buffers) -> list[Any]:

@@ -318,6 +318,8 @@ class Case:
                 found.require_on(self.device, f"argument {name}")
                 if self._is_undeclared(found):
                     self._buffers.add_unguarded_input(found, f"argument {name}")
+        for expectation in self._expectations:
+            expectation.bind(keywords, self._buffers)
         bound = {
             name: partial(call, **keywords) if keywords else call for name, call in calls.items()
         }

@@ -53,9 +53,8 @@ def describe(error: BaseException) -> str:
         frames.append(traceback.FrameSummary(error.filename, error.lineno, ""))
         message = error.msg
     message = " ".join(message.split())
-    if (
-        len(message) > _MAX_MESSAGE_LENGTH
-    ):  # a compiler's quotes the source first, and ends with why
+    # A compiler's message quotes the source first, and ends with the cause.
+    if len(message) > _MAX_MESSAGE_LENGTH:
         half = _MAX_MESSAGE_LENGTH // 2
         message = f"{message[:half]} ... {message[-half:]}"
     if not isinstance(error, CaseFailed):

@@ -2,13 +2,15 @@
 
 import inspect
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
 from gpubench import _native
+from gpubench._benchmark import arguments_for
 from gpubench._buffers import Buffer, Buffers
+from gpubench._compiling import reporting_compilation
 from gpubench._errors import CaseFailed, users_line
 from gpubench._layout import HOST, Layout
 from gpubench._native import Number, Role
@@ -59,6 +61,14 @@ class Expectation:
                 raise ValueError(f"a tolerance is {tolerance}; it must be finite and not negative")
         if not callable(self.reference) and not results_in(self.reference):
             raise TypeError("the reference must be a function or a tensor")
+
+    def bind(self, keywords: Mapping[str, object], buffers: Buffers) -> None:
+        """Gives the reference those of the call's keywords that it names."""
+        hidden = [] if self.takes_outputs else buffers.with_role(Role.output, Role.scratch)
+        offered = {k: value for k, value in keywords.items() if buffers.of(value) not in hidden}
+        with suppress(ValueError):  # a built-in function need not have a signature
+            if callable(self.reference) and (named := arguments_for(self.reference, offered)):
+                self.reference = partial(self.reference, **named)
 
     def evaluate(
         self, arguments: Sequence[object], buffers: Buffers, rows: list[int] | None = None
@@ -117,8 +127,8 @@ class Comparison:
 
     def _evaluate(self) -> list[Found]:
         inputs = self._buffers.digest(Role.input)
-        self._native.progress("computing the reference", True, False)
-        results = self._expectation.evaluate(self._arguments, self._buffers, self._rows)
+        with reporting_compilation(self._native, "computing the reference", False):
+            results = self._expectation.evaluate(self._arguments, self._buffers, self._rows)
         self._native.progress("checking", False, False)
         self._native.wait()
         self._returned.has_other_free_blocks = True

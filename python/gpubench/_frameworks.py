@@ -67,6 +67,13 @@ class Framework(ABC):
     def substituting_allocations(self, substitute: Substitute) -> AbstractContextManager[object]:
         return nullcontext()
 
+    def state_of(self, value: object) -> list[object]:
+        """What one of its objects holds that a call may change."""
+        return []
+
+    def keeping_gradient(self, tensor: Tensor) -> AbstractContextManager[object]:
+        return nullcontext()
+
     def current_gpu(self) -> int | None:
         return None
 
@@ -178,7 +185,8 @@ class CuPy(NumPy):
             self.module.random.seed(seed)
 
     def free_cached_memory(self) -> None:
-        self.module.get_default_memory_pool().free_all_blocks()
+        if self.module.cuda.is_available():
+            self.module.get_default_memory_pool().free_all_blocks()
 
     def precision_flags(self) -> dict[str, str]:
         return {"CUPY_TF32": os.environ.get("CUPY_TF32", "0")}
@@ -236,6 +244,18 @@ class PyTorch(Framework):
                 stack.enter_context(torch.compiler.set_stance("fail_on_recompile"))
             with Mode():
                 yield
+
+    def state_of(self, value: object) -> list[object]:
+        torch = self.module
+        if isinstance(value, torch.nn.Module | torch.optim.Optimizer):
+            return list(vars(value).values())
+        return [value.grad] if isinstance(value, torch.Tensor) and value.is_leaf else []
+
+    def keeping_gradient(self, tensor: Tensor) -> AbstractContextManager[object]:
+        undo = ExitStack()
+        if tensor.is_leaf:
+            undo.callback(setattr, tensor, "grad", tensor.grad)
+        return undo
 
     def current_gpu(self) -> int | None:
         cuda = self.module.cuda

@@ -8,10 +8,12 @@ from contextlib import contextmanager, suppress
 from gpubench import _native
 from gpubench._allocations import GuardedAllocations
 from gpubench._buffers import Buffer, Buffers
+from gpubench._compiling import reporting_compilation
 from gpubench._errors import CaseFailed
 from gpubench._expectation import Comparison, Expectation
 from gpubench._frameworks import Framework
 from gpubench._native import Better, Role
+from gpubench._preserving import preserving
 from gpubench._returned import Returned
 from gpubench._tensors import tensors_in
 
@@ -81,7 +83,8 @@ class Measurement:
         if waiting:
             native.uses_own_stream()
         timed = [(name, self._timed(call, waiting)) for name, call in calls.items()]
-        with _without_garbage_collector():
+        kept = self._returned.kept if self._learn_roles else []  # these are the caller's
+        with preserving(native, self._buffers, kept), _without_garbage_collector():
             host_us = native.measure(timed, is_blocking)
         self._returned.value = None
         if any(not thread.is_alive() for thread in self._new_threads):
@@ -121,9 +124,9 @@ class Measurement:
             if zeroed:
                 native.set_bytes(zeroed.layout.start, 0, zeroed.layout.span_bytes)
             before = [native.digest([buffer.layout.span]) for buffer in inputs]
-            native.progress("making the first calls, which may compile", True, on_other_inputs)
             try:
-                self._returned.value = call()
+                with reporting_compilation(native, "making the first calls", on_other_inputs):
+                    self._returned.value = call()
             except Exception as error:
                 errors.append(error)  # raised below, once the inputs have their own values again
             native.progress("waiting for the first calls", False, on_other_inputs)
@@ -175,8 +178,9 @@ class Measurement:
         except CaseFailed:
             raise
         except Exception:  # a compiled function, for one, cannot be given other allocations
-            return set()
-        self._can_guard = self._allocations.has_guarded_any
+            self._make_early_call(lambda: call(*self._arguments), self._varies_inputs())
+        else:
+            self._can_guard = self._allocations.has_guarded_any
         return {f.layout.address for f in earlier} & {
             f.layout.address for f in self._returned.results()
         }
@@ -202,6 +206,8 @@ class Measurement:
             self._learn_roles([b for b in self._buffers.all if b in (*self._changed, *given_back)])
         if not self._has_checks:
             return
+        if native.checks and (names := [b.name for b in self._changed if not b.is_declared]):
+            raise CaseFailed(f"the call writes {names[0]}; make it with output() or in_place()")
         if self._varies_inputs() and self._shapes_may_differ(kept):
             self._make_early_call(lambda: call(*self._arguments), False)
         returned.declare(kept)

@@ -40,7 +40,9 @@ class Returned:
         self._is_in_own_process = is_in_own_process
         self._copies: list[_Copy] = []
         self._count = 0
+        self._latest_spans: set[tuple[int, int]] = set()
         self.targets: list[Target] = []
+        self.kept: list[Found] = []  # results in memory that the call returns each time
         self.value: object = None
         self.is_new = False  # not fetched yet
         self.problem: CaseFailed | None = None  # with the result that was fetched last
@@ -79,6 +81,8 @@ class Returned:
             self.targets.append(target)
             is_kept = found.layout.address in kept_addresses
             self._copies.append(_Copy(index, target, found.framework, found.layout, is_kept))
+            if is_kept and self._can_poison(self._copies[-1]):
+                self.kept += [found] if found.framework.is_writable(found.tensor) else []
         self._native.returns_result(self.fetch, self.release)
 
     def fetch(self) -> None:
@@ -132,9 +136,10 @@ class Returned:
         value, self.value, self.is_new = self.value, None, False
         gc.collect(0)  # the collector is off, and a cycle may hold a tensor
         copies = [copy for copy in self._copies if self._can_poison(copy)]
-        spans = [copy.source.span for copy in copies if copy.is_kept and self._is_in_own_process]
-        spans = [span for span in spans if span in {f.layout.span for f in results_in(value)}]
-        owners = [value] if spans else []
+        if self.kept and value is not None:
+            self._latest_spans = {found.layout.span for found in results_in(value)}
+        spans = [f.layout.span for f in self.kept if f.layout.span in self._latest_spans]
+        owners: list[object] = []
         del value
         for copy in copies:
             for _ in range(0 if copy.is_kept else _MAX_BLOCKS):

@@ -9,16 +9,18 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, partial
 from typing import Any, Literal
 
 from gpubench import _native
-from gpubench._callers_tensors import assign_roles, copies_of, restoring, tensors_named_by
+from gpubench._callers_tensors import assign_roles, copies_of
 from gpubench._case import Case
 from gpubench._errors import CaseFailed
 from gpubench._frameworks import imported_frameworks, precision_flags, versions
 from gpubench._layout import HOST, device_name
-from gpubench._tensors import Found, tensors_in
+from gpubench._preserving import preserving
+from gpubench._reachable import tensors_reachable_from
+from gpubench._tensors import Found, tensors_in, with_tensors_replaced
 
 _lock = threading.RLock()  # the harness has one stream, and one set of sensors
 
@@ -108,7 +110,8 @@ class Timing:
         return f'<table><thead><tr><th colspan="2" {left}>{title}</th></tr></thead>{rows}</table>'
 
 
-@lru_cache(maxsize=1)
+# Never closed, as PyTorch's allocator goes on using the streams that it has seen.
+@cache
 def _session(gpu: int | None, timer: str) -> _native.Session:
     return _native.Session("host" if gpu is None else str(gpu), timer)
 
@@ -170,28 +173,39 @@ class _How:
 
 
 def _run_where_it_belongs(
-    function: Callable[..., object], given: list[Found], body: Callable[[Case], None], how: _How
+    function: Callable[..., object],
+    arguments: Sequence[object],
+    reachable: Sequence[Found],
+    body: Callable[[Case], None],
+    how: _How,
 ) -> Timing:
     if not callable(function):
         raise TypeError("give the function and then its arguments, as in time(f, x)")
     name = getattr(getattr(function, "func", function), "__name__", type(function).__name__)
-    tensors = [found for found in given if found.layout.shape or found.layout.device != HOST]
-    devices = {found.layout.device for found in tensors}
+    layouts = [found.layout for found in tensors_in(arguments)]
+    devices = {layout.device for layout in layouts if layout.shape or layout.device != HOST}
     if how.device is not None:
         devices.add(device_name(_gpu_named(how.device)))
     if len(devices) > 1:
         raise ValueError(
             f"the tensors must be on one device, and not on {' and '.join(sorted(devices))}"
         )
-    devices = devices or {found.layout.device for found in tensors_named_by(function)} - {HOST}
     if devices:
-        return _run(name, body, _gpu_named(min(devices)), how)
-    # The host's clock would miss work on a GPU, so the host comes second.
-    if (gpu := _current_gpu()) is not None:
-        timing = _run(name, body, gpu, how)
-        if timing.launches != 0:
-            return timing
-    return _run(name, body, None, how)
+        return _run(name, body, _gpu_named(devices.pop()), how)
+    gpus = {_gpu_named(f.layout.device) for f in reachable if f.layout.device.startswith("cuda")}
+    if len(gpus) == 1:
+        return _run(name, body, gpus.pop(), how)
+
+    def count_launches(c: Case) -> None:
+        c.sampling(warmup=0, iters=1)
+        with preserving(c._native, c._buffers, [*reachable, *tensors_in(arguments)]):
+            c._run({"": function}, arguments, False, lambda written: None)
+
+    # The host's clock would miss work on a GPU, so the host gets only a call that launches none.
+    gpu = _current_gpu()
+    if gpu is not None and _run(name, count_launches, gpu, _How()).launches == 0:
+        gpu = None
+    return _run(name, body, gpu, how)
 
 
 def time(
@@ -224,6 +238,8 @@ def time(
         raise ValueError(f"cache is '{cache}'; use cold or hot")
     if reference is None and (rtol, atol, dtype) != (None, None, None):
         raise ValueError("rtol, atol and dtype need a reference")
+    not_copied = with_tensors_replaced(arguments, lambda found: None)
+    reachable = tensors_reachable_from(function, not_copied, callable(reference) and reference)
 
     def body(c: Case) -> None:
         native, buffers = c._native, c._buffers
@@ -231,7 +247,7 @@ def time(
         c.work(read=read, written=written, flops=flops, flop_type=flop_type)
         if reference is not None:
             c.expect(reference, rtol=rtol, atol=atol, dtype=dtype)
-        with restoring(native, buffers, tensors_named_by(function)):
+        with preserving(native, buffers, reachable):
             copies = copies_of(arguments, buffers)
             learn = partial(
                 assign_roles, native, buffers, copies, next(iter(c._expectations), None)
@@ -239,7 +255,7 @@ def time(
             c._run({"": function}, copies, False, learn)
 
     how = _How(device, cache or ("hot" if timer == "graph" else "cold"), timer, power)
-    return _run_where_it_belongs(function, tensors_in(arguments), body, how)
+    return _run_where_it_belongs(function, arguments, reachable, body, how)
 
 
 def _quantile(ordered: Sequence[float], share: float) -> float:
@@ -284,7 +300,8 @@ def do_bench(
             c.before_each(clear_gradients)
         c._run({"": fn}, (), False, lambda written: None)
 
-    samples = [us / 1000 for us in _run_where_it_belongs(fn, [], body, _How()).samples_us]
+    timing = _run_where_it_belongs(fn, (), tensors_reachable_from(fn), body, _How())
+    samples = [us / 1000 for us in timing.samples_us]
     if quantiles is None:
         return summaries[return_mode](samples)
     values = [_quantile(sorted(samples), share) for share in quantiles]

@@ -166,14 +166,15 @@ CaseResult WorkerClient::result_of(const CaseSpec& spec, bool varies_inputs,
 }
 
 CaseResult WorkerClient::run(const CaseSpec& spec, const Watcher& watcher) {
-  Phase phase = Phase::starting;
+  Progress latest;
   CaseResult result = result_of(spec, true, [&](const std::optional<Progress>& progress) {
-    phase = progress ? progress->phase : phase;
+    latest = progress.value_or(latest);
     watcher(progress);
   });
-  // A body need not work on inputs other than its own.
+  // A body need not work on inputs other than its own. A compiler would hang on those too.
+  const bool compiler_hangs = latest.may_compile && result.reason_code == "timeout";
   if (result.status == Status::failed && result.reason_code != killed_code &&
-      phase == Phase::varying_inputs && !options_.in_process) {
+      latest.phase == Phase::varying_inputs && !compiler_hangs && !options_.in_process) {
     restart();
     result = result_of(spec, false, watcher);
     if (result.status == Status::ok) {

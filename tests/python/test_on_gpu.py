@@ -1,5 +1,7 @@
 """What only a GPU shows: streams, timers, launches, and Triton. CuPy and JAX are optional."""
 
+import subprocess
+import sys
 import time
 
 import gpubench as gb
@@ -108,6 +110,9 @@ def test_do_bench_is_near_tritons(x):
 
 def test_a_call_without_gpu_work_is_timed_on_the_host():
     assert gb.do_bench(lambda: time.sleep(0.001)) > 1
+    on_host = torch.randn(1000)
+    timing = gb.time(lambda: 2 * on_host, reference=2 * on_host)
+    assert timing.checked and timing.result["backend"] == "host"
 
 
 def test_cupy_is_timed_by_events(usual_us):
@@ -117,11 +122,29 @@ def test_cupy_is_timed_by_events(usual_us):
     assert timing.median_us == pytest.approx(usual_us, rel=0.8)
 
 
-def test_the_kernel_timer_is_right_after_pytorchs_profiler(x, usual_us):
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]):
-        double(x)
-        torch.cuda.synchronize()
-    assert gb.time(double, x, timer="kernel").median_us == pytest.approx(usual_us, rel=0.3)
+def test_pytorchs_profiler_and_the_timers_do_not_spoil_each_other():
+    # In a process of its own, as the profiler may keep CUPTI from then on.
+    write_script("""
+        import torch
+
+        x = torch.randn(1 << 24, device="cuda")
+
+        def use_timers_and_profiler():
+            gb.time(lambda x: x.max().item(), x, iters=2)  # detaches CUPTI, where it may
+            with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as trace:
+                x.neg()
+                torch.cuda.synchronize()
+            assert any("elementwise" in event.name for event in trace.events())
+
+        use_timers_and_profiler()
+        use_timers_and_profiler()
+        usual_us = gb.time(torch.neg, x).median_us
+        try:
+            assert 0.7 < gb.time(torch.neg, x, timer="kernel").median_us / usual_us < 1.3
+        except gb.CaseFailed as refusal:
+            assert "one tool at a time" in str(refusal)
+    """)
+    subprocess.run([sys.executable, "bench.py"], check=True)
 
 
 def test_jax_is_timed_by_the_kernel_timer():

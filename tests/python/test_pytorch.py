@@ -71,6 +71,22 @@ def test_a_backward_pass_gets_gradients(device):
     assert gb.time(gradient, x, reference=lambda x: 2 * x, iters=2).checked and x.grad is None
 
 
+def test_a_training_step_leaves_the_model_as_it_was(device):
+    model = torch.nn.Sequential(torch.nn.Linear(8, 8), torch.nn.BatchNorm1d(8)).to(device)
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+    bias = model[1].bias
+    bias.grad = torch.ones_like(bias)
+    before = {name: tensor.clone() for name, tensor in model.state_dict().items()}
+
+    def step(x):
+        model(x).sin().sum().backward()
+        optimizer.step()
+
+    gb.time(step, torch.randn(4, 8, device=device), iters=2)
+    assert all(torch.equal(tensor, before[name]) for name, tensor in model.state_dict().items())
+    assert model[0].weight.grad is None and bias.grad.eq(1).all()
+
+
 def test_do_bench_clears_gradients(device):
     x = torch.ones(100, device=device, requires_grad=True)
     gb.do_bench(lambda: x.sum().backward(), rep=5, grad_to_none=[x])

@@ -169,7 +169,7 @@ def test_an_exception_a_crash_and_a_hang_fail_their_cases_alone():
         "ZeroDivisionError: division by zero (at bench.py, line 5, called from bench.py, line 15)"
     )
     assert rows[0]["reason"].startswith(cause)
-    assert "while making the first calls, which may compile" in rows[1]["reason"]
+    assert "while making the first calls" in rows[1]["reason"]
     for name, text in [("divide", "1 / 0"), ("crash", "string_at"), ("hang", "sleep(1000)")]:
         assert re.search(f'bench.py", line {line_of(text, "bench.py")},? in {name}', done.stderr)
 
@@ -177,7 +177,20 @@ def test_an_exception_a_crash_and_a_hang_fail_their_cases_alone():
     assert cause in gpubench("", *again, code=1).stdout
 
 
-def test_only_imports_first_calls_and_references_may_be_silent_for_long(script):
+def test_only_the_import_and_compilers_may_be_silent_for_long():
+    write_script("""
+        import functools, subprocess, time
+
+        @functools.cache
+        def compile_and_stall():
+            subprocess.run(["sleep", "0.8"])
+            time.sleep(0.8)
+
+        @gb.benchmark
+        def slow_at_first(c):
+            c.expect(lambda: 1.0)
+            c.measure(lambda: compile_and_stall() or 1.0)
+    """)
     command = "import sys; from gpubench._script import main; main()"
     spec = run_script("--dry-run")["results"][0]
     request = {"verb": "run", "devices": [{"backend": "host"}], "blank": spec}
@@ -188,12 +201,25 @@ def test_only_imports_first_calls_and_references_may_be_silent_for_long(script):
         text=True,
     )
     *steps, last = [json.loads(line).get("progress") for line in replies.split("@gpubench")[1:]]
-    assert last is None and not steps[-1].get("may_compile")
-    assert {step["detail"] for step in steps if step.get("may_compile")} == {
-        "importing the script",
-        "making the first calls, which may compile",
-        "computing the reference",
-    }
+    details = [step.get("detail") for step in steps]
+    assert last is None and details[details.index("compiling") + 1] == "making the first calls"
+    assert "computing the reference" in details
+    may_compile = {step["detail"] for step in steps if step.get("may_compile")}
+    assert may_compile == {"importing the script", "compiling"}
+
+
+def test_a_compiler_that_hangs_is_not_tried_again():
+    write_script("""
+        import subprocess
+
+        @gb.benchmark
+        def stuck(c):
+            c.expect(lambda x: x)
+            x = c.input(np.arange(9.0))
+            c.measure(lambda x: (print("starts"), subprocess.run(["sleep", "5"])), x)
+    """)
+    done = gpubench(f"run bench.py --device host {QUICK} --case-timeout 1.5", code=1)
+    assert "still compiling" in done.stdout and done.stderr.count("starts\n") == 1
 
 
 @pytest.mark.parametrize("command", ["run", "list"])

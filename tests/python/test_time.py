@@ -6,6 +6,7 @@ import itertools
 import subprocess
 import sys
 import time
+import types
 import weakref
 
 import gpubench as gb
@@ -14,6 +15,7 @@ import pytest
 from conftest import QUICK, ROOT, gpubench
 
 quickly = functools.partial(gb.time, iters=8, cache="hot")
+GLOBAL = np.zeros(3)
 
 
 @pytest.fixture
@@ -119,10 +121,42 @@ def test_tensors_that_the_function_names_are_put_back_even_after_an_error(x):
     assert np.array_equal(x, before)
 
 
-def test_memory_that_the_caller_owns_is_never_poisoned(x):
-    owner = {"x": x.copy()}
-    assert quickly(lambda: owner["x"][:], reference=x).checked
-    assert np.array_equal(owner["x"], x)
+def test_tensors_behind_helpers_and_objects_are_put_back(x):
+    class Model:
+        def __init__(self):
+            self.layers = [types.SimpleNamespace(weight=x)]
+
+        def step(self):
+            self.layers[0].weight += 1
+
+    def helper():
+        return list(np.add(GLOBAL, 1, out=GLOBAL) for _ in range(1))
+
+    before, model = x.copy(), Model()
+    quickly(model.step)
+    quickly(Model.step, model)
+    quickly(lambda: (model.step(), helper()))
+    assert np.array_equal(x, before) and not GLOBAL.any()
+
+
+def test_a_right_result_left_in_a_kept_tensor_does_not_pass_for_the_calls(x):
+    kept = 2 * x
+
+    def double_up_to(end):
+        kept[:end] = 2 * x[:end]
+        return kept
+
+    assert quickly(double_up_to, 1000, reference=2 * x).checked
+    with pytest.raises(gb.CaseFailed, match="index 990.*has not written it"):
+        quickly(double_up_to, 990, reference=2 * x)
+    assert np.array_equal(kept, 2 * x)
+
+
+def test_a_result_that_a_library_keeps_is_put_back_after_its_poison(x):
+    kept = functools.cache(lambda: 2 * x)
+    with pytest.raises(gb.CaseFailed, match="has not written it"):
+        quickly(kept, reference=2 * x)
+    assert np.array_equal(kept(), 2 * x)
 
 
 @pytest.mark.parametrize("reference", [double, lambda x, out: 2 * x])

@@ -105,8 +105,8 @@ def right_selection(c):
 @gb.benchmark
 def right_view_of_input(c):
     x = c.input(lambda: randn(c, N))
-    c.expect(lambda x: x[::2])
-    c.measure(lambda x: x[::2], x)
+    c.expect(lambda x: (x[::2], doubled(x)))
+    c.measure(lambda x: (x[::2], 2 * x), x)  # on a GPU, a call without any work fails
 
 
 @gb.benchmark
@@ -180,6 +180,16 @@ def right_packed_weights(c):
     packed = x + x
     c.expect(doubled)
     c.measure(lambda x: packed + 0, x)
+
+
+@gb.benchmark
+def right_with_keywords(c):
+    def scale(x, factor, out, tile):
+        out[:] = factor * x
+
+    x = c.input(lambda: randn(c, N))
+    c.expect(lambda x, factor: factor * x)
+    c.measure(scale, x, factor=3, out=c.output(x), tile=64)
 
 
 def by_sampled_rows(name, error):
@@ -269,6 +279,13 @@ def cached_on_undeclared_input(c):
 def changes_input(x):
     x *= 2
     return x
+
+
+@gb.benchmark
+def writes_undeclared_output(c):
+    x = c.input(lambda: randn(c, N))
+    c.expect(doubled)
+    c.measure(lambda x, y: xp.multiply(x, 2, out=y), x, xp.zeros_like(x))
 
 
 @doubling_into
