@@ -121,8 +121,8 @@ struct OrdinarySquare {
 
   GPUBENCH_HOST_DEVICE Squares operator()(std::int64_t i) const {
     const double value = real_at(values, i);
-    // Values as large as these mark a masked element, and would excuse any error in the others.
-    return fabs(value) < 1e30 ? Squares{value * value, 1} : Squares{0, 0};
+    // Masks, from -10,000 down as a type rounds it, would excuse any error in the other elements.
+    return value > -8192 && value < 1e30 ? Squares{value * value, 1} : Squares{0, 0};
   }
 };
 

@@ -71,10 +71,12 @@ def test_the_default_tolerance_is_relative_to_each_element_and_to_their_rms():
             off_by(errors)
 
 
-def test_masked_elements_do_not_widen_the_tolerance(x):
-    x[::2] = np.finfo("f4").min
-    with pytest.raises(gb.CaseFailed):
-        quickly(lambda x: np.where(x < -1e9, x, 0), x, reference=x)
+@pytest.mark.parametrize("mask", [-1e4, -1e9, np.finfo("f4").min])
+def test_masked_elements_do_not_widen_the_tolerance(x, mask):
+    x[::2] = mask
+    assert quickly(np.copy, x, reference=x).checked
+    with pytest.raises(gb.CaseFailed, match="elements are wrong"):
+        quickly(lambda x: np.where(x < -100, x, x + 0.1), x, reference=x)
 
 
 def test_large_integers_must_be_exact():
