@@ -72,7 +72,8 @@ std::vector<PlannedCase> small_cases(const Machine& machine) {
     }
     Selection selection{.benchmarks = {benchmark->full_name()}};
     for (const Axis& axis : benchmark->axes) {
-      if (const Value* size = sizes.find(axis.name)) {
+      if (const Value* size = sizes.find(axis.name);
+          size != nullptr && axis.kind() != Value::Kind::text) {
         // fp8 takes multiples of 16 alone.
         selection.sets.push_back(axis.name + "=" +
                                  (benchmark->name == "gemm" ? "112" : size->spelled()));
