@@ -8,8 +8,6 @@
 
 #include <gpubench/detail/statistics.hpp>
 
-#include "src/analysis/change.hpp"
-
 namespace gpubench {
 namespace {
 
@@ -34,14 +32,26 @@ std::vector<double> values_of(const Entries& entries, const std::string& name) {
   return values;
 }
 
-bool is_of_times(const std::vector<std::string>& words, const std::string& unit) {
+bool is_unit_of_time(const std::string& unit) {
   static const std::set<std::string> units{"ns", "us",  "µs",      "μs",    "ms",
                                            "s",  "sec", "seconds", "cycles"};
+  return units.contains(unit);
+}
+
+bool is_of_times(const std::vector<std::string>& words, const std::string& unit) {
   static const std::set<std::string> names{"time",  "latency",  "lat",   "wait",
                                            "delay", "duration", "stall", "jitter"};
-  return units.contains(unit) || std::ranges::any_of(words, [](const std::string& word) {
-           return units.contains(word) || names.contains(word);
+  return is_unit_of_time(unit) || std::ranges::any_of(words, [](const std::string& word) {
+           return is_unit_of_time(word) || names.contains(word);
          });
+}
+
+// A metric has no samples of its own. One that is a time, or an amount per time, is taken to be as
+// noisy as the time that was sampled beside it.
+double tolerance_without_spread(const Metric& counter, const Change& time) {
+  const bool is_timed = is_unit_of_time(counter.unit.substr(counter.unit.rfind('/') + 1));
+  return std::clamp(is_timed ? time.percent_of_base(time.measured_margin_us) : 0,
+                    percent_without_spread, percent_beyond_any_spread);
 }
 
 // What BASE's values would be multiplied by, had it done NEW's work. Energy grows with the work,
@@ -58,7 +68,7 @@ double scale_to_work(const Metric& counter, double work) {
 
 // Both sides' values are signed so that more is worse.
 bool has_worsened(const std::vector<double>& base, const std::vector<double>& next,
-                  double threshold_percent) {
+                  double threshold_percent, double percent_in_few_runs) {
   const std::vector<double> steady = base.size() < runs_for_a_spread ? base : without_stall(base);
   const Moments before = moments_of(steady);
   const double now = median_of(next);
@@ -70,7 +80,7 @@ bool has_worsened(const std::vector<double>& base, const std::vector<double>& ne
     return false;
   }
   if (base.size() < runs_for_a_spread) {
-    return exceeds(percent_without_spread);
+    return exceeds(percent_in_few_runs);
   }
   const double margin = interval_t(before.count - 1) * before.deviation() *
                         std::sqrt(1 / before.count + 1 / static_cast<double>(next.size()));
@@ -101,7 +111,7 @@ double MetricChange::percent() const {
 }
 
 std::vector<MetricChange> metric_changes(const Entries& base, const Entries& next,
-                                         double threshold_percent, double time_ratio) {
+                                         double threshold_percent, const Change& time) {
   double work = 1;
   if (base.front()->revision != next.front()->revision) {
     work = work_ratio(*base.front(), *next.front()).value_or(1);
@@ -127,12 +137,13 @@ std::vector<MetricChange> metric_changes(const Entries& base, const Entries& nex
           return !result->counters.contains(key) || result->counters.at(key).unit == unit;
         });
     change.is_judged = has_direction && has_same_unit && !is_tail(name, counter.unit) &&
-                       !follows_time(change, is_higher_better, time_ratio);
+                       !follows_time(change, is_higher_better, time.new_us / time.base_us);
     if (is_higher_better) {
       std::ranges::transform(before, before.begin(), std::negate{});
       std::ranges::transform(after, after.begin(), std::negate{});
     }
-    change.is_worse = change.is_judged && has_worsened(before, after, threshold_percent);
+    change.is_worse = change.is_judged && has_worsened(before, after, threshold_percent,
+                                                       tolerance_without_spread(counter, time));
   }
   return changes;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "src/analysis/change.hpp"
 #include "src/model/results.hpp"
 
 namespace gpubench {
@@ -30,9 +31,9 @@ bool is_tail(const std::string& name, const std::string& unit);
 // own verdict does not.
 bool follows_time(const MetricChange& change, bool is_higher_better, double time_ratio);
 
-// For each counter that both sides have. `time_ratio` is NEW's time over BASE's. Across revisions,
-// BASE's values are scaled to the declared work of NEW.
+// For each counter that both sides have. Across revisions, BASE's values are scaled to the declared
+// work of NEW.
 std::vector<MetricChange> metric_changes(const Entries& base, const Entries& next,
-                                         double threshold_percent, double time_ratio);
+                                         double threshold_percent, const Change& time);
 
 }  // namespace gpubench

@@ -103,8 +103,7 @@ CaseVerdict judge_timed(const Entries& all_base, const Entries& all_next, double
       accepts_time(options.acceptances, id, judged.change->percent())) {
     accept(judged);
   }
-  judged.metrics =
-      metric_changes(base, next, threshold, judged.change->new_us / judged.change->base_us);
+  judged.metrics = metric_changes(base, next, threshold, *judged.change);
   judge_metrics(judged, id, options);
   return judged;
 }

@@ -226,6 +226,21 @@ def test_no_metric_escapes_as_revised_a_tail_or_derived(
     )
 
 
+@pytest.mark.parametrize(
+    ("unit", "value", "margin", "expected"),
+    [
+        ("GiB/s", 70, 0.2, "unclear"),
+        ("GiB/s", 70, 0.01, "slower"),
+        ("GiB/s", 49, 0.9, "slower"),
+        ("%", 70, 0.2, "slower"),
+    ],
+)
+def test_a_rate_is_as_noisy_as_the_time_beside_it(gpubench, unit, value, margin, expected):
+    write("a.json", [with_metric(100, "read", unit=unit, margin=margin)])
+    write("b.json", [with_metric(value, "read", unit=unit, median=101, margin=margin)])
+    assert verdict(gpubench, "a.json b.json") == expected
+
+
 def test_a_metric_that_new_lacks_is_named(gpubench):
     write("a.json", [case(counters={"hits": {"value": 9, "better": "higher"}})])
     write("b.json", [case()])
