@@ -32,7 +32,7 @@ void print_layout(const CheckpointJob& job) {
 void report_checkpoints(const Arguments& arguments, const CheckpointJob& job, const fs::path& root,
                         const CheckpointRecord& record) {
   if (record.wrong) {
-    print_note("the storage gave back other data than it took: " + *record.wrong);
+    print_note(*record.wrong);
   } else {
     for (const std::string& line : problem_lines(record.problems)) {
       print_note(line);

@@ -219,7 +219,7 @@ class CheckpointRun {
       }));
       for (const std::string& wrong : processes_.gather(wrong_)) {
         if (!wrong.empty() && !record_.wrong) {
-          record_.wrong = wrong;
+          record_.wrong = "the storage gave back other data than it took: " + wrong;
         }
       }
     }

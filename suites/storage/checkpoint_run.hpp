@@ -18,7 +18,7 @@ struct CheckpointRecord {
   Series read_s;
   bool reads_directly = true;        // otherwise after eviction
   std::int64_t verified_bytes = 0;   // that were read back, and were those written
-  std::optional<std::string> wrong;  // the first that was not; the run ends there
+  std::optional<std::string> wrong;  // names the first that was not; the run ends there
   std::int64_t retries = 0;
   std::vector<std::string> problems;  // why the run is not valid
 };

@@ -110,13 +110,24 @@ double time_of(const Json& summary, const std::string& which, const fs::path& pa
   return static_cast<double>(timegm(&minute)) + seconds;
 }
 
-Run read_run(const fs::path& path) {
+Json read_training_summary(const fs::path& path) {
   Json summary;
   try {
     summary = Json::parse(read_text(path));
   } catch (const Json::exception& error) {
     throw UsageError(fmt::format("{}: it is no valid JSON: {}", path.string(), error.what()));
   }
+  if (summary.contains("/metric/checkpoint_size_GB"_json_pointer) &&
+      !summary.contains("/metric/train_au_meet_expectation"_json_pointer)) {
+    throw UsageError(fmt::format(
+        "{}: a checkpoint's one run is its whole result; 'gpubench report' shows that folder",
+        path.string()));
+  }
+  return summary;
+}
+
+Run read_run(const fs::path& path) {
+  Json summary = read_training_summary(path);
   const fs::path overrides = path.parent_path() / "configs/overrides.yaml";
   const std::string workload = workload_in_overrides(read_text(overrides), overrides);
   const std::vector<std::string> names = split_unescaped(workload, '_');
@@ -153,16 +164,6 @@ Run read_run(const fs::path& path) {
   return run;
 }
 
-void refuse_checkpoint_summary(const fs::path& path) {
-  const Json summary = Json::parse(read_text(path), nullptr, false);
-  if (summary.contains("/metric/checkpoint_size_GB"_json_pointer) &&
-      !summary.contains("/metric/train_au_meet_expectation"_json_pointer)) {
-    throw UsageError(fmt::format(
-        "{}: a checkpoint's one run is its whole result; 'gpubench report' shows that folder",
-        path.string()));
-  }
-}
-
 std::vector<Run> read_runs(const fs::path& folder) {
   std::vector<fs::path> paths;
   std::error_code error;
@@ -173,8 +174,8 @@ std::vector<Run> read_runs(const fs::path& folder) {
     if (entry->path().filename() != summary_name) {
       continue;
     }
-    refuse_checkpoint_summary(entry->path());
     if (entry.depth() != 1) {
+      read_training_summary(entry->path());  // moving a checkpoint's would not help
       throw UsageError(fmt::format("{}: each run's summary must be at {}", entry->path().string(),
                                    (folder / "RUN" / summary_name).string()));
     }
@@ -191,15 +192,15 @@ std::vector<Run> read_runs(const fs::path& folder) {
     throw UsageError(fmt::format("{}: {}", folder.string(), error.message()));
   }
   std::ranges::sort(paths);
-  const Rules rules = paths.empty() ? Rules::v1 : read_run(paths.front()).rules();
+  std::vector<Run> runs;
+  std::ranges::transform(paths, std::back_inserter(runs), read_run);
+  const Rules rules = runs.empty() ? Rules::v1 : runs.front().rules();
   if (const std::int64_t required = runs_of_a_result(rules); std::ssize(paths) != required) {
     throw UsageError(
         fmt::format("{0}: it holds {1} runs with a {2}, and a report under {3} needs exactly {4}; "
                     "'gpubench storage run --runs {4}' makes them",
                     folder.string(), paths.size(), summary_name, edition_of(rules), required));
   }
-  std::vector<Run> runs;
-  std::ranges::transform(paths, std::back_inserter(runs), read_run);
   std::ranges::stable_sort(runs, {}, &Run::start_s);
   return runs;
 }
