@@ -37,7 +37,7 @@ std::vector<std::pair<std::string, std::string>> lines_under(const History& hist
 }
 
 std::string closing_lists(const History& history, const auto& list) {
-  return list("Worse in the last run alone, so unconfirmed", history.unconfirmed,
+  return list("Worse in the last run, and not yet confirmed", history.unconfirmed,
               [&](const Unconfirmed& last) { return unconfirmed_line(history, last); }) +
          list("Ceilings", history.ceiling_changes,
               [&](const HistoryChange& change) { return ceiling_line(history, change); }) +

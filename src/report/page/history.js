@@ -76,7 +76,7 @@ function showHistory() {
   const legend = cards.map((card) => html("span", {}, swatch(cardStyles.get(card)), card || "unnamed"));
   refill(document.querySelector("main"),
     html("p", { id: "outcome" }, data.passed ? data.outcome : bad(data.outcome)),
-    foldedList("Worse in the last run alone, so unconfirmed", data.unconfirmed),
+    foldedList("Worse in the last run, and not yet confirmed", data.unconfirmed),
     foldedList("Ceilings that changed", data.ceilings),
     foldedList("Notes", data.notes),
     html("input", { type: "search", placeholder, "aria-label": placeholder, input }),
