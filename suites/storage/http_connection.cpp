@@ -9,14 +9,13 @@
 #include <gpubench/error.hpp>
 #include <gpubench/library.hpp>
 
-#include "suites/storage/progress.hpp"
-
 namespace gpubench::storage {
 namespace {
 
 // Earlier ones may not sign a body as UNSIGNED-PAYLOAD.
 constexpr unsigned min_curl_version = 0x075800;
-constexpr long socket_transfer_bytes = 256 << 10;
+constexpr long send_bytes = 256 << 10;
+constexpr long receive_bytes = 64 << 10;  // larger buffers were slower with 512 connections
 
 Library& loaded_curl() {
   static Library library("libcurl (Debian's libcurl4)", {"libcurl.so.4", "libcurl-gnutls.so.4"});
@@ -50,6 +49,7 @@ struct CurlApi {
   GPUBENCH_CURL_FUNCTION(easy_cleanup);
   GPUBENCH_CURL_FUNCTION(easy_setopt);
   GPUBENCH_CURL_FUNCTION(easy_getinfo);
+  GPUBENCH_CURL_FUNCTION(easy_pause);
   GPUBENCH_CURL_FUNCTION(easy_strerror);
   GPUBENCH_CURL_FUNCTION(slist_append);
   GPUBENCH_CURL_FUNCTION(slist_free_all);
@@ -121,8 +121,21 @@ struct HttpConnection::Transfer {
   static std::size_t on_body(char* bytes, std::size_t /*one*/, std::size_t count, void* self) {
     auto& transfer = *static_cast<Transfer*>(self);
     transfer.received.append(bytes, count);
+    transfer.body_bytes += static_cast<curl_off_t>(count);
     transfer.has_moved = true;
+    transfer.pause_if_ahead();
     return count;
+  }
+
+  // Unless it is paused, libcurl goes on reading a fast socket, and `received` grows by megabytes.
+  // A pause at the body's end would leave the request unfinished, and cost the connection.
+  void pause_if_ahead() {
+    curl_off_t length = 0;
+    api.easy_getinfo(easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    if (body_bytes - body_bytes_before >= receive_bytes && body_bytes != length) {
+      api.easy_pause(easy, CURLPAUSE_RECV);
+      is_paused = true;
+    }
   }
 
   static std::size_t on_send(char* bytes, std::size_t /*one*/, std::size_t room, void* self) {
@@ -142,6 +155,10 @@ struct HttpConnection::Transfer {
   }
 
   void perform() {
+    body_bytes_before = body_bytes;
+    if (std::exchange(is_paused, false)) {
+      api.easy_pause(easy, CURLPAUSE_CONT);
+    }
     int count = 0;
     api.multi_perform(multi, &count);
     if (const CURLMsg* const message = api.multi_info_read(multi, &count)) {
@@ -168,6 +185,9 @@ struct HttpConnection::Transfer {
   curl_off_t sent = 0;
   std::string response_headers;
   std::string received;
+  curl_off_t body_bytes = 0;         // of the response, so far
+  curl_off_t body_bytes_before = 0;  // this perform()
+  bool is_paused = false;
   bool has_moved = false;
   bool is_finished = false;
   std::optional<HttpFailure> failure;
@@ -196,8 +216,8 @@ HttpConnection::HttpConnection(const S3Settings& settings)
   transfer.set(CURLOPT_USERAGENT, "gpubench");
   transfer.set(CURLOPT_NOSIGNAL, 1L);
   transfer.set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
-  transfer.set(CURLOPT_BUFFERSIZE, socket_transfer_bytes);
-  transfer.set(CURLOPT_UPLOAD_BUFFERSIZE, socket_transfer_bytes);
+  transfer.set(CURLOPT_BUFFERSIZE, receive_bytes);
+  transfer.set(CURLOPT_UPLOAD_BUFFERSIZE, send_bytes);
   transfer.set(CURLOPT_ERRORBUFFER, transfer.error.data());
   transfer.set(CURLOPT_HEADERFUNCTION, &Transfer::on_header);
   transfer.set(CURLOPT_WRITEFUNCTION, &Transfer::on_body);
@@ -233,7 +253,8 @@ void HttpConnection::start(const std::string& method, const std::string& url,
   }
   transfer.set(CURLOPT_CUSTOMREQUEST, method.c_str());
   transfer.body = std::move(body);
-  transfer.filled = transfer.sent = 0;
+  transfer.filled = transfer.sent = transfer.body_bytes = 0;
+  transfer.is_paused = false;
   transfer.response_headers.clear();
   transfer.received.clear();
   transfer.is_finished = false;
@@ -245,12 +266,13 @@ void HttpConnection::stop() {
   transfer_->api.multi_remove_handle(transfer_->multi, transfer_->easy);
 }
 
-bool HttpConnection::advance() {
+bool HttpConnection::advance(std::chrono::milliseconds max_wait) {
   Transfer& transfer = *transfer_;
   transfer.has_moved = false;
   transfer.perform();
   if (!transfer.has_moved && !transfer.is_finished) {
-    transfer.api.multi_poll(transfer.multi, nullptr, 0, Progress::period.count(), nullptr);
+    transfer.api.multi_poll(transfer.multi, nullptr, 0, static_cast<int>(max_wait.count()),
+                            nullptr);
     transfer.perform();
   }
   return transfer.has_moved;

@@ -2,6 +2,7 @@
 // it can take a body as it arrives, and give up at any time.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -40,8 +41,8 @@ class HttpConnection {
              const std::vector<std::string>& headers, HttpBody body);
   void stop();
 
-  // Waits for the network for at most a Progress::period. Returns whether any byte moved.
-  bool advance();
+  // Waits for the network, and takes a bounded part of the body. Returns whether any byte moved.
+  bool advance(std::chrono::milliseconds max_wait);
 
   bool is_finished() const;
   const std::optional<HttpFailure>& failure() const;

@@ -84,6 +84,11 @@ void S3Client::while_waiting() const {
   }
 }
 
+// Hundreds of threads may wait at once, so those that show no progress wake less often.
+std::chrono::milliseconds S3Client::max_wait() const {
+  return (std::this_thread::get_id() == progress_thread_ ? 1 : 5) * Progress::period;
+}
+
 S3Call::S3Call(S3Client& client) : client_(client) {
   {
     const std::scoped_lock lock(client.mutex_);
@@ -112,7 +117,7 @@ bool S3Call::receive() {
   const std::size_t before = http_->received().size();
   for (Clock::time_point quiet_since = Clock::now(); !http_->is_finished();) {
     client_.while_waiting();
-    if (http_->advance()) {
+    if (http_->advance(client_.max_wait())) {
       client_.last_traffic_ = quiet_since = Clock::now();
     } else if (!http_->is_finished() && has_stalled(quiet_since)) {
       pause_or_give_up(Setback::stalled,

@@ -45,6 +45,7 @@ class S3Client {
   friend class S3Call;
 
   void while_waiting() const;
+  std::chrono::milliseconds max_wait() const;  // between two calls of that
 
   S3Settings settings_;
   Store& store_;

@@ -17,19 +17,22 @@ std::int64_t part_bytes_for(std::int64_t object_bytes, std::int64_t preferred) {
 // Any thread may send a part, in any order.
 class Upload {
  public:
-  Upload(S3Client& client, std::string path, std::int64_t bytes, std::int64_t preferred_part_bytes)
+  Upload(S3Client& client, const NewFile& file, std::int64_t preferred_part_bytes)
       : client_(client),
-        upload_{Leftover::Kind::upload, std::move(path)},
-        bytes_(bytes),
-        part_bytes_(part_bytes_for(bytes, preferred_part_bytes)),
-        etags_((bytes - 1) / part_bytes_ + 1) {
+        upload_{Leftover::Kind::upload, file.path},
+        bytes_(file.bytes),
+        part_bytes_(part_bytes_for(bytes_, preferred_part_bytes)),
+        etags_((bytes_ - 1) / part_bytes_ + 1) {
     if (!is_multipart()) {
       return;
     }
-    // An answer that is lost, or comes after a kill, leaves an upload whose id nobody knows.
+    // An answer that is lost, or comes after a kill, leaves an empty upload whose id nobody knows.
+    // It can be told from another writer's only at a scratch path, which no other writer has.
     Cleanup& cleanup = client.store().cleanup();
     const Leftover unknown = upload_;
-    cleanup.add(unknown);
+    if (file.is_scratch) {
+      cleanup.add(unknown);
+    }
     const std::int64_t retries = client.retries();
     const auto id = parse_upload_id(client.send({"POST", upload_.path, {{"uploads", ""}}}).body);
     if (!id) {
@@ -37,7 +40,7 @@ class Upload {
     }
     upload_.upload_id = *id;
     cleanup.add(upload_);
-    if (client.retries() == retries) {
+    if (file.is_scratch && client.retries() == retries) {
       cleanup.forget(unknown);
     }
   }
@@ -88,7 +91,7 @@ class Upload {
 class ObjectWriter final : public Writer {
  public:
   ObjectWriter(S3Client& client, const NewFile& file)
-      : Writer(file), upload_(client, file.path, file.bytes, dataset_part_bytes) {}
+      : Writer(file), upload_(client, file, dataset_part_bytes) {}
 
   void rewrite_start(std::string_view bytes) override {
     flush();
@@ -138,7 +141,7 @@ class StateObjectWriter final : public StateWriter {
       : client_(client), parts_in_flight_(parts_in_flight) {}
 
   void write(const std::string& path, std::int64_t bytes, const StatePattern& pattern) override {
-    Upload upload(client_, path, bytes, state_piece_bytes);
+    Upload upload(client_, {.path = path, .bytes = bytes, .is_scratch = true}, state_piece_bytes);
     for_each_piece(client_.store().cancellation(), bytes, upload.part_bytes(), parts_in_flight_,
                    [&](int /*thread*/, std::int64_t start, std::int64_t length) {
                      const auto fill = [&](std::int64_t offset, std::span<char> into) {

@@ -14,7 +14,7 @@ struct NewFile {
   std::string path;
   std::int64_t bytes = 0;   // that it will have, which decides the parts of an upload
   std::uint64_t seed = 0;   // of its random bytes
-  bool is_scratch = false;  // written in place; any other gets its name only once it is whole
+  bool is_scratch = false;  // at a Scratch's path; any other gets its name only once it is whole
   std::function<void(std::int64_t)> on_written{};  // gets each chunk's size; may throw to stop
 };
 

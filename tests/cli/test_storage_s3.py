@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 import time
 import zipfile
@@ -196,6 +197,29 @@ def test_each_thread_keeps_its_window_in_flight(gpubench, server):
     assert sorted(reads) == sorted(server.objects)
 
 
+@pytest.mark.bulk
+def test_large_reads_hold_little_memory(gpubench, server):
+    # Through a small process, since a child's peak starts from its parent's.
+    measure = "import resource, subprocess, sys; subprocess.run(sys.argv[1:]); "
+    measure += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+
+    def peak_mib(scale):
+        words = gpubench.command(CHECKPOINT.replace("2500", scale))
+        output = subprocess.check_output([sys.executable, "-S", "-c", measure, *words], text=True)
+        assert "Read back and verified" in output
+        return int(output.split()[-1]) / 1024
+
+    assert peak_mib("600") < peak_mib("1e6") + 32
+
+
+def test_a_connection_serves_one_object_after_another(gpubench, server):
+    params = {"reader__read_threads": 1, "storage__storage_options__prefetch_window": 1}
+    workload = generated(gpubench, dataset__record_length=512**2, **params)
+    server.connections.clear()
+    workload.run()
+    assert len(server.connections) == 1
+
+
 def test_retries_are_counted_and_a_broken_read_goes_on_where_it_was(gpubench, server):
     server.fail(lambda request: request.command == "PUT", answer(500, "InternalError"), 2)
     workload = in_s3(gpubench, "cosmoflow", dataset__record_length=1e6)
@@ -282,6 +306,20 @@ def test_an_upload_whose_id_was_lost_is_aborted(gpubench, server):
     server.fail(lambda request: request.command == "POST", lose_id, 1)
     gpubench(CHECKPOINT)
     assert [upload.endswith(".other=") for upload in server.uploads] == [True]
+
+
+def test_a_lost_id_does_not_abort_another_writers_upload_of_that_key(gpubench, server):
+    others = []
+
+    def lose_id(request):
+        request.perform()
+        others.append(f"id/0+{request.key}=")
+        server.uploads[others[0]] = {'"part1"': b"someone's"}
+        answer(500, "InternalError")(request)
+
+    server.fail(lambda request: request.command == "POST", lose_id, 1)
+    generated(gpubench, files=2, dataset__record_length=9e6)
+    assert server.uploads[others[0]] == {'"part1"': b"someone's"} and len(server.objects) == 2
 
 
 def test_a_probe_that_cannot_be_deleted_is_named(gpubench, server):
