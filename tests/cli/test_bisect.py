@@ -108,6 +108,25 @@ def test_it_follows_a_metric_into_a_merged_branch(gpubench):
     assert done.stdout.startswith(f"{branch[1]} is the first bad commit")
 
 
+def test_each_commit_is_built_with_its_own_submodules(gpubench, monkeypatch):
+    git("init", "--quiet", "../library")
+    monkeypatch.chdir("../library")
+    Path("source").touch()
+    git("add", "source")
+    versions = commits(FAST, FAST, SLOW, SLOW)
+    monkeypatch.chdir("../repository")
+    git("-c", "protocol.file.allow=always", "submodule", "add", "../library", "a lib")
+    hashes = []
+    for version in versions:
+        git("-C", "a lib", "checkout", "--quiet", version)
+        hashes.append(commit("update the library"))
+    before = state_of_checkout(), Path(".git/config").read_text()
+    words = f"bisect --all --good {hashes[0]} --bad {hashes[-1]}"
+    done = gpubench(words, "--build", "cp 'a lib/source' built", "--program", WORKER)
+    assert done.stdout.startswith(f"{hashes[2]} is the first bad commit")
+    assert (state_of_checkout(), Path(".git/config").read_text()) == before
+
+
 @pytest.mark.parametrize(
     ("times", "flags", "code", "words"),
     [

@@ -49,6 +49,7 @@ CommitBuild::CommitBuild(const Repository& repository, std::string commit,
     : commit_(std::move(commit)), worktree_(repository, commit_) {
   throw_if_interrupted();
   print_note("building " + repository.describe(commit_));
+  worktree_.add_submodules();
   const int code = run_logged({"env", "GPUBENCH_CHECKOUT=" + repository.checkout(), "sh", "-c",
                                R"(cd "$0" && exec sh -c "$1")", worktree_.top(), options.build},
                               worktree_.log());

@@ -6,11 +6,45 @@
 #include <cstring>
 
 #include <gpubench/console.hpp>
+#include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
 #include "src/support/git.hpp"
 
 namespace gpubench {
+namespace {
+
+// Hooks are meant for the user's own checkouts.
+constexpr const char* no_hooks = "core.hooksPath=/dev/null";
+
+// A new worktree's submodules are empty. Each is cloned from the user's checkout of it, which needs
+// no network and changes nothing there.
+void copy_submodules(const std::filesystem::path& checkout, const std::filesystem::path& tree) {
+  constexpr std::string_view submodule_mode = "160000 commit ";
+  for (const std::string& entry :
+       git_lines(tree, {"-c", "core.quotePath=false", "ls-tree", "-r", "HEAD"})) {
+    if (!entry.starts_with(submodule_mode)) {
+      continue;
+    }
+    const std::size_t tab = entry.find('\t');
+    const std::string commit = entry.substr(submodule_mode.size(), tab - submodule_mode.size());
+    const std::string path = entry.substr(tab + 1);
+    std::error_code unknown;
+    if (!std::filesystem::exists(checkout / path / ".git", unknown)) {
+      continue;  // the user builds without it, or --build fetches it
+    }
+    if (git_output(checkout / path, {"cat-file", "-e", commit}) &&
+        git_output(tree, {"clone", "--shared", "--no-checkout", checkout / path, tree / path}) &&
+        git_output(tree / path, {"-c", no_hooks, "checkout", "--detach", commit})) {
+      copy_submodules(checkout / path, tree / path);
+    } else {
+      print_note(fmt::format("the submodule {} stays empty; fetch its commit {}",
+                             printable((checkout / path).string()), short_commit(commit)));
+    }
+  }
+}
+
+}  // namespace
 
 Repository::Repository(const std::string& folder) {
   // A git hook sets these. They would point the worktrees, and the builds' git, at the user's.
@@ -69,13 +103,16 @@ Worktree::Worktree(const Repository& repository, const std::string& commit)
     throw MachineError(fmt::format("cannot make {}: {}", folder, std::strerror(errno)));
   }
   folder_ = folder;
-  // Without hooks, which are meant for the user's own checkouts.
-  if (!git_output(repository.checkout(), {"-c", "core.hooksPath=/dev/null", "worktree", "add",
-                                          "--quiet", "--detach", top(), commit})) {
+  if (!git_output(repository.checkout(),
+                  {"-c", no_hooks, "worktree", "add", "--quiet", "--detach", top(), commit})) {
     remove();
     throw MachineError(
         fmt::format("git worktree add could not check out {} in {}", short_commit(commit), folder));
   }
+}
+
+void Worktree::add_submodules() const {
+  copy_submodules(repository_.checkout(), top());
 }
 
 void Worktree::remove() noexcept {

@@ -38,6 +38,9 @@ class Worktree {
   std::filesystem::path top() const { return folder_ / "tree"; }
   std::filesystem::path log() const { return folder_ / "build.log"; }
 
+  // Those that the user has checked out, at this commit's versions. Throws UsageError.
+  void add_submodules() const;
+
  private:
   void remove() noexcept;
 
