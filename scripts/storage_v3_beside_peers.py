@@ -44,8 +44,10 @@ def metric(name: str) -> float:
 
 def fio(direction: str, jobs: str) -> Any:
     settings = f"rw={direction}\nthread\ngroup_reporting\nfile_service_type=sequential\nopenfiles=1"
-    Path("jobs.fio").write_text(f"[global]\n{settings}\n{jobs}\n")
-    text = subprocess.check_output(["fio", "--output-format=json", "jobs.fio"], text=True)
+    # Its buffers get huge pages, as gpubench's do: direct I/O into small pages can be far slower.
+    Path("jobs.fio").write_text(f"[global]\n{settings}\niomem_align=2m\n{jobs}\n")
+    words = "env GLIBC_TUNABLES=glibc.malloc.hugetlb=1 fio --output-format=json jobs.fio"
+    text = subprocess.check_output(words.split(), text=True)
     return json.loads(text[text.index("{") :])["jobs"][0][direction]
 
 
