@@ -9,6 +9,7 @@ build_packages=(cmake ninja-build g++ git libboost-dev libcli11-dev libcurl4-ope
 {
   test_packages=(curl libgmock-dev libgtest-dev libopenmpi-dev openmpi-bin openssl procps python3-crc32c
     python3-jsonschema python3-numpy python3-protobuf python3-pytest python3-yaml)
+  emulator_packages=(clang-19 libboost-context-dev libclang-rt-19-dev libgtest-dev llvm-19)
   packing_packages=(curl dpkg-dev file python3-pytest python3-yaml)
   hip_packages=(clang-19 clang-tools-19 libclang-rt-19-dev libgmock-dev libgtest-dev lld-19)
   lint_packages=(clang-format-22 clang-tidy-22 python3-venv shellcheck)

@@ -1,8 +1,9 @@
-// A thread's position in its warp and block, and the block's dynamic shared memory.
+// A thread's position in its warp and block.
 #pragma once
 
 #include <cstdint>
 
+#include <gpubench/gpu/launch.hpp>
 #include <gpubench/gpu/warp.hpp>
 
 namespace gpubench::kernels {
@@ -41,13 +42,6 @@ __device__ inline int count_lanes(std::uint64_t ballot) {
 // How many of them come before the calling lane.
 __device__ inline int count_lanes_before(std::uint64_t ballot) {
   return count_lanes(ballot & ((std::uint64_t{1} << gpu::own_lane()) - 1));
-}
-
-// Aligned to a cache line.
-template <class T>
-__device__ T* dynamic_shared_memory() {
-  extern __shared__ __align__(cache_line_bytes) uint4 dynamic_shared_vectors[];
-  return reinterpret_cast<T*>(dynamic_shared_vectors);
 }
 
 }  // namespace gpubench::kernels

@@ -25,7 +25,7 @@ __global__ void __launch_bounds__(block_side* block_side) sweep_cells(const Pass
 void sweep_plain(const Pass& pass, Stream stream) {
   const dim3 grid(divide_up(pass.columns - 2, block_side),
                   divide_up(pass.end - pass.begin, block_side));
-  sweep_cells<<<grid, dim3(block_side, block_side), 0, stream>>>(pass);
+  gpu::launch(sweep_cells, {grid, dim3(block_side, block_side), 0, stream}, pass);
   gpu::check_launch("launching a sweep");
 }
 

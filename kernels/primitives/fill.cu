@@ -30,8 +30,8 @@ void fill(T* out, std::int64_t n, T value, Stream stream) {
     const PackedRange<T> range(out + first, std::min(n - first, grid_items));
     const auto blocks =
         std::max<std::int64_t>(divide_up<std::int64_t>(range.packs, fill_threads), 1);
-    fill_kernel<<<static_cast<unsigned>(blocks), fill_threads, 0, stream>>>(out + first, range,
-                                                                            value);
+    gpu::launch(fill_kernel<T>, {static_cast<unsigned>(blocks), fill_threads, 0, stream},
+                out + first, range, value);
   }
   gpu::check_launch("launching a fill");
 }

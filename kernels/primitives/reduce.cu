@@ -76,8 +76,8 @@ template <class T>
 void reduce(const T* in, std::int64_t n, T* sum, void* scratch, Stream stream) {
   const PackedRange<T> range(in, n);
   const GridStridePlan plan = plan_reduction(range.packs);
-  sum_kernel<<<plan.blocks, plan.threads, 0, stream>>>(in, range, sum,
-                                                       static_cast<Scratch*>(scratch));
+  gpu::launch(sum_kernel<T>, {plan.blocks, plan.threads, 0, stream}, in, range, sum,
+              static_cast<Scratch*>(scratch));
   gpu::check_launch("launching a sum");
 }
 
@@ -85,8 +85,8 @@ template <class T>
 void min_element(const T* in, std::int64_t n, std::int64_t* index, void* scratch, Stream stream) {
   const PackedRange<T> range(in, n);
   const GridStridePlan plan = plan_reduction(range.packs);
-  min_kernel<<<plan.blocks, plan.threads, 0, stream>>>(in, range, index,
-                                                       static_cast<Scratch*>(scratch));
+  gpu::launch(min_kernel<T>, {plan.blocks, plan.threads, 0, stream}, in, range, index,
+              static_cast<Scratch*>(scratch));
   gpu::check_launch("launching a search for the minimum");
 }
 

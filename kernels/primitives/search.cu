@@ -94,8 +94,8 @@ void launch_search(Search search, const T* in, std::int64_t n, std::int64_t* res
                    Stream stream) {
   const PackedRange<T> range(in, n);
   const GridStridePlan plan = plan_search(range.packs);
-  search_kernel<<<plan.blocks, plan.threads, 0, stream>>>(search, range, n, result,
-                                                          static_cast<Scratch*>(scratch));
+  gpu::launch(search_kernel<T, Search>, {plan.blocks, plan.threads, 0, stream}, search, range, n,
+              result, static_cast<Scratch*>(scratch));
   gpu::check_launch("launching a search");
 }
 

@@ -34,7 +34,7 @@ constexpr int counter_copies = sizeof(T) == 1 ? 32 : 1;
 template <class T, class OnTotal>
 __device__ void histogram(const T* in, const PackedRange<T>& range, int first_bin, int row_bins,
                           OnTotal on_total) {
-  auto* const counters = dynamic_shared_memory<unsigned>();
+  auto* const counters = gpu::dynamic_shared_memory<unsigned>();
   for (int i = thread_index(); i < row_bins * counter_copies<T>; i += count_threads) {
     counters[i] = 0;
   }
@@ -188,8 +188,8 @@ void count_keys(const T* in, std::int64_t n, Scratch* scratch, Stream stream) {
   const int row_bins = bins<T> / rows;
   const std::size_t shared_bytes = sizeof(unsigned) * row_bins * counter_copies<T>;
   gpu::allow_shared_bytes(count_kernel<T>, shared_bytes);
-  count_kernel<<<dim3(columns, rows), count_threads, shared_bytes, stream>>>(in, range, row_bins,
-                                                                             scratch);
+  gpu::launch(count_kernel<T>, {dim3(columns, rows), count_threads, shared_bytes, stream}, in,
+              range, row_bins, scratch);
   gpu::check_launch("launching a count of keys");
 }
 
@@ -202,7 +202,7 @@ void write_keys(T* out, std::int64_t n, Scratch* scratch, Stream stream) {
       static_cast<int>(std::min<std::int64_t>(1 + rounds / resident, max_write_depth));
   const auto blocks = static_cast<unsigned>(
       std::max<std::int64_t>(divide_up<std::int64_t>(rounds, depth), bins<T> / write_threads));
-  write_kernel<<<blocks, write_threads, 0, stream>>>(out, range, depth, scratch);
+  gpu::launch(write_kernel<T>, {blocks, write_threads, 0, stream}, out, range, depth, scratch);
   gpu::check_launch("launching the writing of sorted keys");
 }
 
@@ -212,8 +212,9 @@ template <class T>
 void sort(const T* in, T* out, std::int64_t n, void* scratch, Stream stream) {
   if constexpr (sizeof(T) == 1) {
     if (n <= max_keys_for_one_block) {
-      one_block_kernel<<<1, count_threads, sizeof(unsigned) * bins<T> * counter_copies<T>,
-                         stream>>>(in, PackedRange<T>(in, n), out, PackedRange<T>(out, n));
+      gpu::launch(one_block_kernel<T>,
+                  {1, count_threads, sizeof(unsigned) * bins<T> * counter_copies<T>, stream}, in,
+                  PackedRange<T>(in, n), out, PackedRange<T>(out, n));
       gpu::check_launch("launching a sort of few keys");
       return;
     }

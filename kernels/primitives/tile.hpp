@@ -52,7 +52,7 @@ class Tile {
  public:
   // `input` numbers the tiles of a block that reads several arrays.
   __device__ Tile(const Tiling<T>& tiling, int number, int input = 0)
-      : packs_(dynamic_shared_memory<Pack<T>>() + input * tiling.tile_packs()),
+      : packs_(gpu::dynamic_shared_memory<Pack<T>>() + input * tiling.tile_packs()),
         packs_per_thread_(tiling.plan.packs_per_thread),
         first_(tiling.tile_start(number)),
         count_(tiling.items_in(number)) {}
@@ -174,8 +174,8 @@ void launch_over_tiles(void (*kernel)(Tiling<T>, Scratch*, Parameters...), std::
   const auto tiles = static_cast<unsigned>(
       std::max<std::int64_t>(divide_up<std::int64_t>(n, tiling.tile_items()), 1));
   const auto shared_bytes = std::size_t{pack_bytes} * Inputs * tiling.tile_packs();
-  kernel<<<tiles, tile_threads, shared_bytes, stream>>>(tiling, static_cast<Scratch*>(scratch),
-                                                        arguments...);
+  gpu::launch(kernel, {tiles, tile_threads, shared_bytes, stream}, tiling,
+              static_cast<Scratch*>(scratch), arguments...);
   gpu::check_launch("launching a scan across tiles");
 }
 

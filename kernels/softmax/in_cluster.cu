@@ -135,7 +135,7 @@ __global__ void __launch_bounds__(max_cluster_block_threads, 3)
   const auto rank = static_cast<int>(blockIdx.x % blocks);
   const Row<T> row(x, shape, blockIdx.x / blocks);
   const Span span = row.slice(rank, slice_packs);
-  const StagedSlice<T> slice(span, kernels::dynamic_shared_memory<Pack<T>>());
+  const StagedSlice<T> slice(span, gpu::dynamic_shared_memory<Pack<T>>());
   const int stages = slice.stages();
   if (gpu::own_lane() == 0) {
     const auto warps = static_cast<int>(blockDim.x / gpu::warp_size);

@@ -170,9 +170,9 @@ void in_one_group(const T* x, T* y, Shape shape, int packs_per_thread, Stream st
   for_each_grid(shape, group, [&](std::int64_t first, Shape part) {
     const std::int64_t offset = first * shape.length;
     with_tile_size<1, 2, 3, 4, 5, 8>(packs_per_thread, [&](auto packs) {
-      row_per_group<T, decltype(packs)::value>
-          <<<kernels::blocks_for_groups(part.rows, block), block, 0, stream>>>(x + offset,
-                                                                               y + offset, part);
+      gpu::launch(row_per_group<T, decltype(packs)::value>,
+                  {kernels::blocks_for_groups(part.rows, block), block, 0, stream}, x + offset,
+                  y + offset, part);
     });
   });
 }
@@ -185,8 +185,8 @@ void in_blocks(const T* x, T* y, Shape shape, BlocksPlan plan, void* scratch, St
     const std::int64_t offset = first * shape.length;
     const auto blocks = static_cast<unsigned>(part.rows * slices);
     with_tile_size<1, 2, 4, 8>(plan.packs_per_thread, [&](auto packs) {
-      slice_per_block<T, decltype(packs)::value><<<blocks, plan.threads, 0, stream>>>(
-          x + offset, y + offset, part, slices, plan.read_attempts, scratch);
+      gpu::launch(slice_per_block<T, decltype(packs)::value>, {blocks, plan.threads, 0, stream},
+                  x + offset, y + offset, part, slices, plan.read_attempts, scratch);
     });
   });
 }

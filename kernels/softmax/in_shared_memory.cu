@@ -56,7 +56,7 @@ __global__ void __launch_bounds__(staging_threads) rows_per_block(const T* x, T*
   const Span span = run.packs();
 
   // The first pack is for the elements before the run's first boundary.
-  Pack<T>* const packs = kernels::dynamic_shared_memory<Pack<T>>() + 1;
+  Pack<T>* const packs = gpu::dynamic_shared_memory<Pack<T>>() + 1;
   T* const elements = reinterpret_cast<T*>(packs) - run.position(0);
   const auto tile = run.template load<thread_packs>(span, thread, threads);
   if (run.has_edge(thread)) {
@@ -116,8 +116,9 @@ void in_shared_memory(const T* x, T* y, Shape shape, Stream stream) {
   const std::size_t shared_bytes = pack_bytes + block.y * length * sizeof(T);
   for_each_grid(shape, lanes, [&](std::int64_t first, Shape part) {
     const std::int64_t offset = first * shape.length;
-    kernel.function<<<kernels::blocks_for_groups(part.rows, block), block, shared_bytes, stream>>>(
-        x + offset, y + offset, part);
+    gpu::launch(kernel.function,
+                {kernels::blocks_for_groups(part.rows, block), block, shared_bytes, stream},
+                x + offset, y + offset, part);
   });
 }
 

@@ -54,10 +54,10 @@ void in_two_launches(const T* x, T* y, Shape shape, int slices, void* scratch, S
   for_each_grid(shape, std::int64_t{slices} * slice_threads, [&](std::int64_t first, Shape part) {
     const std::int64_t offset = first * shape.length;
     const auto blocks = static_cast<unsigned>(part.rows * slices);
-    sum_slices<<<blocks, slice_threads, 0, stream>>>(x + offset, part, slices, slice_packs,
-                                                     scratch);
-    write_slices<<<blocks, slice_threads, 0, stream>>>(x + offset, y + offset, part, slices,
-                                                       slice_packs, scratch);
+    gpu::launch(sum_slices<T>, {blocks, slice_threads, 0, stream}, x + offset, part, slices,
+                slice_packs, scratch);
+    gpu::launch(write_slices<T>, {blocks, slice_threads, 0, stream}, x + offset, y + offset, part,
+                slices, slice_packs, scratch);
   });
 }
 

@@ -37,8 +37,9 @@ void launch_multi_pass(const T* x, T* y, Shape shape, Stream stream) {
   const dim3 block = block_of_groups(group);
   for_each_grid(shape, group, [&](std::int64_t first, Shape part) {
     const std::int64_t offset = first * shape.length;
-    multi_pass<Kind><<<kernels::blocks_for_groups(part.rows, block), block, 0, stream>>>(
-        x + offset, y + offset, part);
+    gpu::launch(multi_pass<Kind, T>,
+                {kernels::blocks_for_groups(part.rows, block), block, 0, stream}, x + offset,
+                y + offset, part);
   });
 }
 

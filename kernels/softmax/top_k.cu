@@ -170,7 +170,7 @@ __global__ void __launch_bounds__(max_top_k_threads, gpu::resident_blocks(2))
     select_by_segments(const T* x, Output<T> output, Shape shape, Layout layout, uint4* scratch) {
   __shared__ Storage storage;
   __shared__ KeyList best_segments;
-  auto* const maxima = kernels::dynamic_shared_memory<float>();
+  auto* const maxima = gpu::dynamic_shared_memory<float>();
 
   const bool is_shared = blockIdx.x >= layout.whole_rows;
   const unsigned shared_row = is_shared ? (blockIdx.x - layout.whole_rows) / layout.blocks : 0;
@@ -231,7 +231,7 @@ __global__ void __launch_bounds__(max_top_k_threads, gpu::resident_blocks(4))
     select_in_shared_memory(const T* x, Output<T> output, Shape shape) {
   constexpr int in_flight = 8;
   __shared__ Storage storage;
-  auto* const values = kernels::dynamic_shared_memory<float>();
+  auto* const values = gpu::dynamic_shared_memory<float>();
   const T* const row = x + blockIdx.x * shape.length;
   const auto length = static_cast<int>(shape.length);
   const int stride = kernels::block_size();
@@ -268,8 +268,9 @@ void top_k_in_shared_memory(const T* x, const T* softmax, TopK top, Shape shape,
                             Stream stream) {
   const std::size_t shared_bytes = round_up(static_cast<int>(shape.length), 4) * sizeof(float);
   for_each_grid(shape, threads, [&](std::int64_t first, Shape part) {
-    select_in_shared_memory<<<static_cast<unsigned>(part.rows), threads, shared_bytes, stream>>>(
-        x + first * shape.length, Output<T>{top, softmax}.from_row(first, shape), part);
+    gpu::launch(select_in_shared_memory<T>,
+                {static_cast<unsigned>(part.rows), threads, shared_bytes, stream},
+                x + first * shape.length, Output<T>{top, softmax}.from_row(first, shape), part);
   });
 }
 
@@ -290,9 +291,9 @@ void top_k_by_segments(const T* x, const T* softmax, TopK top, Shape shape, Segm
     const Layout layout{static_cast<unsigned>(whole_rows), static_cast<unsigned>(plan.blocks),
                         pack_bits, max_segments};
     const auto grid = static_cast<unsigned>(whole_rows + (part.rows - whole_rows) * plan.blocks);
-    select_by_segments<<<grid, plan.threads, shared_bytes, stream>>>(
-        x + first * shape.length, Output<T>{top, softmax}.from_row(first, shape), part, layout,
-        packs);
+    gpu::launch(select_by_segments<T>, {grid, plan.threads, shared_bytes, stream},
+                x + first * shape.length, Output<T>{top, softmax}.from_row(first, shape), part,
+                layout, packs);
   });
 }
 

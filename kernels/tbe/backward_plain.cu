@@ -36,7 +36,8 @@ void backward_plain(const Tables& tables, const Request& request, Elements gradi
   sort_by_library(tables, request.id_count, workspace, stream);
   with_backward_pass(tables, request, gradient, optimizer, workspace, [&](auto pass) {
     const dim3 block = pass.block();
-    update_each_row<<<grid_for(request.id_count, block), block, 0, stream>>>(pass);
+    gpu::launch(update_each_row<decltype(pass.rows)>,
+                {grid_for(request.id_count, block), block, 0, stream}, pass);
   });
 }
 

@@ -75,7 +75,7 @@ class BagWalk {
         columns_left(has_bag(tables, request) ? bag.table.dim - column : 0),
         tables_(tables),
         request_(request),
-        staged_(kernels::dynamic_shared_memory<StagedRow>() +
+        staged_(gpu::dynamic_shared_memory<StagedRow>() +
                 std::size_t{threadIdx.y} * sizes.stage_size),
         stage_size_(sizes.stage_size),
         first_(bag.begin),

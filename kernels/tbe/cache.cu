@@ -139,17 +139,19 @@ void fill_cache(const Tables& tables, const Request& request, std::uint32_t step
   const CachedRows rows(tables);
   const dim3 block = block_for(Cache::ways);
   set_words(misses.first_by_set, 0xff, tables.cache.sets, stream);
-  look_up<<<grid_for(bag_count(tables, request), block), block, 0, stream>>>(rows, tables, request,
-                                                                             step, misses, hits);
-  admit_misses<<<grid_for(static_cast<int>(tables.cache.sets), block), block, 0, stream>>>(
-      rows, tables, step, misses, rounding);
+  gpu::launch(look_up, {grid_for(bag_count(tables, request), block), block, 0, stream}, rows,
+              tables, request, step, misses, hits);
+  gpu::launch(admit_misses,
+              {grid_for(static_cast<int>(tables.cache.sets), block), block, 0, stream}, rows,
+              tables, step, misses, rounding);
   gpu::check_launch("filling the row cache");
 }
 
 void flush_cache(const Tables& tables, Rounding rounding, Stream stream) {
   const dim3 block = block_for(Cache::ways);
   const int slots = static_cast<int>(tables.cache.sets) * Cache::ways;
-  write_back<<<grid_for(slots, block), block, 0, stream>>>(CachedRows(tables), tables, rounding);
+  gpu::launch(write_back, {grid_for(slots, block), block, 0, stream}, CachedRows(tables), tables,
+              rounding);
   gpu::check_launch("flushing the row cache");
 }
 

@@ -207,7 +207,7 @@ __global__ void __launch_bounds__(SortTile<Size>::threads, Size == Footprint::wh
   if (Size == Footprint::half) {
     gpu::let_next_kernel_begin();
   }
-  Tile& tile = *kernels::dynamic_shared_memory<Tile>();
+  Tile& tile = *gpu::dynamic_shared_memory<Tile>();
   const int tile_pairs =
       min(items * Tile::threads, count - static_cast<int>(blockIdx.x) * items * Tile::threads);
   const std::size_t counts_per_pass = std::size_t{gridDim.x} * digits;

@@ -89,8 +89,7 @@ void launch_staged(const Tables& tables, const Request& request, Elements output
     if (begins_early) {
       gpu::launch_early(kernel, walk.launch, rows, tables, request, dense, walk.sizes);
     } else {
-      kernel<<<walk.launch.grid, walk.launch.block, walk.launch.shared_bytes, stream>>>(
-          rows, tables, request, dense, walk.sizes);
+      gpu::launch(kernel, walk.launch, rows, tables, request, dense, walk.sizes);
     }
   });
   gpu::check_launch("launching the forward pass");
@@ -101,8 +100,9 @@ void launch_staged(const Tables& tables, const Request& request, Elements output
 void forward_plain(const Tables& tables, const Request& request, Elements output, Stream stream) {
   const dim3 block = block_for(gpu::limits().warp_size);
   with_rows(tables, [&]<class Rows>(Rows rows) {
-    pool_one_by_one<<<grid_for(bag_count(tables, request), block), block, 0, stream>>>(
-        rows, tables, request, Dense<Rows::columns_per_thread>(output, tables));
+    gpu::launch(pool_one_by_one<Rows>,
+                {grid_for(bag_count(tables, request), block), block, 0, stream}, rows, tables,
+                request, Dense<Rows::columns_per_thread>(output, tables));
   });
   gpu::check_launch("launching the forward pass");
 }

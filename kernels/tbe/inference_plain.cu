@@ -39,8 +39,9 @@ __global__ void pool_each_column(QuantisedTables quantised, Request request, Ele
 void inference_plain(const QuantisedTables& quantised, const Request& request, Elements output,
                      Stream stream) {
   const dim3 block = block_for(gpu::limits().warp_size);
-  pool_each_column<<<grid_for(bag_count(quantised.tables, request), block), block, 0, stream>>>(
-      quantised, request, output);
+  gpu::launch(pool_each_column,
+              {grid_for(bag_count(quantised.tables, request), block), block, 0, stream}, quantised,
+              request, output);
   gpu::check_launch("launching the inference pass");
 }
 

@@ -107,8 +107,7 @@ void inference_tuned(const QuantisedTables& quantised, const Request& request, E
   const auto kernel = request.pooling == Pooling::none ? decode_codes
                       : sizes.has_short_bags()         ? pool_codes<shallow_round>
                                                        : pool_codes<deep_round>;
-  kernel<<<launch.grid, launch.block, launch.shared_bytes, stream>>>(
-      quantised, request, Dense<8>(output, quantised.tables), sizes);
+  gpu::launch(kernel, launch, quantised, request, Dense<8>(output, quantised.tables), sizes);
   gpu::check_launch("launching the inference pass");
 }
 

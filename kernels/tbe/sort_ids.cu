@@ -145,8 +145,8 @@ void list_keys(const Tables& tables, const Request& request, Elements gradient,
   const bool sums_squares = gradient.data != nullptr && has_room_for_squares(tables, request);
   workspace.bag_squares = sums_squares ? workspace.bag_squares_storage : nullptr;
   const dim3 block = block_for_bags(tables, request, sums_squares);
-  list_keys_of_bags<<<grid_for(bag_count(tables, request), block), block, 0, stream>>>(
-      tables, request, {gradient, tables}, workspace);
+  gpu::launch(list_keys_of_bags, {grid_for(bag_count(tables, request), block), block, 0, stream},
+              tables, request, {gradient, tables}, workspace);
 }
 
 void sum_bag_squares(const Tables& tables, const Request& request, Elements gradient,
@@ -154,8 +154,9 @@ void sum_bag_squares(const Tables& tables, const Request& request, Elements grad
   if (has_room_for_squares(tables, request)) {
     workspace.bag_squares = workspace.bag_squares_storage;
     const dim3 block = block_for_bags(tables, request, true);
-    sum_squares_of_bags<<<grid_for(bag_count(tables, request), block), block, 0, stream>>>(
-        tables, request, {gradient, tables}, workspace.bag_squares);
+    gpu::launch(sum_squares_of_bags,
+                {grid_for(bag_count(tables, request), block), block, 0, stream}, tables, request,
+                {gradient, tables}, workspace.bag_squares);
   }
 }
 

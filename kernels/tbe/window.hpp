@@ -49,8 +49,7 @@ struct Window {
   Run* short_runs;
 
   __device__ explicit Window(int id_count) : size(id_count) {
-    extern __shared__ uint4 window_memory[];
-    terms = reinterpret_cast<Term*>(window_memory);
+    terms = gpu::dynamic_shared_memory<Term>();
     singles = reinterpret_cast<Single*>(terms + size);
     rates = reinterpret_cast<float*>(singles + size);
     long_runs = reinterpret_cast<Run*>(rates + size);

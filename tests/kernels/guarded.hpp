@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <deque>
 #include <vector>
 
 #include <gpubench/gpu/runtime.hpp>
@@ -75,6 +77,42 @@ class Guarded {
   std::size_t count_;
   std::size_t front_;
   unsigned char* memory_ = nullptr;
+};
+
+// A test with many arrays on the GPU. They last until its end, when their guards are checked.
+class ArraysTest : public GpuTest {
+ protected:
+  void TearDown() override {
+    for (const Guarded<char>& array : arrays_) {
+      array.expect_guards_intact();
+    }
+  }
+
+  template <class T>
+  T* upload(const std::vector<T>& values) {
+    const auto* const bytes = reinterpret_cast<const char*>(values.data());
+    const std::size_t count = values.size() * sizeof(T);
+    arrays_.emplace_back(count).upload({bytes, bytes + count});
+    return reinterpret_cast<T*>(arrays_.back().data());
+  }
+
+  // `count` elements, each value(i).
+  template <class T>
+  T* make(std::size_t count, const auto& value) {
+    std::vector<T> values(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      values[i] = static_cast<T>(value(static_cast<std::int64_t>(i)));
+    }
+    return upload(values);
+  }
+
+  template <class T>
+  T* zeros(std::size_t count) {
+    return upload(std::vector<T>(count));
+  }
+
+ private:
+  std::deque<Guarded<char>> arrays_;
 };
 
 }  // namespace gpubench

@@ -1,14 +1,34 @@
-// Launches that may begin while the one before them still runs, which hides a few µs between
-// kernels. Before compute capability 9.0, and on AMD GPUs, they are ordinary launches.
+// Launching a kernel, and its dynamic shared memory, without syntax that only a GPU compiler reads.
 #pragma once
 
+#include <type_traits>
+
 #include <gpubench/gpu/runtime.hpp>
+
+namespace gpubench::detail {
+
+struct alignas(128) SharedLine {
+  unsigned char bytes[128];
+};
+
+}  // namespace gpubench::detail
 
 namespace gpubench::gpu {
 
 // For __launch_bounds__. On AMD GPUs that argument means something else.
 constexpr int resident_blocks(int wanted) {
   return built_backend == Backend::cuda ? wanted : 1;
+}
+
+// The Launch::shared_bytes of the calling block, aligned to 128 bytes.
+template <class T>
+__device__ T* dynamic_shared_memory() {
+#if defined(GPUBENCH_HIP)
+  HIP_DYNAMIC_SHARED(detail::SharedLine, dynamic_shared_lines)
+#else
+  extern __shared__ detail::SharedLine dynamic_shared_lines[];
+#endif
+  return reinterpret_cast<T*>(dynamic_shared_lines);
 }
 
 // Returns once the previous kernel has ended and its writes can be seen.
@@ -35,7 +55,21 @@ struct Launch {
 #endif
 };
 
-// The kernel must call wait_for_previous_kernel() before it touches what that one uses.
+// As kernel<<<...>>>(arguments...): a failure shows in the next check_launch().
+template <class... Parameters>
+void launch(void (*kernel)(Parameters...), const Launch& config,
+            std::type_identity_t<Parameters>... arguments) {
+#if defined(GPUBENCH_HIP)
+  hipLaunchKernelGGL(kernel, config.grid, config.block, config.shared_bytes, config.stream,
+                     arguments...);
+#else
+  kernel<<<config.grid, config.block, config.shared_bytes, config.stream>>>(arguments...);
+#endif
+}
+
+// A launch that may begin while the one before it still runs, which hides a few µs. The kernel must
+// call wait_for_previous_kernel() before it touches what that one uses. Before compute capability
+// 9.0, and on AMD GPUs, it is an ordinary launch. Throws DeviceError.
 template <class... Parameters, class... Arguments>
 void launch_early(void (*kernel)(Parameters...), const Launch& launch, Arguments... arguments) {
 #if defined(GPUBENCH_CUDA)
@@ -51,7 +85,7 @@ void launch_early(void (*kernel)(Parameters...), const Launch& launch, Arguments
                                   launch.stream, attributes,   2};
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
 #else
-  kernel<<<launch.grid, launch.block, launch.shared_bytes, launch.stream>>>(arguments...);
+  gpu::launch(kernel, launch, arguments...);
   check_launch("launching a kernel");
 #endif
 }

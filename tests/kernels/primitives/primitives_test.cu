@@ -168,6 +168,13 @@ TEST_F(GpuPrimitivesOfOneType, SmallInputOfZerosAndNans) {
   zeros.check_min_element();
 }
 
+// A tile may have to look back over more tiles than a warp has lanes.
+TEST_F(GpuPrimitivesOfOneType, ScanOfManyTiles) {
+  constexpr std::int64_t n = 500'000;
+  const ZeroedScratch scratch(n);
+  Checker<std::int64_t>(Random().items<std::int64_t>(n), scratch).check_scans(Operator::sum, 3);
+}
+
 // Narrow items are compared a word at a time, where one item could disturb its neighbour.
 TEST_F(GpuPrimitivesOfOneType, BytesAgainstEveryThreshold) {
   const ZeroedScratch scratch(5000);

@@ -1,5 +1,7 @@
 // Batches too large to check on the host. They repeat a few rows: the first period is checked
 // against the reference, and the rest against the first period, on the GPU.
+#include <gpubench/gpu/launch.hpp>
+
 #include "tests/kernels/softmax/on_gpu.hpp"
 
 namespace gpubench::softmax::test {
@@ -35,8 +37,8 @@ template <class T>
 bool repeats(const Guarded<T>& values, std::int64_t period, std::int64_t count, float tolerance) {
   const Guarded<int> found(1);
   found.fill_bytes(0);
-  find_difference<<<helper_blocks, helper_threads>>>(values.data(), period, count, tolerance,
-                                                     found.data());
+  gpu::launch(find_difference<T>, {helper_blocks, helper_threads}, values.data(), period, count,
+              tolerance, found.data());
   values.expect_guards_intact();
   return found.contents()[0] == 0;
 }
@@ -52,7 +54,7 @@ void expect_right_when_repeated(const Rows<T>& rows, std::int64_t batch) {
   const Guarded<unsigned char> scratch(scratch_bytes(shape));
   scratch.fill_bytes(0);
   x.upload(rows.values);
-  repeat<<<helper_blocks, helper_threads>>>(x.data(), period, count);
+  gpu::launch(repeat<T>, {helper_blocks, helper_threads}, x.data(), period, count);
 
   for (const auto& softmax : std::vector<Softmax<T>>{
            without_scratch(safe<T>), without_scratch(online<T>), tuned<T>, portable<T>}) {

@@ -6,51 +6,25 @@
 #include <vector>
 
 #include <gpubench/generators.hpp>
-#include <gpubench/memory.hpp>
 #include <gpubench/types.hpp>
 
 #include "kernels/tbe/groups.hpp"
 #include "kernels/tbe/tbe.hpp"
-#include "src/worker/device/inventory.hpp"
+#include "tests/kernels/guarded.hpp"
 
 namespace gpubench::tbe {
 namespace {
 
-constexpr Place gpu_place{.on_host = false};
 constexpr int rows = 5000;
 constexpr int dim = 72;
 constexpr int batch = 600;
 constexpr int bag = 7;
 
-class Embedding : public testing::Test {
+class Embedding : public ArraysTest {
  protected:
-  void SetUp() override {
-    if (const GpuInventory inventory = find_gpus(); inventory.gpus.empty()) {
-      GTEST_SKIP() << inventory.problem;
-    }
-  }
-
-  // `count` elements on the GPU, each value(i).
-  template <class T>
-  T* make(std::size_t count, const auto& value) {
-    std::vector<T> values(count);
-    for (std::size_t i = 0; i < count; ++i) {
-      values[i] = static_cast<T>(value(static_cast<std::int64_t>(i)));
-    }
-    void* data = memory_.emplace_back(allocate(gpu_place, std::ssize(values), sizeof(T))).get();
-    copy_and_wait(gpu_place, data, values.data(), count * sizeof(T));
-    return static_cast<T*>(data);
-  }
-
-  template <class T>
-  T* zeros(std::size_t count) {
-    return make<T>(count, [](std::int64_t) { return 0; });
-  }
-
   template <class T>
   static std::vector<float> floats(const void* data, std::size_t count = std::size_t{rows} * dim) {
-    std::vector<T> values(count);
-    copy_and_wait(gpu_place, values.data(), data, count * sizeof(T));
+    const std::vector<T> values = download(static_cast<const T*>(data), count);
     return {values.begin(), values.end()};
   }
 
@@ -80,9 +54,6 @@ class Embedding : public testing::Test {
   void* scratch_for(const Tables& tables) {
     return zeros<char>(backward_scratch_bytes(tables, batch * bag));
   }
-
- private:
-  std::vector<Allocation> memory_;
 };
 
 TEST_F(Embedding, BackwardGivesTheSameBitsEveryTimeWhateverItsScratchHeld) {
@@ -145,7 +116,7 @@ TEST_F(Embedding, AGridInLayersHasEachGroupOnce) {
   const dim3 block(8, 4);
   const dim3 grid = grid_for(groups, block, 100);
   int* const counts = zeros<int>(groups);
-  count_threads_of_groups<<<grid, block>>>(counts, groups);
+  gpu::launch(count_threads_of_groups, {grid, block}, counts, groups);
   EXPECT_GT(grid.z, 1U);
   EXPECT_EQ(floats<int>(counts, groups), std::vector<float>(groups, 8));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <gpubench/detail/streaming.hpp>
+#include <gpubench/gpu/launch.hpp>
 
 #include "kernels/common/block_reduce.hpp"
 #include "src/worker/device/gpu/wall_clock.cuh"
@@ -88,8 +89,8 @@ void in_parts(std::int64_t bytes, const auto& launch) {
 
 void copy(void* to, const void* from, std::int64_t bytes, Stream stream, int passes) {
   in_parts(bytes, [&](std::int64_t skipped, std::int64_t part) {
-    copy_kernel<<<grid_for(part, 1, passes), threads, 0, stream>>>(
-        static_cast<uint4*>(to) + skipped, static_cast<const uint4*>(from) + skipped, part);
+    gpu::launch(copy_kernel, {grid_for(part, 1, passes), threads, 0, stream},
+                static_cast<uint4*>(to) + skipped, static_cast<const uint4*>(from) + skipped, part);
   });
   gpu::check_launch("launching a copy");
 }
@@ -101,8 +102,8 @@ void runtime_copy(void* to, const void* from, std::int64_t bytes, Stream stream)
 
 void write(void* to, std::uint32_t word, std::int64_t bytes, Stream stream, int passes) {
   in_parts(bytes, [&](std::int64_t skipped, std::int64_t part) {
-    write_kernel<<<grid_for(part, 1, passes), threads, 0, stream>>>(
-        static_cast<uint4*>(to) + skipped, word, part);
+    gpu::launch(write_kernel, {grid_for(part, 1, passes), threads, 0, stream},
+                static_cast<uint4*>(to) + skipped, word, part);
   });
   gpu::check_launch("launching a write");
 }
@@ -113,13 +114,13 @@ std::int64_t partial_sum_count(std::int64_t bytes) {
 
 void read(const void* from, std::int64_t bytes, std::uint32_t* partial_sums, Stream stream,
           int passes) {
-  read_kernel<<<grid_for(bytes, read_depth, passes), threads, 0, stream>>>(
-      static_cast<const uint4*>(from), bytes, partial_sums);
+  gpu::launch(read_kernel, {grid_for(bytes, read_depth, passes), threads, 0, stream},
+              static_cast<const uint4*>(from), bytes, partial_sums);
   gpu::check_launch("launching a read");
 }
 
 void spin(double microseconds, Stream stream) {
-  spin_kernel<<<1, 1, 0, stream>>>(gpu::ticks_in(microseconds));
+  gpu::launch(spin_kernel, {1, 1, 0, stream}, gpu::ticks_in(microseconds));
   gpu::check_launch("launching a spin");
 }
 
