@@ -12,4 +12,4 @@ build "$folder" "gpubench host_tests amd_smi_tests ${2:-}" -DGPUBENCH_BACKEND=HI
   -DGPUBENCH_WERROR=ON -DGPUBENCH_TESTS=ON -DCMAKE_BUILD_TYPE=None -DGPUBENCH_PRIMITIVES_FLAGS=-O0 \
   -DCMAKE_HIP_COMPILER=clang++-19 -DCMAKE_HIP_COMPILER_ROCM_ROOT="$rocm" \
   -DCMAKE_HIP_ARCHITECTURES="${1:-gfx942}" \
-  -DCMAKE_HIP_FLAGS="-O2 -Xarch_host -O0 --rocm-path=$rocm --rocm-device-lib-path=$rocm/lib/amdgcn/bitcode -L$rocm/lib -Wno-unused-command-line-argument"
+  -DCMAKE_HIP_FLAGS="-O3 -Xarch_host -O0 --rocm-path=$rocm --rocm-device-lib-path=$rocm/lib/amdgcn/bitcode -L$rocm/lib -Wno-unused-command-line-argument"
