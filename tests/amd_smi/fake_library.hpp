@@ -3,4 +3,11 @@
 
 #include <amd_smi/amdsmi.h>
 
+#include <cstddef>
+#include <vector>
+
 amdsmi_gpu_metrics_t& fake_metrics();
+std::vector<amdsmi_proc_info_t>& fake_processes();
+
+// By how many bytes the library's structs are larger than the header's, as in a later version.
+std::size_t& fake_growth();

@@ -1,8 +1,10 @@
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <cstring>
 
 #include "src/worker/device/amd_smi_sensors.hpp"
+#include "src/worker/device/versions.hpp"
 #include "tests/amd_smi/fake_library.hpp"
 
 namespace gpubench {
@@ -11,15 +13,50 @@ namespace {
 class AmdSmi : public testing::Test {
  protected:
   AmdSmi() { std::memset(&card, 0xff, sizeof card); }
+  ~AmdSmi() override {
+    fake_processes().clear();
+    fake_growth() = 0;
+  }
+
+  static void add_process(int pid, std::uint64_t mebibytes) {
+    fake_processes().push_back({.pid = static_cast<std::uint32_t>(pid), .mem = mebibytes << 20});
+  }
 
   amdsmi_gpu_metrics_t& card = fake_metrics();
   const std::unique_ptr<Sensors> sensors = amd_smi_sensors("0001:C1:03.2");
 };
 
-TEST_F(AmdSmi, GivesWattsJoulesAndProcesses) {
+TEST_F(AmdSmi, GivesWattsAndJoules) {
   EXPECT_EQ(sensors->power_limit_w(), 750);
   EXPECT_EQ(sensors->energy_j(), 30.5);
+}
+
+TEST_F(AmdSmi, CountsOnlyOtherProcessesThatUseTheCard) {
+  add_process(getpid(), 0);
+  add_process(getpid() + 1, 6);
+  EXPECT_EQ(sensors->other_processes(1), 0);
+  add_process(getpid() + 2, 0);
+  fake_processes().back().memory_usage.vram_mem = 1 << 30;  // all that shows of another user's
   EXPECT_EQ(sensors->other_processes(1), 1);
+  EXPECT_EQ(sensors->other_processes(2), 0);
+}
+
+TEST_F(AmdSmi, CountsProcessesInAContainerAndBeyondTheListsEnd) {
+  add_process(getpid() + 1, 600);
+  EXPECT_EQ(sensors->other_processes(1), 0);
+  EXPECT_EQ(sensors->other_processes(0), 1);
+  fake_processes().resize(1000, fake_processes().front());
+  EXPECT_GT(sensors->other_processes(1), 100);
+}
+
+TEST_F(AmdSmi, SurvivesALibraryWithLargerStructs) {
+  fake_growth() = 1024;
+  card.temperature_edge = 41;
+  add_process(getpid() + 1, 600);
+  EXPECT_EQ(amd_smi_sensors("0001:c1:03.2")->read().temperature_c, 41);
+  EXPECT_EQ(sensors->power_limit_w(), 750);
+  EXPECT_EQ(known_versions()["driver"], "6.12.12");
+  EXPECT_EQ(sensors->other_processes(0), std::nullopt);
 }
 
 TEST_F(AmdSmi, ReadsNothingOfAnotherCardOrOfMissingSensors) {

@@ -1,13 +1,18 @@
 // AMD SMI's structs change with every major version, so this takes them from its header, and loads
-// only the library of that version.
+// only the library of that version. They have also grown within one, so each gets room to spare.
 #include "src/worker/device/amd_smi_sensors.hpp"
 
 #include <amd_smi/amdsmi.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <limits>
+#include <span>
 #include <sstream>
 #include <utility>
+#include <vector>
 
 #include <gpubench/library.hpp>
 
@@ -35,6 +40,18 @@ amdsmi_status_t call_smi(const char* symbol, auto... arguments) {
 }
 
 #define GPUBENCH_SMI(function, ...) call_smi<decltype(function)>(#function, __VA_ARGS__)
+
+// A struct for the library to fill, which may take it to be larger than the header says.
+template <class Struct>
+struct WithRoom : Struct {
+  std::array<char, 3 * sizeof(Struct) + 4096> spare;
+};
+
+// A process that has opened any card may be listed under all, with a few MB on those it ignores.
+bool uses_card(const amdsmi_proc_info_t& process) {
+  constexpr std::uint64_t min_bytes = 16 << 20;
+  return std::max(process.mem, process.memory_usage.vram_mem) >= min_bytes;
+}
 
 // A figure that the card lacks has all its bits set.
 template <class Raw>
@@ -72,7 +89,7 @@ class AmdSmiSensors final : public Sensors {
 
   // One table has it all. The call for violations would sleep for 100 ms.
   Reading read() override {
-    amdsmi_gpu_metrics_t metrics{};
+    WithRoom<amdsmi_gpu_metrics_t> metrics{};
     if (GPUBENCH_SMI(amdsmi_get_gpu_metrics_info, card_, &metrics) != AMDSMI_STATUS_SUCCESS) {
       return {};
     }
@@ -91,16 +108,30 @@ class AmdSmiSensors final : public Sensors {
     return reading;
   }
 
+  // In a container the list has the host's ids, so this run's processes can only be counted.
   std::optional<int> other_processes(int own) override {
-    std::uint32_t count = 0;
-    const auto status = GPUBENCH_SMI(amdsmi_get_gpu_process_list, card_, &count, nullptr);
-    const bool counted =
-        status == AMDSMI_STATUS_SUCCESS || status == AMDSMI_STATUS_OUT_OF_RESOURCES;
-    return counted ? std::optional(std::max(static_cast<int>(count) - own, 0)) : std::nullopt;
+    constexpr std::uint32_t max_count = 256;
+    std::vector<amdsmi_proc_info_t> list(std::size_t{4} * max_count);
+    std::uint32_t count = max_count;
+    const auto status = GPUBENCH_SMI(amdsmi_get_gpu_process_list, card_, &count, list.data());
+    if (status != AMDSMI_STATUS_SUCCESS && status != AMDSMI_STATUS_OUT_OF_RESOURCES) {
+      return std::nullopt;
+    }
+    count = std::min(count, max_count);
+    const auto is_set = [](std::byte byte) { return byte != std::byte{}; };
+    if (std::ranges::any_of(std::as_bytes(std::span(list).subspan(count)), is_set)) {
+      return std::nullopt;  // the library's entries are larger than the header's
+    }
+    list.resize(count);
+    if (std::erase_if(list, [](const auto& one) { return std::cmp_equal(one.pid, getpid()); }) >
+        0) {
+      own = std::max(own - 1, 0);
+    }
+    return std::max(static_cast<int>(std::ranges::count_if(list, uses_card)) - own, 0);
   }
 
   std::optional<double> power_limit_w() override {
-    amdsmi_power_cap_info_t microwatts{};
+    WithRoom<amdsmi_power_cap_info_t> microwatts{};
     if (GPUBENCH_SMI(amdsmi_get_power_cap_info, card_, 0U, &microwatts) != AMDSMI_STATUS_SUCCESS ||
         microwatts.power_cap == 0) {
       return std::nullopt;
@@ -146,7 +177,7 @@ std::unique_ptr<Sensors> amd_smi_sensors(const std::string& pci_address) {
                                &card) != AMDSMI_STATUS_SUCCESS) {
     return std::make_unique<Sensors>();
   }
-  if (amdsmi_driver_info_t driver{};
+  if (WithRoom<amdsmi_driver_info_t> driver{};
       GPUBENCH_SMI(amdsmi_get_gpu_driver_info, card, &driver) == AMDSMI_STATUS_SUCCESS) {
     known_versions()["driver"] = driver.driver_version;
   }

@@ -1,4 +1,7 @@
+#include <sys/utsname.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <iomanip>
@@ -19,9 +22,18 @@ namespace {
 using Properties = hipDeviceProp_t;
 constexpr const char* vendor = "AMD";
 
-// The bytes are hexadecimal digits already. This is the form that ROCR_VISIBLE_DEVICES takes.
-std::string uuid_text(const char* bytes) {
-  return "GPU-" + std::string(bytes, strnlen(bytes, sizeof(hipUUID)));
+// Without this, some versions of RCCL refuse to start on MI300. The runtime reads it once, and MPI
+// may start the runtime, so it is set before main(). What the user has set stays.
+[[maybe_unused]] const int keeps_scratch = setenv("HSA_NO_SCRATCH_RECLAIM", "1", 0);
+
+// The bytes are hexadecimal digits already, or XX if the card has no id. The partitions of a card
+// may share one. So the PCI address follows, and the machine's name if there is nothing else.
+std::string uuid_text(const char* bytes, int index) {
+  const std::string id(bytes, strnlen(bytes, sizeof(hipUUID)));
+  utsname system{};
+  uname(&system);
+  const bool has_id = id.find_first_not_of("X0") != std::string::npos;
+  return "GPU-" + (has_id ? id : system.nodename) + "@" + pci_address(index);
 }
 
 bool is_card_present() {
@@ -59,7 +71,7 @@ std::string cause_of(Status status, int /*driver*/, int /*runtime*/) {
 using Properties = cudaDeviceProp;
 constexpr const char* vendor = "NVIDIA";
 
-std::string uuid_text(const char* bytes) {
+std::string uuid_text(const char* bytes, int /*index*/) {
   std::ostringstream text;
   text << "GPU" << std::hex << std::setfill('0');
   for (int i = 0; i < 16; ++i) {
@@ -104,7 +116,7 @@ DeviceRecord describe(int index) {
   check(GPUBENCH_API(GetDeviceProperties)(&properties, index), "reading the GPU's properties");
   return {.backend = std::string(backend_name(built_backend)),
           .name = properties.name,
-          .uuid = uuid_text(properties.uuid.bytes),
+          .uuid = uuid_text(properties.uuid.bytes, index),
           .architecture = architecture_of(properties),
           .index = index,
           .multiprocessors = properties.multiProcessorCount,
