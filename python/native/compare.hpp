@@ -1,0 +1,37 @@
+// Compares a result with its reference, where both have types that are known only at run time.
+#pragma once
+
+#include <vector>
+
+#include <gpubench/findings.hpp>
+#include <gpubench/memory.hpp>
+
+namespace gpubench::python {
+
+enum class Number { f16, bf16, f32, f64, e4m3, e5m2, signed_integer, unsigned_integer, other };
+
+// Numbers that lie side by side. Those of the kind `other` cannot be compared.
+struct Elements {
+  void* data;
+  std::int64_t size;
+  std::size_t element_bytes;
+  Number number;
+};
+
+// The rows that expect_sampled_rows() takes. With one row, that is every element.
+struct RowSample {
+  std::int64_t row_length;
+  std::uint64_t key;
+};
+
+std::vector<std::int64_t> sampled_rows(std::int64_t size, RowSample sample);
+
+// Judges as verify() does. The reference holds those rows, or as many of their first elements as
+// are to be judged.
+Findings compare(Place place, const Elements& values, RowSample sample, const Elements& reference,
+                 Tolerance tolerance);
+
+// Of the elements that are smaller than 1e30; 0 if there are none.
+double root_mean_square(Place place, const Elements& values);
+
+}  // namespace gpubench::python
