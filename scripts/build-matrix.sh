@@ -16,5 +16,6 @@ micromamba run --prefix "$cuda12" cmake -S "$root" -B "$root/build-cuda12" -G Ni
   -DGPUBENCH_BACKEND=CUDA -DCMAKE_CUDA_ARCHITECTURES=80
 micromamba run --prefix "$cuda12" cmake --build "$root/build-cuda12" --parallel "$(nproc)"
 
+ROCM_HEADERS=7 "$root/scripts/build-hip.sh" gfx950
 "$root/scripts/build-hip.sh" "gfx90a;gfx1201" all
 "$root/scripts/test-hip.sh"

@@ -55,14 +55,14 @@ def kernels_in(object_file: Path, architecture: str) -> Iterator[Kernel]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("objects", nargs="+", type=Path, help="object files of HIP sources")
+    parser.add_argument("build", type=Path, help="the folder of a HIP build")
     parser.add_argument("--architecture", default="gfx942")
     parser.add_argument("--list", action="store_true", help="print every kernel")
     options = parser.parse_args()
 
     kernels = [
         kernel
-        for object_file in options.objects
+        for object_file in sorted(options.build.glob("CMakeFiles/gpubench_kernels_*/**/*.cu.o"))
         for kernel in kernels_in(object_file, options.architecture)
         if kernel.symbol.startswith("_ZN8gpubench")
     ]

@@ -13,7 +13,7 @@ files() {
 }
 
 if (($# == 0)); then
-  files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs clang-format-22 --dry-run --Werror
+  files '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' | xargs clang-format-22 --dry-run --Werror
   files '*.sh' '*.bash' .ci/run | xargs shellcheck --external-sources --source-path=scripts
   "$python_linters/bin/ruff" format --check --quiet
   "$python_linters/bin/ruff" check --quiet
@@ -26,6 +26,7 @@ if (($# == 0)); then
     IFS=/ read -r top part _ <<<"$file"
     case $file in
       tests/amd_smi/* | tests/nvml/*) alone+=("$file") && continue ;;
+      tests/emulator/*) group=emulator ;;
       tests/*_test.*) group=tests ;;
       src/* | suites/* | python/* | kernels/*.cu) group=$top-$part ;;
       *) alone+=("$file") && continue ;;
@@ -49,7 +50,10 @@ tidy() {
   if [[ $1 == tests/samples/* ]]; then
     flags+=(-DFACTOR=2) # as the sample's CMakeLists.txt does
   fi
-  if [[ $1 == *.cu ]]; then
+  if [[ $1 == *tests/emulator/* || $1 == *-emulator.* ]]; then
+    flags=(-std=c++20 -x c++ -DGPUBENCH_HIP -DEXPECTED_WARP_SIZE=32 -I"$root" -I"$root/include"
+      -isystem tests/emulator/include)
+  elif [[ $1 == *.cu ]]; then
     flags+=(-x cuda --cuda-path="$cuda" --cuda-host-only --cuda-gpu-arch=sm_90 -nocudalib
       -Wno-unknown-cuda-version)
   fi

@@ -1,28 +1,62 @@
 #!/usr/bin/env bash
-# Runs every test on a GPU, then the kernels under compute-sanitizer. Fails without a GPU.
+# Runs every test on a GPU, and under CUDA the kernels under compute-sanitizer. Goes on after a
+# failure, and ends with a report to paste into a bug. Fails without a GPU.
 # Usage: test-gpu.sh [FOLDER], a build made by test.sh, here or on another machine. Without it, this
 # builds first.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
-sanitize() {
-  local tool=$1 log
-  shift
-  if ! log=$(PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin compute-sanitizer --tool "$tool" \
-    --error-exitcode 1 "$folder/gpubench" run --in-process --check-only "$@" 2>&1); then
-    echo "$log" >&2
-    return 1
-  fi
-  tail -n 2 <<<"$log"
+folder=$(realpath "${1:-$root/build}")
+log=$(mktemp)
+outcomes=()
+status=0
+
+# The lines of a step's log that name what failed.
+failures() {
+  # A test that has begun and not ended has crashed or hung.
+  awk '/^\[ RUN /{running = $NF} /^\[ *(OK|FAILED|SKIPPED) *\]/{running = ""}
+       END {if (running) print "ended during " running}' "$log"
+  grep -E '^\[  FAILED  \] .* ms\)$|^(FAILED|ERROR) |error:|[Mm]emory access fault' "$log" ||
+    tail -n 3 "$log"
 }
 
-folder=$(realpath "${1:-$root/build}")
+# step NAME COMMAND...
+step() {
+  outcomes+=("stopped $1")
+  if "${@:2}" 2>&1 | tee "$log"; then
+    outcomes[-1]="passed  $1"
+  else
+    outcomes[-1]="FAILED  $1"$'\n'$(failures | sed -n '1,12s/^/          /p' | cut -c -160)
+    status=1
+  fi
+}
+
+report() {
+  printf '\n=== Report of scripts/test-gpu.sh\n'
+  echo "Source: $(git -C "$root" describe --always --dirty 2>/dev/null || echo unknown)"
+  echo "System: $(sed -n 's/^PRETTY_NAME="\(.*\)"/\1/p' /etc/os-release), Linux $(uname -r)"
+  sed 's/^/ROCm: /' "${ROCM_PATH:-/opt/rocm}/.info/version" 2>/dev/null || true
+  "$folder/gpubench" devices 2>&1 | grep -v UUID || true
+  printf '%s\n' "${outcomes[@]}"
+  rm "$log"
+}
+trap report EXIT
+
+sanitize() {
+  PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin step "$1 $2 $3" compute-sanitizer --tool "$1" \
+    --error-exitcode 1 "$folder/gpubench" run --in-process --check-only "${@:2}"
+}
+
 if (($# == 0)); then
-  GPUBENCH_BUILD=$folder "$root/scripts/test.sh"
-else
-  run_tests "$folder"
+  require_packages "${test_packages[@]}"
+  step build build "$folder" all -DGPUBENCH_TESTS=ON -DGPUBENCH_SUITES=
+  ((status == 0))
 fi
-"$folder/gpubench" run --suite device --device gpu --check-only
+step "the device suite" "$folder/gpubench" run --suite device --device gpu --check-only
+for program in "$folder"/tests/*_tests; do
+  step "${program##*/}" "$program"
+done
+GPUBENCH_BUILD=$folder step tests/cli "$python" -m pytest --quiet "$root/tests/cli"
 
 if [[ $("$folder/gpubench" devices) == *"This build: cuda"* ]]; then
   # Small and odd shapes that reach each kernel. cuDNN is not ours to test.
@@ -44,3 +78,4 @@ if [[ $("$folder/gpubench" devices) == *"This build: cuda"* ]]; then
   done
   sanitize memcheck --suite primitives --set n=1,4099
 fi
+((status == 0))

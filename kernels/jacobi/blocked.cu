@@ -255,10 +255,12 @@ void launch_strips(const Pass& pass, Stream stream) {
 
 void sweep_blocked(const Pass& pass, int depth, Stream stream) {
   constexpr int wide_grid = 6000;  // wide strips overlap less, but leave more idle in the last
+  // With a third row in flight, the registers of an MI300's SIMD would hold only one wave.
+  constexpr int load_ahead = built_backend == Backend::hip ? 2 : 3;
   if (depth == pass_depths[0] && pass.columns >= wide_grid) {
-    launch_strips<Config<pass_depths[0], 128, 3, 2>>(pass, stream);
+    launch_strips<Config<pass_depths[0], 128, load_ahead, 2>>(pass, stream);
   } else if (depth == pass_depths[0]) {
-    launch_strips<Config<pass_depths[0], 64, 3, 4>>(pass, stream);
+    launch_strips<Config<pass_depths[0], 64, load_ahead, 4>>(pass, stream);
   } else if (depth == pass_depths[1]) {
     launch_strips<Config<pass_depths[1], 64, 4, 8>>(pass, stream);
   } else {

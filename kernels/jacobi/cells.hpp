@@ -57,7 +57,7 @@ __device__ Cells<Width> apply_stencil(const Cells<Width>& above, const Cells<Wid
 
 // HIP's atomicAdd may be a compare-and-swap loop, which is slow when all blocks contend for a word.
 __device__ inline void add_atomically(double* total, double value) {
-#if defined(__gfx90a__) || defined(__gfx942__)
+#if defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__)
   unsafeAtomicAdd(total, value);  // safe in hipMalloc's memory
 #elif defined(GPUBENCH_HIP)
   while (value != 0) {

@@ -37,15 +37,17 @@ class ThreadTile {
   // Stops the compiler from keeping the floats that partial() widened, which would spill.
   __device__ Tile<T, Packs> opaque_tile() const {
     Tile<T, Packs> tile = tile_;
-#if defined(__CUDA_ARCH__)
 #pragma unroll
     for (Pack<T>& pack : tile.packs) {
 #pragma unroll
-      for (std::uint32_t& word : pack.words) {
+      for ([[maybe_unused]] std::uint32_t& word : pack.words) {
+#if defined(__CUDA_ARCH__)
         asm volatile("" : "+r"(word));
+#elif defined(__HIP_DEVICE_COMPILE__)
+        asm volatile("" : "+v"(word));
+#endif
       }
     }
-#endif
     return tile;
   }
 
