@@ -14,7 +14,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-MAX_REGISTERS = 256  # of a SIMD's 512 for each lane, from gfx90a on; AGPRs count too
+ARCHITECTURE = "gfx942"
+MAX_REGISTERS = 256  # of a SIMD's 512 for each lane; AGPRs count too
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ def output_of(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def kernels_in(object_file: Path, architecture: str) -> Iterator[Kernel]:
+def kernels_in(object_file: Path) -> Iterator[Kernel]:
     with tempfile.TemporaryDirectory() as folder:
         bundle, code = Path(folder, "bundle"), Path(folder, "code")
         output_of("objcopy", "-O", "binary", "--only-section=.hip_fatbin", object_file, bundle)
@@ -41,7 +42,7 @@ def kernels_in(object_file: Path, architecture: str) -> Iterator[Kernel]:
             "clang-offload-bundler-19",
             "--unbundle",
             "--type=o",
-            f"--targets=hipv4-amdgcn-amd-amdhsa--{architecture}",
+            f"--targets=hipv4-amdgcn-amd-amdhsa--{ARCHITECTURE}",
             f"--input={bundle}",
             f"--output={code}",
         )
@@ -56,14 +57,13 @@ def kernels_in(object_file: Path, architecture: str) -> Iterator[Kernel]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the folder of a HIP build")
-    parser.add_argument("--architecture", default="gfx942")
     parser.add_argument("--list", action="store_true", help="print every kernel")
     options = parser.parse_args()
 
     kernels = [
         kernel
         for object_file in sorted(options.build.glob("CMakeFiles/gpubench_kernels_*/**/*.cu.o"))
-        for kernel in kernels_in(object_file, options.architecture)
+        for kernel in kernels_in(object_file)
         if kernel.symbol.startswith("_ZN8gpubench")
     ]
     failed = [kernel for kernel in kernels if not kernel.is_within_limits()]
@@ -71,7 +71,7 @@ def main() -> int:
         name = output_of("llvm-cxxfilt-19", "--no-params", kernel.symbol).strip()
         name = re.sub(r"gpubench::|\(anonymous namespace\)::", "", name)
         print(f"{kernel.registers:3} registers, {kernel.scratch_bytes:3} B of scratch: {name}")
-    print(f"{options.architecture}: {len(failed)} of {len(kernels)} kernels are over the limits")
+    print(f"{ARCHITECTURE}: {len(failed)} of {len(kernels)} kernels are over the limits")
     return 1 if failed or not kernels else 0
 
 

@@ -66,7 +66,8 @@ TYPED_TEST(GpuSoftmaxPath, SmallRowsInSharedMemory) {
 
 TYPED_TEST(GpuSoftmaxPath, SmallRowsInBlocks) {
   using T = TypeParam;
-  expect_right<T>({blocks<T>({2, 128}), blocks<T>({4, 64}), blocks<T>({8, 64})});
+  expect_right<T>(
+      {blocks<T>({1, 256}), blocks<T>({2, 128}), blocks<T>({4, 64}), blocks<T>({8, 64})});
 }
 
 // What happens when the blocks of a row do not run together: all give up, or only some.

@@ -17,6 +17,8 @@ namespace {
 
 using Bytes = std::vector<char>;
 
+enum class Passes { plain, tuned, step };
+
 constexpr int table_rows = 150;
 constexpr int bags_per_table = 9;
 
@@ -108,6 +110,34 @@ class EmbeddingAgainstHost : public ArraysTest {
     return request;
   }
 
+  // One that holds some of the request's rows.
+  void add_cache(Tables& tables, const Request& request) {
+    const Type type = tables.weights.type;
+    tables.cache = {1,
+                    zeros<Key>(Cache::ways),
+                    zeros<std::uint32_t>(Cache::ways),
+                    {zeros<float>(std::size_t{Cache::ways} * tables.largest_stride), type}};
+    clear_cache(tables.cache, nullptr);
+    fill_cache(tables, request, 1, {}, zeros<unsigned long long>(1),
+               zeros<char>(cache_scratch_bytes(tables.cache, request.id_count)), nullptr);
+  }
+
+  void train(Passes passes, const Tables& tables, const Request& request, Elements output,
+             Elements gradient, const Optimizer& optimizer) {
+    void* const scratch = upload(Bytes(backward_scratch_bytes(tables, request.id_count), 0x7b));
+    if (passes == Passes::plain) {
+      forward_plain(tables, request, output, nullptr);
+      backward_plain(tables, request, gradient, optimizer, scratch, nullptr);
+    } else if (passes == Passes::tuned) {
+      forward_tuned(tables, request, output, nullptr);
+      backward_tuned(tables, request, gradient, optimizer, scratch, nullptr);
+    } else {
+      TunedStep step(tables, scratch);
+      step.forward(request, output, nullptr);
+      step.backward(gradient, optimizer, nullptr);
+    }
+  }
+
   void expect_training_right(const std::vector<int>& dims, Type type, int longest, Pooling pooling,
                              Optimizer optimizer) {
     SCOPED_TRACE(testing::Message() << "dim " << dims[0] << ", type " << static_cast<int>(type));
@@ -127,15 +157,22 @@ class EmbeddingAgainstHost : public ArraysTest {
                    on_this_thread);
 
     const Request request = request_on_gpu(problem);
-    for (const bool is_tuned : {false, true}) {
-      SCOPED_TRACE(is_tuned ? "tuned" : "plain");
-      const Tables tables = tables_on_gpu(problem, weights);
+    for (const auto& [passes, has_cache] : {std::pair(Passes::plain, false),
+                                            {Passes::plain, true},
+                                            {Passes::tuned, false},
+                                            {Passes::step, true}}) {
+      SCOPED_TRACE(testing::Message()
+                   << "passes " << static_cast<int>(passes) << ", cache " << has_cache);
+      Tables tables = tables_on_gpu(problem, weights);
       const Elements gpu_output{upload(gradient), type};
       optimizer.state = zeros<float>(state.size() / sizeof(float));
-      void* const scratch = upload(Bytes(backward_scratch_bytes(tables, request.id_count), 0x7b));
-      (is_tuned ? forward_tuned : forward_plain)(tables, request, gpu_output, nullptr);
-      (is_tuned ? backward_tuned : backward_plain)(tables, request, {upload(gradient), type},
-                                                   optimizer, scratch, nullptr);
+      if (has_cache) {
+        add_cache(tables, request);
+      }
+      train(passes, tables, request, gpu_output, {upload(gradient), type}, optimizer);
+      if (has_cache) {
+        flush_cache(tables, {}, nullptr);
+      }
       expect_close(gpu_output.data, output, type);
       expect_close(tables.weights.data, updated, type);
       expect_close(optimizer.state, state, Type::f32);
@@ -186,13 +223,15 @@ TEST_F(EmbeddingAgainstHost, GroupsOfEverySize) {
 }
 
 TEST_F(EmbeddingAgainstHost, EveryTypePoolingAndOptimizer) {
-  expect_training_right({72, 8}, Type::f16, 40, Pooling::mean, {.method = Method::adagrad});
-  expect_training_right({520}, Type::bf16, 9, Pooling::sum, {.method = Method::rowwise_adagrad});
-  expect_training_right({37, 300, 3}, Type::bf16, 5, Pooling::sum,
-                        {.decay = Decay::decoupled, .weight_decay = 0.5F});
-  expect_training_right(
-      {19, 19}, Type::f32, 30, Pooling::none,
-      {.method = Method::rowwise_adagrad, .decay = Decay::l2, .weight_decay = 0.5F});
+  for (const Type type : {Type::f32, Type::f16, Type::bf16}) {
+    expect_training_right({72, 8}, type, 40, Pooling::mean, {.method = Method::adagrad});
+    expect_training_right({520}, type, 9, Pooling::sum, {.method = Method::rowwise_adagrad});
+    expect_training_right({37, 300, 3}, type, 5, Pooling::sum,
+                          {.decay = Decay::decoupled, .weight_decay = 0.5F});
+    expect_training_right(
+        {19, 19}, type, 30, Pooling::none,
+        {.method = Method::rowwise_adagrad, .decay = Decay::l2, .weight_decay = 0.5F});
+  }
 }
 
 TEST_F(EmbeddingAgainstHost, InferenceInEveryFormat) {
