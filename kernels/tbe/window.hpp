@@ -49,7 +49,7 @@ struct Window {
   Run* short_runs;
 
   __device__ explicit Window(int id_count) : size(id_count) {
-    terms = gpu::dynamic_shared_memory<Term>();
+    terms = gpu::dynamic_shared_memory<Term, alignof(Term)>();
     singles = reinterpret_cast<Single*>(terms + size);
     rates = reinterpret_cast<float*>(singles + size);
     long_runs = reinterpret_cast<Run*>(rates + size);

@@ -5,14 +5,6 @@
 
 #include <gpubench/gpu/runtime.hpp>
 
-namespace gpubench::detail {
-
-struct alignas(128) SharedLine {
-  unsigned char bytes[128];
-};
-
-}  // namespace gpubench::detail
-
 namespace gpubench::gpu {
 
 // For __launch_bounds__. On AMD GPUs that argument means something else.
@@ -20,15 +12,22 @@ constexpr int resident_blocks(int wanted) {
   return built_backend == Backend::cuda ? wanted : 1;
 }
 
-// The Launch::shared_bytes of the calling block, aligned to 128 bytes.
-template <class T>
+// The Launch::shared_bytes of the calling block, aligned to at least this many bytes.
+template <class T, int Alignment = 128>
 __device__ T* dynamic_shared_memory() {
+  static_assert(Alignment <= 128);
 #if defined(GPUBENCH_HIP)
-  HIP_DYNAMIC_SHARED(detail::SharedLine, dynamic_shared_lines)
-#else
-  extern __shared__ detail::SharedLine dynamic_shared_lines[];
-#endif
+  HIP_DYNAMIC_SHARED(__align__(128) uint4, dynamic_shared_lines)
   return reinterpret_cast<T*>(dynamic_shared_lines);
+#else
+  if constexpr (Alignment <= 16) {
+    extern __shared__ uint4 dynamic_shared_vectors[];
+    return reinterpret_cast<T*>(dynamic_shared_vectors);
+  } else {
+    extern __shared__ __align__(128) uint4 dynamic_shared_lines[];
+    return reinterpret_cast<T*>(dynamic_shared_lines);
+  }
+#endif
 }
 
 // Returns once the previous kernel has ended and its writes can be seen.

@@ -14,7 +14,7 @@
 #define __shared__ __attribute__((section("emulated_shared"), used)) static
 
 #define HIP_DYNAMIC_SHARED(type, name) \
-  type* const name = static_cast<type*>(::gpubench::emulator::dynamic_shared_memory());
+  void* const name = ::gpubench::emulator::dynamic_shared_memory();
 
 template <class Kernel, class... Arguments>
 void hipLaunchKernelGGL(Kernel* kernel, dim3 grid, dim3 block, std::size_t shared_bytes,
