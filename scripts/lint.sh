@@ -46,7 +46,7 @@ tidy() {
   local flags=(-std=c++20 -DGPUBENCH_CUDA -I"$root" -I"$root/include" -isystem build/src/generated
     -isystem build/include -isystem "$cuda/include" -isystem "$cuda/include/cccl"
     -isystem "$cuda/extras/CUPTI/include" -isystem "$nanobind" -isystem "$python_headers"
-    -idirafter "$rocm/include")
+    -idirafter "$rocm/include" -D__HIP_PLATFORM_AMD__)
   if [[ $1 == tests/samples/* ]]; then
     flags+=(-DFACTOR=2) # as the sample's CMakeLists.txt does
   fi

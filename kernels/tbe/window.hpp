@@ -49,7 +49,12 @@ struct Window {
   Run* short_runs;
 
   __device__ explicit Window(int id_count) : size(id_count) {
-    terms = gpu::dynamic_shared_memory<Term, alignof(Term)>();
+#if defined(GPUBENCH_CUDA)  // the kernels were tuned with the schedule that nvcc gives this form
+    extern __shared__ uint4 window_memory[];
+    terms = reinterpret_cast<Term*>(window_memory);
+#else
+    terms = gpu::dynamic_shared_memory<Term>();
+#endif
     singles = reinterpret_cast<Single*>(terms + size);
     rates = reinterpret_cast<float*>(singles + size);
     long_runs = reinterpret_cast<Run*>(rates + size);

@@ -12,22 +12,15 @@ constexpr int resident_blocks(int wanted) {
   return built_backend == Backend::cuda ? wanted : 1;
 }
 
-// The Launch::shared_bytes of the calling block, aligned to at least this many bytes.
-template <class T, int Alignment = 128>
+// The Launch::shared_bytes of the calling block, aligned to 128 bytes.
+template <class T>
 __device__ T* dynamic_shared_memory() {
-  static_assert(Alignment <= 128);
 #if defined(GPUBENCH_HIP)
-  HIP_DYNAMIC_SHARED(__align__(128) uint4, dynamic_shared_lines)
-  return reinterpret_cast<T*>(dynamic_shared_lines);
+  HIP_DYNAMIC_SHARED(__align__(128) uint4, dynamic_shared_vectors)
 #else
-  if constexpr (Alignment <= 16) {
-    extern __shared__ uint4 dynamic_shared_vectors[];
-    return reinterpret_cast<T*>(dynamic_shared_vectors);
-  } else {
-    extern __shared__ __align__(128) uint4 dynamic_shared_lines[];
-    return reinterpret_cast<T*>(dynamic_shared_lines);
-  }
+  extern __shared__ __align__(128) uint4 dynamic_shared_vectors[];
 #endif
+  return reinterpret_cast<T*>(dynamic_shared_vectors);
 }
 
 // Returns once the previous kernel has ended and its writes can be seen.
