@@ -34,14 +34,4 @@ __device__ inline int flat_thread_index() {
   return static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
 }
 
-// How many lanes are set in a result of gpu::ballot().
-__device__ inline int count_lanes(std::uint64_t ballot) {
-  return static_cast<int>(__popcll(ballot));
-}
-
-// How many of them come before the calling lane.
-__device__ inline int count_lanes_before(std::uint64_t ballot) {
-  return count_lanes(ballot & ((std::uint64_t{1} << gpu::own_lane()) - 1));
-}
-
 }  // namespace gpubench::kernels

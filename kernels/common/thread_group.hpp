@@ -30,11 +30,6 @@ inline unsigned blocks_for_groups(std::int64_t groups, dim3 block) {
   return static_cast<unsigned>(divide_up<std::int64_t>(groups, block.y));
 }
 
-// The group's index in the grid.
-__device__ inline int group_index() {
-  return static_cast<int>(blockIdx.x * blockDim.y + threadIdx.y);
-}
-
 __device__ inline int group_size() {
   return static_cast<int>(blockDim.x);
 }

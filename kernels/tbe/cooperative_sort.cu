@@ -7,6 +7,7 @@
 
 #include <gpubench/detail/integers.hpp>
 #include <gpubench/gpu/launch.hpp>
+#include <gpubench/gpu/relaxed.hpp>
 
 #include "kernels/common/scan.hpp"
 #include "kernels/common/thread.hpp"
@@ -129,15 +130,6 @@ __device__ void sort_tile(Tile& tile, Pairs from, int count, int items, int shif
   }
 }
 
-__device__ uint4 read_vector_relaxed(const uint4* from) {
-  uint4 words;
-  asm volatile("ld.relaxed.gpu.v4.b32 {%0, %1, %2, %3}, [%4];"
-               : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
-               : "l"(from)
-               : "memory");
-  return words;
-}
-
 // Waits for this lane's counts of the tiles first, first + stride, and so on.
 template <unsigned Count>
 __device__ void read_published(const unsigned short* histograms, unsigned first, unsigned stride,
@@ -148,10 +140,10 @@ __device__ void read_published(const unsigned short* histograms, unsigned first,
 #pragma unroll
     for (unsigned step = 0; step < Count; ++step) {
       const std::size_t tile = first + step * stride;
-      each[step] = tile < gridDim.x
-                       ? read_vector_relaxed(
-                             reinterpret_cast<const uint4*>(histograms + tile * digits) + lane)
-                       : none;
+      each[step] =
+          tile < gridDim.x
+              ? gpu::read_relaxed(reinterpret_cast<const uint4*>(histograms + tile * digits) + lane)
+              : none;
     }
     flags = both_published;
 #pragma unroll

@@ -1,5 +1,5 @@
 // The benchmark softmax/topk.
-#include <map>
+#include <algorithm>
 
 #include <gpubench/yardsticks.hpp>
 
@@ -13,11 +13,11 @@ namespace {
 // The axis `rows`: inputs on which a selection may be slow.
 enum class RowKind { random, sorted, reversed, constant, masked };
 
-const std::map<std::string, RowKind> row_kinds{{"random", RowKind::random},
-                                               {"sorted", RowKind::sorted},
-                                               {"reversed", RowKind::reversed},
-                                               {"constant", RowKind::constant},
-                                               {"masked", RowKind::masked}};
+const Values row_kinds{"random", "sorted", "reversed", "constant", "masked"};  // in that order
+
+RowKind row_kind_of(const Case& c) {
+  return static_cast<RowKind>(std::ranges::find(row_kinds, c.value("rows")) - row_kinds.begin());
+}
 
 struct RowsOfKind {
   RowKind kind;
@@ -74,8 +74,7 @@ void top_k(Case& c) {
   const std::int64_t count = shape.rows * shape.length;
   const std::int64_t bytes = count * std::int64_t{sizeof(T)};
   c.reserve(variant == "unfused" ? 2 * bytes : bytes);
-  const auto x =
-      c.input<T>("x", count, RowsOfKind{row_kinds.at(c.text("rows")), logits_for(c), shape.length});
+  const auto x = c.input<T>("x", count, RowsOfKind{row_kind_of(c), logits_for(c), shape.length});
   if (variant == "read") {
     c.work({.read = bytes, .items = count});
     measure_read(c, x);
@@ -103,19 +102,17 @@ void top_k(Case& c) {
   }
 }
 
-const Values all_row_kinds{"random", "sorted", "reversed", "constant", "masked"};
-
 GPUBENCH_TEMPLATE("softmax", "topk", top_k, types<float, bf16, f16>("dtype"))
     .describe("The k largest probabilities of each row, and their positions; k is at most V")
     .defaults("dtype", {"f32"})
     .axis("batch", {default_batch}, batch_domain)
     .axis("V", {default_length}, length_domain)
     .axis("k", {5}, {.most = max_k})
-    .axis("rows", {"random"}, {.choices = all_row_kinds, .implied = "random"})
+    .axis("rows", {"random"}, {.choices = row_kinds, .implied = "random"})
     .axis("variant", {"unfused", "tuned", "read"})
     .only_if([](const Point& point) { return point["k"].integer() <= point["V"].integer(); })
     .sweep("k", over("k", {1, 5, 8, 16, 32, 50, 64}))
-    .sweep("rows", over("rows", all_row_kinds))
+    .sweep("rows", over("rows", row_kinds))
     .compare("variant", "read")
     .takes_variants("Buffer<dtype> x, Buffer<float> probabilities, Buffer<int32_t> positions")
     .on_request()

@@ -58,10 +58,10 @@ Activity activity_of(const CUpti_Activity* record) {
 // CUPTI's callbacks take no argument of ours, so there is one of these in a process.
 class ActivityLog {
  public:
-  static inline bool exists = false;  // making it loads the library, which takes time
+  // Static, as making the instance only to ask this would load the library.
+  static inline bool may_finalize = false;
 
   static ActivityLog& instance() {
-    exists = true;
     static auto* const log = new ActivityLog;  // never freed: CUPTI may call back during exit
     return *log;
   }
@@ -74,7 +74,7 @@ class ActivityLog {
       // Only one can subscribe, so this fails under a profiler, whose records must be left alone.
       const CUpti_CallbackFunc ignore = [](void*, CUpti_CallbackDomain, CUpti_CallbackId,
                                            const void*) {};
-      may_finalize_ = false;  // not under another subscriber
+      may_finalize = false;  // not under another subscriber
       cupti_.call("cuptiSubscribe", &subscriber_, ignore, static_cast<void*>(nullptr));
       cupti_.call("cuptiActivityRegisterCallbacks", &lend_buffer, &take_buffer);
       // torch.profiler leaves a cycle counter as CUPTI's clock.
@@ -89,7 +89,7 @@ class ActivityLog {
       // Before CUDA 12.6, graphs may crash once CUPTI has been finalized. A framework may have
       // loaded an older CUPTI than this build's.
       constexpr std::uint32_t version_of_cuda_12_6 = 24;
-      may_finalize_ = version >= version_of_cuda_12_6;
+      may_finalize = version >= version_of_cuda_12_6;
     } catch (const DeviceError& error) {
       stop();
       throw MachineError(std::string("CUPTI cannot be used here (") + error.what() +
@@ -108,13 +108,13 @@ class ActivityLog {
   }
 
   void detach() {
-    if (!may_finalize_ || subscriber_ != nullptr) {
+    if (subscriber_ != nullptr) {
       return;
     }
     check(cudaDeviceSynchronize(), "running the benchmark's work");
     take();
     cupti_.call("cuptiFinalize");
-    may_finalize_ = false;
+    may_finalize = false;
   }
 
   // All since the last call. The device must be idle.
@@ -157,7 +157,6 @@ class ActivityLog {
   // Records change their layout between major versions, so only this build's own will do.
   Library cupti_{"CUPTI", {"libcupti.so." + std::to_string(CUDART_VERSION / 1000)}};
   CUpti_SubscriberHandle subscriber_ = nullptr;
-  bool may_finalize_ = false;
   std::mutex mutex_;
   std::vector<Activity> activities_;
 };
@@ -177,7 +176,7 @@ std::vector<Activity> ActivityTrace::take() {
 }
 
 void ActivityTrace::detach() {
-  if (ActivityLog::exists) {
+  if (ActivityLog::may_finalize) {
     ActivityLog::instance().detach();
   }
 }
