@@ -5,8 +5,19 @@
 namespace gpubench::tbe {
 namespace {
 
-template <class Rows>
-__global__ void __launch_bounds__(max_group_size) update_each_row(const BackwardPass<Rows> pass) {
+// Four blocks leave a thread 32 registers, which fill a multiprocessor. 0 lets the compiler choose.
+template <class Rows, bool IsBasic>
+constexpr int blocks_per_sm = IsBasic && Rows::columns_per_thread == 4 ? 4 : 0;
+
+// IsBasic says that there is one batch size and no decay. Their code takes registers from the loop.
+template <class Rows, bool IsBasic>
+__global__ void __launch_bounds__(max_group_size,
+                                  gpu::resident_blocks(blocks_per_sm<Rows, IsBasic>))
+    update_each_row(BackwardPass<Rows> pass) {
+  if constexpr (IsBasic) {
+    pass.request.starts = nullptr;
+    pass.optimizer.decay = Decay::none;
+  }
   const Key* const keys = pass.workspace.sorted_keys;
   const int first = group_index();
   const int end = pass.request.id_count;
@@ -36,7 +47,9 @@ void backward_plain(const Tables& tables, const Request& request, Elements gradi
   sort_by_library(tables, request.id_count, workspace, stream);
   with_backward_pass(tables, request, gradient, optimizer, workspace, [&](auto pass) {
     const dim3 block = pass.block();
-    gpu::launch(update_each_row<decltype(pass.rows)>,
+    using Rows = decltype(pass.rows);
+    const bool is_basic = request.starts == nullptr && optimizer.decay == Decay::none;
+    gpu::launch(is_basic ? update_each_row<Rows, true> : update_each_row<Rows, false>,
                 {grid_for(request.id_count, block), block, 0, stream}, pass);
   });
 }

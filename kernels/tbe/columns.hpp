@@ -41,12 +41,16 @@ struct Dense {
       if (is_aligned) {
         return floats_of<N>(Pack<T, N>::load(data + element));
       }
-      // No branch for each column: with that many, clang stops inlining, and spills.
       Floats<N> floats;
 #pragma unroll
       for (int i = 0; i < N; ++i) {
-        const auto value = static_cast<float>(data[element + min(i, columns_left - 1)]);
-        floats.values[i] = i < columns_left ? value : 0.0F;
+        // A branch for each column makes clang spill for gfx942, and an index for each makes nvcc.
+        if constexpr (built_backend == Backend::cuda) {
+          floats.values[i] = i < columns_left ? static_cast<float>(data[element + i]) : 0.0F;
+        } else {
+          const auto value = static_cast<float>(data[element + min(i, columns_left - 1)]);
+          floats.values[i] = i < columns_left ? value : 0.0F;
+        }
       }
       return floats;
     });

@@ -1,8 +1,8 @@
 // A thread group owns some columns of a bag, and reads those columns of each of the bag's rows
 // once.
-#include "kernels/tbe/bag_walk.hpp"
 #include "kernels/tbe/overlap.hpp"
 #include "kernels/tbe/rows.hpp"
+#include "kernels/tbe/staged_rows.hpp"
 #include "kernels/tbe/tbe.hpp"
 
 namespace gpubench::tbe {
@@ -31,65 +31,101 @@ __global__ void pool_one_by_one(Rows rows, Tables tables, Request request,
   }
 }
 
-constexpr int first_staged_slot = pruned - 1;
-
 template <class Rows>
 __device__ ScaledRow row_of(int staged, const Table& table) {
   const bool is_cached = std::is_same_v<Rows, CachedRows> && staged < 0;
   const auto offset =
       std::uint64_t{static_cast<unsigned>(staged)} * static_cast<unsigned>(table.stride);
-  return {table.first_element + static_cast<std::int64_t>(offset),
-          is_cached ? first_staged_slot - staged : no_slot, 1};
+  return {table.first_element + static_cast<std::int64_t>(offset), is_cached ? ~staged : no_slot,
+          1};
 }
 
-template <class Rows, bool Pools, int Depth, int Blocks>
+// Lists the rows of `count` ids, at most stage_size(), from the position `first` on.
+template <int Depth, class Rows>
+__device__ void stage_rows(const Rows& rows, const Request& request, const Bag& bag, int first,
+                           int count, StagedRow* staged) {
+  const int rounds = divide_up(count, Depth);
+  const auto index_of = [&](int entry) { return entry / Depth + entry % Depth * rounds; };
+  group_load_then_use(
+      rounds * Depth,
+      [&](int entry) { return id_at(request, first + min(index_of(entry), count - 1)); },
+      [&](int entry, std::int64_t id) {
+        const Key key = bag.key_of(id);
+        const int slot = rows.slot_of(key);
+        staged[entry] = {slot == no_slot ? static_cast<int>(key - bag.table.first_key) : ~slot,
+                         index_of(entry) < count ? bag.scale(first + index_of(entry)) : 0.0F};
+      });
+  sync_group();
+}
+
+template <class Rows, bool HasOneBatch, bool Pools, int Depth, int Blocks>
 __global__ void __launch_bounds__(block_threads, gpu::resident_blocks(Blocks))
     pool_staged(Rows rows, Tables tables, Request request, Dense<Rows::columns_per_thread> output,
-                WalkSizes sizes) {
+                int mean_length) {
   constexpr int n = Rows::columns_per_thread;
-  prefetch_ids(request, sizes.mean_length);
-  BagWalk<Depth> walk(tables, request, sizes, n);
-  const Bag& bag = walk.bag;
-  const auto staged_row = [&](const Table& table, Key key) {
-    const int slot = rows.slot_of(key);
-    return slot == no_slot ? static_cast<int>(key - table.first_key) : first_staged_slot - slot;
+  if constexpr (HasOneBatch) {
+    request.starts = nullptr;  // as it is; the compiler then drops the search for the bag's table
+  }
+  prefetch_ids(request, mean_length);
+  const BagColumns own(tables, request, n);
+  const Bag& bag = own.bag;
+  StagedRow* const staged = gpu::dynamic_shared_memory<StagedRow>() + threadIdx.y * stage_size();
+  int count = min(stage_size(), own.end - bag.begin);
+  stage_rows<Depth>(rows, request, bag, bag.begin, count, staged);
+  const ReadPolicy policy(
+      !groups_share_an_id(rank_in_group() < count ? staged[rank_in_group()].row : -1));
+  const auto load = [&](int entry) {
+    return rows.load(row_of<Rows>(staged[entry].row, bag.table), own.column, policy);
   };
-  const ReadPolicy policy = walk.begin(staged_row);
   Floats<n> sum;
-  do {
-    walk.template for_each_row<Depth>(
-        [&](int row) { return rows.load(row_of<Rows>(row, bag.table), walk.column, policy); },
-        [&](const auto& columns, [[maybe_unused]] float scale, [[maybe_unused]] int position) {
-          if constexpr (Pools) {
-            sum.add(columns, scale);
-          } else if (position >= 0) {
-            output.store(bag.output_element(position) + walk.column, walk.columns_left,
-                         floats_of<n>(columns));
-          }
-        });
-  } while (walk.advance(staged_row));
-  if (Pools && walk.columns_left > 0) {
-    output.store(walk.output_element(), walk.columns_left, sum);
+  for (int first = bag.begin; first < own.end; first += stage_size()) {
+    if (first > bag.begin) {
+      count = min(stage_size(), own.end - first);
+      sync_group();
+      stage_rows<Depth>(rows, request, bag, first, count, staged);
+    }
+    const int rounds = own.columns_left > 0 ? divide_up(count, Depth) : 0;
+#pragma unroll 1
+    for (int round = 0; round < rounds; ++round) {
+      load_then_use<Depth>([&](int step) { return load(round * Depth + step); },
+                           [&](int step, const auto& columns) {
+                             if constexpr (Pools) {
+                               sum.add(columns, staged[round * Depth + step].scale);
+                             } else if (const int i = round + step * rounds; i < count) {
+                               output.store(bag.output_element(first + i) + own.column,
+                                            own.columns_left, floats_of<n>(columns));
+                             }
+                           });
+    }
+  }
+  if (Pools && own.columns_left > 0) {
+    output.store(bag.output_element(0) + own.column, own.columns_left, sum);
   }
   if (blockIdx.x + 1 == gridDim.x) {
     gpu::wait_for_previous_kernel();  // so that this kernel cannot be the first to end
   }
 }
 
+// Nine blocks leave a thread 56 registers. Zipf ids gain more from blocks than from registers.
+template <class Rows, bool HasOneBatch>
+auto staged_kernel(const Request& request, const BagGrid& grid) {
+  return request.pooling == Pooling::none ? pool_staged<Rows, HasOneBatch, false, shallow_round, 9>
+         : grid.has_short_bags()          ? pool_staged<Rows, HasOneBatch, true, shallow_round, 1>
+                                          : pool_staged<Rows, HasOneBatch, true, deep_round, 9>;
+}
+
 void launch_staged(const Tables& tables, const Request& request, Elements output, bool begins_early,
                    Stream stream) {
   with_rows(tables, [&]<class Rows>(Rows rows) {
-    const WalkLaunch walk(tables, request,
-                          divide_up(tables.largest_stride, Rows::columns_per_thread), stream);
-    const auto kernel = request.pooling == Pooling::none
-                            ? pool_staged<Rows, false, shallow_round, 1>
-                        : walk.sizes.has_short_bags() ? pool_staged<Rows, true, shallow_round, 1>
-                                                      : pool_staged<Rows, true, deep_round, 8>;
+    const BagGrid grid(tables, request, divide_up(tables.largest_stride, Rows::columns_per_thread));
+    const auto kernel = request.starts == nullptr ? staged_kernel<Rows, true>(request, grid)
+                                                  : staged_kernel<Rows, false>(request, grid);
+    const gpu::Launch launch = grid.launch(grid.group_size() * staged_per_thread, stream);
     const Dense<Rows::columns_per_thread> dense(output, tables);
     if (begins_early) {
-      gpu::launch_early(kernel, walk.launch, rows, tables, request, dense, walk.sizes);
+      gpu::launch_early(kernel, launch, rows, tables, request, dense, grid.mean_length);
     } else {
-      gpu::launch(kernel, walk.launch, rows, tables, request, dense, walk.sizes);
+      gpu::launch(kernel, launch, rows, tables, request, dense, grid.mean_length);
     }
   });
   gpu::check_launch("launching the forward pass");

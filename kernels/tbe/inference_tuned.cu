@@ -102,12 +102,13 @@ __global__ void __launch_bounds__(block_threads)
 
 void inference_tuned(const QuantisedTables& quantised, const Request& request, Elements output,
                      Stream stream) {
-  const auto [launch, sizes] = WalkLaunch(
-      quantised.tables, request, divide_up(quantised.largest_dim, codes_per_thread), stream);
+  const BagGrid grid(quantised.tables, request, divide_up(quantised.largest_dim, codes_per_thread));
+  const WalkSizes sizes(grid);
   const auto kernel = request.pooling == Pooling::none ? decode_codes
-                      : sizes.has_short_bags()         ? pool_codes<shallow_round>
+                      : grid.has_short_bags()          ? pool_codes<shallow_round>
                                                        : pool_codes<deep_round>;
-  gpu::launch(kernel, launch, quantised, request, Dense<8>(output, quantised.tables), sizes);
+  gpu::launch(kernel, grid.launch(sizes.stage_size, stream), quantised, request,
+              Dense<8>(output, quantised.tables), sizes);
   gpu::check_launch("launching the inference pass");
 }
 
