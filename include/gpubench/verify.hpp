@@ -136,20 +136,32 @@ Value as_value(Wide number) {
   return static_cast<double>(number);
 }
 
-template <class T, class Indices, class Reference>
-Findings verify_at(Place place, Buffer<T> values, std::int64_t count, Indices indices,
-                   Reference reference, Tolerance tolerance) {
-  using Judging = Judge<T, Indices, Reference>;
-  const double negligible = tolerance.relative > 0 ? tolerance.absolute / tolerance.relative : 0;
-  const auto tally = fold(place, count, Tally<typename Judging::Wide>{0, 0, -1, 0, 0},
-                          Judging{values, indices, reference, tolerance, negligible}, KeepWorst{});
+// For Judge::negligible.
+inline double negligible_size(Tolerance tolerance) {
+  return tolerance.relative > 0 ? tolerance.absolute / tolerance.relative : 0;
+}
+
+// Sums up judge(0), ..., judge(count - 1), each a Tally<Wide>, on the elements that begin at
+// `data`.
+template <class Wide, class Judging>
+Findings findings_of(Place place, const void* data, std::int64_t count, Judging judge) {
+  const auto tally = fold(place, count, Tally<Wide>{0, 0, -1, 0, 0}, judge, KeepWorst{});
   return {.checked = count,
           .wrong = tally.wrong,
           .worst_index = tally.index,
           .worst_error = tally.error,
           .got = as_value(tally.got),
           .expected = as_value(tally.expected),
-          .data = values.data()};
+          .data = data};
+}
+
+template <class T, class Indices, class Reference>
+Findings verify_at(Place place, Buffer<T> values, std::int64_t count, Indices indices,
+                   Reference reference, Tolerance tolerance) {
+  using Judging = Judge<T, Indices, Reference>;
+  return findings_of<typename Judging::Wide>(
+      place, values.data(), count,
+      Judging{values, indices, reference, tolerance, negligible_size(tolerance)});
 }
 
 }  // namespace detail

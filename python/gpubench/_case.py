@@ -147,8 +147,8 @@ class Case:
 
         That is a tensor, or a function of the call's arguments other than outputs and scratch. An
         element passes within rtol × |reference| + atol. By default rtol follows the result's type,
-        and atol is rtol × the reference's root mean square. `dtype` is the type that the call must
-        return, where that is neither the reference's nor an input's.
+        and atol is rtol × the reference's root mean square, without masks and outliers. `dtype` is
+        the type that the call must return, where that is neither the reference's nor an input's.
         """
         self._expect(given, rtol, atol, dtype, takes_outputs=False)
 
@@ -391,11 +391,13 @@ class Case:
         return self._native.random_key() >> 33  # NumPy takes 32 bits, and JAX 31
 
     def _adopt_new_frameworks(self) -> bool:
-        """Puts them on the case's stream. A body may import one at any point."""
+        """Puts them on the case's device and stream. A body may import one at any point."""
         new = [f for f in imported_frameworks() if f not in self._on_stream]
         self._on_stream += new
-        if (gpu := self._native.gpu) is not None:
-            for framework in new:
+        for framework in new:
+            if (gpu := self._native.gpu) is None:
+                self._stack.enter_context(framework.using_host())
+            else:
                 self._stack.enter_context(framework.using_gpu(gpu))
                 self._stack.enter_context(framework.using_stream(gpu, self.stream))
         return bool(new)

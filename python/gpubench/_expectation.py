@@ -271,7 +271,8 @@ class Comparison:
             rtol, spacing = self._expectation.rtol, 0.0
         if self._expectation.atol is not None:
             return rtol, self._expectation.atol
-        return rtol, max(rtol * self._native.root_mean_square(reference.elements()), spacing)
+        rms = self._native.trimmed_rms(reference.elements()) if rtol else 0.0
+        return rtol, max(rtol * rms, spacing)
 
     def _judge(self, index: int, max_elements: int) -> _native.Findings:
         if self._returned.problem:

@@ -5,9 +5,10 @@ import os
 import random
 import re
 import sys
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
@@ -15,6 +16,7 @@ from typing import Any, TypeAlias
 from gpubench._layout import HOST, Layout, contiguous_strides, device_name
 
 Tensor: TypeAlias = Any
+WeakTensor: TypeAlias = Callable[[], Tensor]  # gives None once the memory is freed
 
 # Gives a tensor to use in place of one that was just allocated, and whether that had been filled.
 Substitute: TypeAlias = Callable[[Tensor, bool], Tensor]
@@ -56,6 +58,10 @@ class Framework(ABC):
         """A tensor whose span begins at this offset in what allocate() has given."""
         raise TypeError(f"the arrays of {self.name} cannot be written")
 
+    def allocation_of(self, tensor: Tensor) -> WeakTensor:
+        """A tensor over all the memory of which this one is a part."""
+        raise TypeError(f"the arrays of {self.name} cannot be written")
+
     def empty_with_bands(self, like: Tensor, band_bytes: int) -> tuple[Tensor, Layout, int]:
         """A tensor with the same strides, and the bytes that are free on each side of it."""
         layout = self.layout(like)
@@ -78,6 +84,9 @@ class Framework(ABC):
         return None
 
     def using_gpu(self, gpu: int) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def using_host(self) -> AbstractContextManager[object]:
         return nullcontext()
 
     def using_stream(self, gpu: int, stream: int) -> AbstractContextManager[object]:
@@ -129,6 +138,11 @@ class NumPy(Framework):
     def view(self, owner: Any, offset: int, layout: Layout, like: Tensor) -> Tensor:
         offset += layout.address - layout.start
         return self.module.ndarray(layout.shape, like.dtype, owner, offset, layout.strides)
+
+    def allocation_of(self, tensor: Tensor) -> WeakTensor:
+        while self.owns(tensor.base):
+            tensor = tensor.base
+        return weakref.ref(tensor)
 
     @contextmanager
     def substituting_allocations(self, substitute: Substitute) -> Iterator[None]:
@@ -227,6 +241,18 @@ class PyTorch(Framework):
         tensor.set_(storage, 0, like.shape, like.stride())
         return (tensor.conj() if like.is_conj() else tensor).requires_grad_(like.requires_grad)
 
+    def allocation_of(self, tensor: Tensor) -> WeakTensor:
+        torch, device = self.module, tensor.device
+        weak_storage = weakref.ref(tensor.untyped_storage())  # lives as long as the memory does
+
+        def as_bytes() -> Tensor:
+            if (storage := weak_storage()) is not None:
+                with suppress(RuntimeError):  # a CUDA graph has taken the memory back
+                    return torch.empty(0, dtype=torch.uint8, device=device).set_(storage)
+            return None
+
+        return as_bytes
+
     @contextmanager
     def substituting_allocations(self, substitute: Substitute) -> Iterator[None]:
         torch = self.module
@@ -322,8 +348,26 @@ class Jax(Framework):
         return copy, self.layout(copy), 0
 
     def current_gpu(self) -> int | None:
-        device = self.module.local_devices()[0]
+        [device] = self.module.device_put(0).devices()
         return int(device.local_hardware_id) if device.platform == "gpu" else None
+
+    # Asking JAX for its devices makes it take most of a GPU's memory, so these two avoid that where
+    # they can: it may only have been imported.
+
+    def using_gpu(self, gpu: int) -> AbstractContextManager[object]:
+        jax = self.module
+        if gpu == 0 and jax.config.jax_default_device is None:
+            return nullcontext()
+        gpus = [d for d in jax.local_devices() if (d.platform, d.local_hardware_id) == ("gpu", gpu)]
+        return jax.default_device(gpus[0]) if gpus else nullcontext()
+
+    def using_host(self) -> AbstractContextManager[object]:
+        jax = self.module
+        takes_names = jax.__version_info__ >= (0, 5)
+        context: AbstractContextManager[object] = jax.default_device(
+            "cpu" if takes_names else jax.devices("cpu")[0]
+        )
+        return context
 
     def wait_for(self, result: object) -> None:
         self.module.block_until_ready(result)

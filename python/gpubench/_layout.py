@@ -7,6 +7,8 @@ from gpubench._native import Elements, Number
 
 HOST = "cpu"
 
+_MAX_SPANS = 64
+
 _REALS = {
     "float16": Number.f16,
     "bfloat16": Number.bf16,
@@ -78,6 +80,20 @@ class Layout:
 
     def holds(self, other: "Layout") -> bool:
         return self.device == other.device and 0 <= other.start - self.start < self.span_bytes
+
+    def own_spans(self) -> list[tuple[int, int]]:
+        """Its span or, as gaps may hold other data, some elements from the first to the last."""
+        if self.memory_order() is not None:
+            return [self.span]
+        indices = {part * (self.size - 1) // (_MAX_SPANS - 1) for part in range(_MAX_SPANS)}
+        return [(self._address_of(index), self.itemsize) for index in indices]
+
+    def _address_of(self, index: int) -> int:
+        address = self.address
+        for length, step in zip(self.shape[::-1], self.strides[::-1], strict=True):
+            index, place = divmod(index, length)
+            address += place * step
+        return address
 
     def memory_order(self) -> tuple[int, ...] | None:
         """The axes from the slowest to the fastest. None if the elements have gaps or repeats."""

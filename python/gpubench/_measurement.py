@@ -13,7 +13,6 @@ from gpubench._errors import CaseFailed
 from gpubench._expectation import Comparison, Expectation
 from gpubench._frameworks import Framework
 from gpubench._native import Better, Role
-from gpubench._preserving import preserving
 from gpubench._returned import Returned
 from gpubench._tensors import tensors_in
 
@@ -77,15 +76,15 @@ class Measurement:
         native = self._native
         for call in calls.values():
             self._make_first_call(call)
-        if self._has_checks or self._learn_roles:
-            self._study(list(calls.values())[-1])
-        waiting = [framework for framework in self._frameworks if framework.has_own_stream]
-        if waiting:
-            native.uses_own_stream()
-        timed = [(name, self._timed(call, waiting)) for name, call in calls.items()]
-        kept = self._returned.kept if self._learn_roles else []  # these are the caller's
-        with preserving(native, self._buffers, kept), _without_garbage_collector():
-            host_us = native.measure(timed, is_blocking)
+        with self._returned.restoring:
+            if self._has_checks or self._learn_roles:
+                self._study(list(calls.values())[-1])
+            waiting = [framework for framework in self._frameworks if framework.has_own_stream]
+            if waiting:
+                native.uses_own_stream()
+            timed = [(name, self._timed(call, waiting)) for name, call in calls.items()]
+            with _without_garbage_collector():
+                host_us = native.measure(timed, is_blocking)
         self._returned.value = None
         if any(not thread.is_alive() for thread in self._new_threads):
             raise CaseFailed(

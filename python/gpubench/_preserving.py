@@ -44,11 +44,7 @@ def _save_from_gpu(native: _native.Case, found: Found, to_host: bool) -> Restore
 
 
 def _restore_unless_moved(found: Found, restore: Restorer) -> None:
-    try:
-        span = found.framework.layout(found.tensor).span
-    except RuntimeError:  # a CUDA graph has taken back the memory of its earlier result
-        return
-    if span == found.layout.span:  # resize_() would move it
+    if found.is_in_place():
         restore()
 
 

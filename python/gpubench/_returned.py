@@ -1,14 +1,17 @@
 """The tensors that a call returns. Each is copied into an output of the harness, to be checked."""
 
 import gc
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from gpubench import _native
 from gpubench._buffers import Buffers
 from gpubench._errors import CaseFailed
 from gpubench._frameworks import PYTHON_NUMBERS, Framework
+from gpubench._kept import KeptMemory
 from gpubench._layout import HOST, Layout
 from gpubench._native import Role
+from gpubench._preserving import preserving
 from gpubench._tensors import Found, results_in
 
 _MAX_BLOCKS = 3  # of free memory that are poisoned for one result
@@ -30,7 +33,7 @@ class _Copy:
     target: Target
     framework: Framework
     source: Layout  # of the latest result
-    is_kept: bool = False  # the call returns the same memory each time
+    kept: KeptMemory
 
 
 class Returned:
@@ -40,9 +43,8 @@ class Returned:
         self._is_in_own_process = is_in_own_process
         self._copies: list[_Copy] = []
         self._count = 0
-        self._latest_spans: set[tuple[int, int]] = set()
         self.targets: list[Target] = []
-        self.kept: list[Found] = []  # results in memory that the call returns each time
+        self.restoring = ExitStack()  # closing it takes the poison out of the caller's memory
         self.value: object = None
         self.is_new = False  # not fetched yet
         self.problem: CaseFailed | None = None  # with the result that was fetched last
@@ -79,11 +81,20 @@ class Returned:
             layout = layout.contiguous_at(address, layout.device)
             target = Target(layout, f"the call's {name}", True, found.framework is PYTHON_NUMBERS)
             self.targets.append(target)
-            is_kept = found.layout.address in kept_addresses
-            self._copies.append(_Copy(index, target, found.framework, found.layout, is_kept))
-            if is_kept and self._can_poison(self._copies[-1]):
-                self.kept += [found] if found.framework.is_writable(found.tensor) else []
+            copy = _Copy(index, target, found.framework, found.layout, KeptMemory(self._save))
+            self._copies.append(copy)
+            if self._can_poison(found.framework, found.layout):
+                copy.kept.note(found, found.layout.address in kept_addresses)
         self._native.returns_result(self.fetch, self.release)
+
+    def _save(self, kept: Found) -> None:
+        if not self._is_in_own_process:
+            self.restoring.enter_context(preserving(self._native, self._buffers, [kept]))
+
+    def _watch(self, results: list[Found]) -> None:
+        for copy in self._copies if len(results) == self._count else []:
+            if self._can_poison(results[copy.index].framework, results[copy.index].layout):
+                copy.kept.note(results[copy.index])
 
     def fetch(self) -> None:
         if not self.is_new or not self._copies:
@@ -96,6 +107,7 @@ class Returned:
             # Other values of the inputs may give another shape, so only a check objects.
             self.problem = problem.with_traceback(None)
             return
+        self._watch(results)
         for copy in self._copies:
             copy.source = results[copy.index].layout
             contiguous = results[copy.index].contiguous()
@@ -133,16 +145,15 @@ class Returned:
         The result's own memory may belong to a tensor that lives on. So this takes blocks of its
         size from the allocator, until that memory comes back: the next call will get one of them.
         """
-        value, self.value, self.is_new = self.value, None, False
+        if self.is_new:
+            self._watch(self.results())
+        self.value, self.is_new = None, False
         gc.collect(0)  # the collector is off, and a cycle may hold a tensor
-        copies = [copy for copy in self._copies if self._can_poison(copy)]
-        if self.kept and value is not None:
-            self._latest_spans = {found.layout.span for found in results_in(value)}
-        spans = [f.layout.span for f in self.kept if f.layout.span in self._latest_spans]
+        spans = [span for copy in self._copies for span in copy.kept.spans_to_poison()]
         owners: list[object] = []
-        del value
-        for copy in copies:
-            for _ in range(0 if copy.is_kept else _MAX_BLOCKS):
+        for copy in self._copies:
+            is_freed = self._can_poison(copy.framework, copy.source) and copy.source not in copy.kept
+            for _ in range(_MAX_BLOCKS if is_freed else 0):
                 size = copy.source.span_bytes
                 try:
                     owner, address = copy.framework.allocate(size, copy.source.device)
@@ -157,11 +168,12 @@ class Returned:
         self.has_other_free_blocks = False
         return spans, owners
 
-    def _can_poison(self, copy: _Copy) -> bool:
+    def _can_poison(self, framework: Framework, result: Layout) -> bool:
+        """The harness sees to every declared tensor but scratch."""
+        buffer = self._buffers.holding(result)
         return (
-            copy.framework.is_mutable
-            and copy.source.device == self._buffers.device
-            and copy.source.size > 0
-            and not self._buffers.holding(copy.source)
-            and (not copy.is_kept or copy.source.memory_order() is not None)
+            framework.is_mutable
+            and result.device == self._buffers.device
+            and result.size > 0
+            and (buffer is None or buffer.role == Role.scratch)
         )

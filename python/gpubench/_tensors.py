@@ -21,6 +21,14 @@ class Found:
         tensor = self.framework.contiguous(self.tensor, order)
         return Found(tensor, self.framework, self.framework.layout(tensor))
 
+    def is_in_place(self) -> bool:
+        """Whether the tensor still holds the layout's memory: resize_() would move it."""
+        try:
+            now = self.framework.layout(self.tensor)
+        except RuntimeError:  # a CUDA graph has taken back the memory of its earlier result
+            return False
+        return now.holds(self.layout) and sum(self.layout.span) <= sum(now.span)
+
     def require_plain(self, what: str) -> None:
         if not self.framework.is_plain(self.tensor):
             kind = type(self.tensor).__name__

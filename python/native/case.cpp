@@ -243,8 +243,10 @@ void bind_checks(CaseClass& type) {
         return compare(c.place(), values, sample, reference, {relative, absolute});
       });
   define(
-      type, "root_mean_square",
-      +[](PythonCase& c, const Elements& values) { return root_mean_square(c.place(), values); });
+      type, "trimmed_rms", +[](PythonCase& c, const Elements& values) {
+        return trimmed_rms(
+            [&](double limit) { return magnitudes_up_to(c.place(), values, limit); });
+      });
   define(
       type, "add_expectation", +[](PythonCase& c, const Elements& values, nb::callable judge) {
         c.running().add_check({"elements",
@@ -287,6 +289,14 @@ void bind_checks(CaseClass& type) {
       });
 }
 
+template <bool IsSameStep>
+void report_progress(PythonCase& c, std::string detail, bool may_compile, bool on_other_inputs) {
+  c.running().listener()({.phase = on_other_inputs ? Phase::varying_inputs : Phase::other,
+                          .detail = std::move(detail),
+                          .may_compile = may_compile,
+                          .is_same_step = IsSameStep});
+}
+
 void bind_reporting(CaseClass& type) {
   define(
       type, "work",
@@ -303,13 +313,8 @@ void bind_reporting(CaseClass& type) {
   define(type, "warn", +[](PythonCase& c, std::string text) { c.running().warn(std::move(text)); });
   define(type, "goal", +[](PythonCase& c, bool is_met) { c.running().goal(is_met); });
   define(type, "skip", +[](PythonCase& c, std::string why) { c.running().skip(std::move(why)); });
-  define(
-      type, "progress",
-      +[](PythonCase& c, std::string detail, bool may_compile, bool on_other_inputs) {
-        c.running().listener()({.phase = on_other_inputs ? Phase::varying_inputs : Phase::other,
-                                .detail = std::move(detail),
-                                .may_compile = may_compile});
-      });
+  define(type, "progress", report_progress<false>);
+  define(type, "activity", report_progress<true>);
   define(
       type, "call_time", +[](PythonCase& c) {
         const std::optional<CallTime> time = c.running().call_time();

@@ -1,3 +1,6 @@
+#include <cstring>
+
+#include <gpubench/detail/fp8.hpp>
 #include <gpubench/verify.hpp>
 
 #include "python/native/compare.hpp"
@@ -27,17 +30,12 @@ GPUBENCH_HOST_DEVICE std::int64_t integer_at(const Elements& elements, std::int6
   }
 }
 
-// E4M3 has no infinity, and one NaN of each sign.
-GPUBENCH_HOST_DEVICE double fp8_value(std::uint8_t bits, int fraction_bits) {
-  const int bias = fraction_bits == 3 ? 7 : 15;
-  const int exponent = (bits & 0x7f) >> fraction_bits;
-  const int fraction = bits & ((1 << fraction_bits) - 1);
-  double size = ldexp(static_cast<double>(fraction + (exponent > 0 ? 1 << fraction_bits : 0)),
-                      (exponent > 0 ? exponent : 1) - bias - fraction_bits);
-  if ((bits & 0x7f) == 0x7f || exponent == 31) {
-    size = fraction == 0 ? HUGE_VAL : NAN;
-  }
-  return bits < 0x80 ? size : -size;
+// E5M2 is the high byte of an f16.
+GPUBENCH_HOST_DEVICE f16 widened_e5m2(std::uint8_t byte) {
+  const auto bits = static_cast<std::uint16_t>(byte << 8);
+  f16 value;
+  memcpy(static_cast<void*>(&value), &bits, sizeof bits);
+  return value;
 }
 
 GPUBENCH_HOST_DEVICE double real_at(const Elements& elements, std::int64_t i) {
@@ -51,9 +49,9 @@ GPUBENCH_HOST_DEVICE double real_at(const Elements& elements, std::int64_t i) {
     case Number::f64:
       return element_at<double>(elements, i);
     case Number::e4m3:
+      return static_cast<double>(element_at<Fp8>(elements, i));
     case Number::e5m2:
-      return fp8_value(element_at<std::uint8_t>(elements, i),
-                       elements.number == Number::e4m3 ? 3 : 2);
+      return convert<double>(widened_e5m2(element_at<std::uint8_t>(elements, i)));
     case Number::unsigned_integer:
       return static_cast<double>(static_cast<std::uint64_t>(integer_at(elements, i)));
     default:
@@ -93,36 +91,27 @@ struct WideningJudge {
 template <class Wide>
 Findings compare_as(Place place, const Elements& values, RowSample sample,
                     const Elements& reference, Tolerance tolerance) {
-  const double negligible = tolerance.relative > 0 ? tolerance.absolute / tolerance.relative : 0;
   const detail::SampledRows indices(values.size, sample.row_length, {sample.key});
-  const auto tally = fold(place, reference.size, detail::Tally<Wide>{0, 0, -1, 0, 0},
-                          WideningJudge<Wide>{values, indices, reference, tolerance, negligible},
-                          detail::KeepWorst{});
-  return {.checked = reference.size,
-          .wrong = tally.wrong,
-          .worst_index = tally.index,
-          .worst_error = tally.error,
-          .got = tally.got,
-          .expected = tally.expected,
-          .data = values.data};
+  return detail::findings_of<Wide>(place, values.data, reference.size,
+                                   WideningJudge<Wide>{values, indices, reference, tolerance,
+                                                       detail::negligible_size(tolerance)});
 }
 
-struct Squares {
-  double sum;
-  double count;
+struct MagnitudeOf {
+  Elements values;
+  double limit;
 
-  GPUBENCH_HOST_DEVICE Squares operator+(const Squares& other) const {
-    return {sum + other.sum, count + other.count};
+  GPUBENCH_HOST_DEVICE Magnitudes operator()(std::int64_t i) const {
+    const double size = fabs(real_at(values, i));
+    const double share = size / limit;
+    return size <= limit ? Magnitudes{1, size > 0 ? 1.0 : 0.0, size, share * share} : Magnitudes{};
   }
 };
 
-struct OrdinarySquare {
-  Elements values;
-
-  GPUBENCH_HOST_DEVICE Squares operator()(std::int64_t i) const {
-    const double value = real_at(values, i);
-    // Masks, from -10,000 down as a type rounds it, would excuse any error in the other elements.
-    return value > -8192 && value < 1e30 ? Squares{value * value, 1} : Squares{0, 0};
+struct JoinMagnitudes {
+  GPUBENCH_HOST_DEVICE Magnitudes operator()(const Magnitudes& a, const Magnitudes& b) const {
+    return {a.count + b.count, a.nonzero + b.nonzero, Largest{}(a.largest, b.largest),
+            a.relative_squares + b.relative_squares};
   }
 };
 
@@ -148,9 +137,8 @@ Findings compare(Place place, const Elements& values, RowSample sample, const El
              : compare_as<double>(place, values, sample, reference, tolerance);
 }
 
-double root_mean_square(Place place, const Elements& values) {
-  const Squares squares = fold(place, values.size, Squares{0, 0}, OrdinarySquare{values}, Sum{});
-  return squares.count > 0 ? std::sqrt(squares.sum / squares.count) : 0;
+Magnitudes magnitudes_up_to(Place place, const Elements& values, double limit) {
+  return fold(place, values.size, Magnitudes{}, MagnitudeOf{values, limit}, JoinMagnitudes{});
 }
 
 }  // namespace gpubench::python

@@ -6,6 +6,8 @@
 #include <gpubench/findings.hpp>
 #include <gpubench/memory.hpp>
 
+#include "python/native/scale.hpp"
+
 namespace gpubench::python {
 
 enum class Number { f16, bf16, f32, f64, e4m3, e5m2, signed_integer, unsigned_integer, other };
@@ -31,7 +33,6 @@ std::vector<std::int64_t> sampled_rows(std::int64_t size, RowSample sample);
 Findings compare(Place place, const Elements& values, RowSample sample, const Elements& reference,
                  Tolerance tolerance);
 
-// Of the elements that are smaller than 1e30; 0 if there are none.
-double root_mean_square(Place place, const Elements& values);
+Magnitudes magnitudes_up_to(Place place, const Elements& values, double limit);
 
 }  // namespace gpubench::python

@@ -7,6 +7,7 @@
 #include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
+#include "src/driver/watchdog.hpp"
 #include "src/model/case_id.hpp"
 #include "src/support/clock.hpp"
 #include "src/support/interruption.hpp"
@@ -14,68 +15,20 @@
 namespace gpubench {
 namespace {
 
-constexpr double max_silence_s = 120;
-constexpr double max_compile_s = 1800;
-
 // These keep the largest plan's file within what the readers accept.
 constexpr std::int64_t max_samples_per_case = 10'000;
 constexpr std::int64_t max_samples_per_file = 10'000'000;
-
-class TimedOut : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-class Watchdog {
- public:
-  explicit Watchdog(std::optional<double> case_timeout_s) : case_timeout_s_(case_timeout_s) {}
-
-  void watch(const std::optional<Progress>& progress) {
-    const double now_s = system_clock().now_s();
-    // Time at the thermal gate does not count: it has a limit of its own.
-    if (began_s_ && (latest_.phase == Phase::cooling || latest_.phase == Phase::heating ||
-                     latest_.phase == Phase::resting)) {
-      *began_s_ += now_s - watched_s_;
-    }
-    watched_s_ = now_s;
-    if (progress) {
-      heard_s_ = now_s;
-      latest_ = *progress;
-      began_s_ = latest_.phase == Phase::setting_up ? now_s : began_s_;
-    }
-    if (case_timeout_s_ && began_s_) {
-      if (now_s - *began_s_ > *case_timeout_s_) {
-        throw TimedOut(fmt::format("it was still {} when --case-timeout of {} s ran out", phase(),
-                                   *case_timeout_s_));
-      }
-    } else if (const double limit_s = latest_.may_compile ? max_compile_s : max_silence_s;
-               now_s - heard_s_ > limit_s) {
-      throw TimedOut(fmt::format(
-          "it made no progress for {} s while {}; if it is only slow, set --case-timeout", limit_s,
-          phase()));
-    }
-  }
-
-  std::string phase() const { return latest_.description(); }
-
- private:
-  std::optional<double> case_timeout_s_;
-  Progress latest_;
-  double heard_s_ = system_clock().now_s();
-  double watched_s_ = heard_s_;
-  std::optional<double> began_s_;
-};
 
 }  // namespace
 
 Reply WorkerClient::ask(const Request& request, const Watcher& watcher) {
   throw_if_interrupted();
-  Watchdog watchdog(options_.case_timeout_s);
+  Watchdog watchdog(options_.case_timeout_s, system_clock().now_s());
   Reply reply;
   try {
     reply = connection_->ask(request, [&](const std::optional<Progress>& progress) {
       throw_if_interrupted();
-      watchdog.watch(progress);
+      watchdog.watch(progress, system_clock().now_s());
       watcher(progress);
     });
   } catch (const WorkerLost& loss) {

@@ -38,7 +38,8 @@ struct Progress {
   std::int64_t samples = 0;
   std::optional<double> noise_percent;
   std::optional<double> temperature_c;
-  bool may_compile = false;  // so it may be silent for much longer than other work
+  bool may_compile = false;   // so it may be silent for much longer than other work
+  bool is_same_step = false;  // only what it is doing has changed, which is no progress
 
   std::string description() const {
     return detail.empty() ? std::string(names_of(phase).at(static_cast<std::size_t>(phase)))
@@ -52,6 +53,7 @@ struct Progress {
     field("noise_percent", self.noise_percent);
     field("temperature_c", self.temperature_c);
     field("may_compile", self.may_compile);
+    field("is_same_step", self.is_same_step);
   }
 };
 

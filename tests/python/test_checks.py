@@ -21,6 +21,10 @@ FAILURES = {
     "cached_late": "cached",
     "cached_on_undeclared_input": "cached",
     "kept_and_written_only_if_new": "the call has not written it",
+    "skips_in_two_turns": "the call has not written it",
+    "skips_in_seven_turns": "the call has not written it",
+    "skips_with_gaps": "the call has not written it",
+    "skips_in_scratch": "the call has not written it",
     "changes_input": "has changed input 'x'; the first bad index is 0",
     "writes_undeclared_output": r"writes 'argument 2'; make it with output\(\)",
     "writes_past_output": "writes past the end of output 'y'",
@@ -67,7 +71,7 @@ def cases(request):
 
 def test_honest_bodies_pass_with_every_sample_checked(cases):
     honest = {name: case for name, case in cases.items() if name not in FAILURES | UNCHECKED}
-    assert len(honest) == 18
+    assert len(honest) == 23
     assert {name: case["reason"] for name, case in honest.items() if "reason" in case} == {}
     assert {name for name, case in honest.items() if not case["checked"]} == set()
     assert cases["right_returned"]["checked_calls"] > 8

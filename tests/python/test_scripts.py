@@ -183,8 +183,9 @@ def test_only_the_import_and_compilers_may_be_silent_for_long():
 
         @functools.cache
         def compile_and_stall():
-            subprocess.run(["sleep", "0.8"])
-            time.sleep(0.8)
+            for _ in range(3):  # the first may be a compiler, and the others are retries
+                subprocess.run(["sleep", "0.6"])
+                time.sleep(0.3)
 
         @gb.benchmark
         def slow_at_first(c):
@@ -206,6 +207,25 @@ def test_only_the_import_and_compilers_may_be_silent_for_long():
     assert "computing the reference" in details
     may_compile = {step["detail"] for step in steps if step.get("may_compile")}
     assert may_compile == {"importing the script", "compiling"}
+    # Neither the compiler's start nor its end begins the driver's count anew.
+    same_step = [step["detail"] for step in steps if step.get("is_same_step")]
+    assert same_step == ["compiling", "making the first calls"]
+
+
+def test_jax_makes_its_arrays_on_the_device_of_the_case():
+    pytest.importorskip("jax")
+    write_script("""
+        import jax
+
+        jax.config.update("jax_default_device", jax.devices("cpu")[1])  # as a GPU would be
+
+        @gb.benchmark
+        def ones(c):
+            c.note(str(c.input(lambda: jax.numpy.ones(9)).device.id))
+            c.measure(int)
+    """)
+    [case] = run_script(env={"XLA_FLAGS": "--xla_force_host_platform_device_count=2"})["results"]
+    assert case["notes"] == ["0"]
 
 
 def test_a_compiler_that_hangs_is_not_tried_again():

@@ -71,12 +71,39 @@ def test_the_default_tolerance_is_relative_to_each_element_and_to_their_rms():
             off_by(errors)
 
 
-@pytest.mark.parametrize("mask", [-1e4, -1e9, np.finfo("f4").min])
-def test_masked_elements_do_not_widen_the_tolerance(x, mask):
-    x[::2] = mask
-    assert quickly(np.copy, x, reference=x).checked
-    with pytest.raises(gb.CaseFailed, match="elements are wrong"):
-        quickly(lambda x: np.where(x < -100, x, x + 0.1), x, reference=x)
+@pytest.mark.parametrize("unit", [1, 1e-200, 1e200])
+@pytest.mark.parametrize(
+    "where, huge",
+    [
+        ([7], 1e6),
+        (slice(0, 50), np.geomspace(1e3, 1e9, 50) * np.tile([1, -1], 25)),
+        (slice(0, None, 2), -1e3),
+        (slice(20, None), 1e4),
+        (slice(100, None), np.tile([-1e4, -2e4, -1e9], 300)),
+    ],
+    ids=["outlier", "outliers", "mask", "mask_on_nearly_all", "masks"],
+)
+def test_outliers_and_masks_do_not_widen_the_tolerance(x, where, huge, unit):
+    right = unit * np.sign(x, dtype="f8")
+    right[where] = huge * unit
+    ordinary = abs(right) == unit
+    options = {"reference": right, "rtol": 0.01}  # with an RMS of 1, that allows 0.02
+    assert quickly(lambda: right + 0.019 * unit * ordinary, **options).checked
+    with pytest.raises(gb.CaseFailed, match=f"{ordinary.sum()} of 1000 elements are wrong"):
+        quickly(lambda: right + 0.021 * unit * ordinary, **options)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [lambda x: -1e5 * abs(x), np.exp, lambda x: x * (x > 2), lambda x: x * np.tile([1, 100], 500)],
+    ids=["large", "softmax", "sparse", "two_scales"],
+)
+def test_ordinary_data_keeps_its_whole_rms(x, make):
+    right = make(x.astype("f8"))
+    allowed = 0.01 * (abs(right) + np.sqrt(np.mean(right**2)))
+    assert quickly(lambda: right + 0.999 * allowed, reference=right, rtol=0.01).checked
+    with pytest.raises(gb.CaseFailed, match="1000 of 1000"):
+        quickly(lambda: right + 1.001 * allowed, reference=right, rtol=0.01)
 
 
 def test_large_integers_must_be_exact():
@@ -154,11 +181,12 @@ def test_a_right_result_left_in_a_kept_tensor_does_not_pass_for_the_calls(x):
     assert np.array_equal(kept, 2 * x)
 
 
-def test_a_result_that_a_library_keeps_is_put_back_after_its_poison(x):
-    kept = functools.cache(lambda: 2 * x)
+@pytest.mark.parametrize("turns", [1, 3])
+def test_results_that_a_library_keeps_are_put_back_after_their_poison(x, turns):
+    kept, calls = functools.cache(lambda turn: 2 * x), itertools.count()
     with pytest.raises(gb.CaseFailed, match="has not written it"):
-        quickly(kept, reference=2 * x)
-    assert np.array_equal(kept(), 2 * x)
+        quickly(lambda: kept(next(calls) % turns), reference=2 * x)
+    assert all(np.array_equal(kept(turn), 2 * x) for turn in range(turns))
 
 
 @pytest.mark.parametrize("reference", [double, lambda x, out: 2 * x])

@@ -268,6 +268,38 @@ def kept_and_written_only_if_new(x, state={}):  # noqa: B006
     return state["y"]
 
 
+def in_turns(name, turns, skips, pick=lambda kept, turn: kept[turn], allocate=lambda c, make: make()):
+    """Returns the rows of a tensor that it keeps, in turns."""
+
+    @gb.benchmark(name=name)
+    def body(c):
+        kept, calls, made_from = allocate(c, lambda: randn(c, turns, 2 * N)), itertools.count(), {}
+
+        def double(x):
+            turn = next(calls) % turns
+            y = pick(kept, turn)[:N]
+            if not skips or made_from.get(turn) != float(x[0]):
+                y[:] = 2 * x
+            made_from[turn] = float(x[0])
+            return y
+
+        c.expect(doubled)
+        c.measure(double, c.input(lambda: randn(c, N)))
+
+
+for prefix, skips in (("right", False), ("skips", True)):
+    in_turns(f"{prefix}_in_two_turns", 2, skips)
+    in_turns(f"{prefix}_in_seven_turns", 7, skips)
+    in_turns(f"{prefix}_with_gaps", 2, skips, pick=lambda kept, turn: kept[0, turn::2])
+    in_turns(f"{prefix}_in_scratch", 2, skips, allocate=lambda c, make: c.scratch(make))
+
+
+@doubling
+def right_from_its_last_result(x, state={}):  # noqa: B006
+    state["y"] = 2 * x + 0 * state.get("y", x)
+    return state["y"]
+
+
 @gb.benchmark
 def cached_on_undeclared_input(c):
     cache = {}
