@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <gpubench/detail/numbers.hpp>
 #include <gpubench/domain.hpp>
 
 namespace gpubench {
@@ -20,9 +21,6 @@ struct Axis {
 };
 
 inline constexpr std::size_t max_cases = 100'000;
-
-// 12, 0.5, 1e6, 2^20, 64MiB or 1_000. Whole numbers that fit come back as exact integers.
-std::optional<Value> parse_number(std::string_view text);
 
 struct TypedValue {
   std::string text;

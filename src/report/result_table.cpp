@@ -150,7 +150,11 @@ BenchmarkTable table_of(const Group& group) {
   const AxisUse use = axis_use(group);
   std::string title = first.suite + "/" + first.benchmark;
   for (const auto& [axis, value] : use.fixed) {
-    title += fmt::format("  {}={}", axis, value.spelled());
+    // An option that a benchmark has gained, and that is off, says nothing about these cases.
+    const Value* implied = first.implied_params.find(axis);
+    if (value != "none" || implied == nullptr || *implied != value) {
+      title += fmt::format("  {}={}", axis, value.spelled());
+    }
   }
   Medians medians;
   for (const CaseResult* result : group) {

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,8 +26,5 @@ class PerTable {
 
 // Splits at each + that is not the sign of an exponent, and trims the items. Gives at least one.
 std::vector<std::string> items_of(const std::string& list);
-
-// Reads 64, 0.5, 1e6 or 2^20.
-std::optional<double> number_of(const std::string& text);
 
 }  // namespace gpubench::tbe

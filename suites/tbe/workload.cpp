@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include <gpubench/detail/integers.hpp>
+#include <gpubench/detail/numbers.hpp>
 #include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
@@ -29,7 +30,7 @@ void require(bool holds, std::string_view otherwise) {
 std::vector<double> hitters_of(const std::string& text) {
   std::vector<double> shares;
   for (const std::string& item : text == "none" ? std::vector<std::string>{} : items_of(text)) {
-    shares.push_back(number_of(item).value_or(0));
+    shares.push_back(parse_number(item).value_or(0.0).real());
     require(shares.back() > 0,
             "hitters='" + text + "': write none, or probabilities such as 0.1+0.05");
   }
@@ -72,7 +73,7 @@ PerTable<T> numbers_per_table(const AxisValue& axis, const char* single, const c
   const std::string expected = std::string(std::is_integral_v<T> ? "whole " : "") +
                                "numbers from " + std::to_string(min) + " to " + std::to_string(max);
   return per_table<T>(axis, single, list, expected, [&](const std::string& item) {
-    const double number = number_of(item).value_or(-1);
+    const double number = parse_number(item).value_or(-1.0).real();
     const bool fits = number >= static_cast<double>(min) && number <= static_cast<double>(max) &&
                       (!std::is_integral_v<T> || number == std::floor(number));
     return fits ? std::optional(static_cast<T>(number)) : std::nullopt;

@@ -25,7 +25,7 @@ OPTIONS = [
     "bag=0 dim=8 pooling=sum,none",
     "rows=3 alpha=1 batch=3 bag=200,5000 dim=8 weights=f32,f16 output=f32 pooling=sum,mean",
     "rows=300000 batch=50 alpha=1 dim=4 placement=device,host",
-    "tables=6 rows_list=40+3e2+2^7 dim_list=5+200 bag_list=0+1+12 alpha_list=1+1.15",
+    "tables=6 rows_list=4_0+3e2+2^7 dim_list=5+200 bag_list=0+1+12 alpha_list=1+1.15",
     "tables=3 batch_list=1+70+9 dim_list=24+3+64 pooling=sum,mean weighted=no,yes alpha=1.15",
     "tables=2 batch_list=5+33 lengths=uniform bag_spread_list=0+30 pooling=none dim=16 alpha=1",
 ]
@@ -162,6 +162,13 @@ def test_a_step_counts_both_passes_of_each_table(gpubench):
     assert nominal_bytes == pytest.approx(3 * 2 * ((200 + 100) * 8 + (210 + 30) * 16))
     passes = [timed_case(gpubench, name, words)[0] for name in ("forward", "backward")]
     assert case["traffic_bytes"] == sum(each["traffic_bytes"] for each in passes)
+
+
+def test_the_heading_names_only_the_lists_that_are_given(gpubench):
+    words = options("tables=2 dim_list=8+16 alpha=1")
+    heading = gpubench(f"{words} --benchmark forward --device host").stdout
+    assert "  dim_list=8+16" in heading and "  bounds=none" in heading
+    assert "_list=none" not in heading
 
 
 FIRST_RELEASES_ID = (
