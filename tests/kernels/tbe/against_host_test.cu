@@ -83,7 +83,23 @@ struct Problem {
         pooling == Pooling::none ? request.id_count * dims[0] : bags_per_table * tables.total_dim;
   }
 
+  // The same bags, of which the first table has fewer and the last one more.
+  void vary_batch_by_table() {
+    starts = {{0, 0}};
+    for (int table = 0; table < tables.count; ++table) {
+      const int end = (table + 1) * bags_per_table - (table + 1 < tables.count ? 4 : 0);
+      const std::int64_t size = std::int64_t{end - starts.back().bag} * each[table].dim;
+      starts.push_back({starts.back().output_element + size, end});
+    }
+    request.starts = starts.data();
+    request.batch = starts.back().bag;
+    if (request.pooling != Pooling::none) {
+      outputs = static_cast<int>(starts.back().output_element);
+    }
+  }
+
   std::vector<Table> each;
+  std::vector<TableStart> starts;
   std::vector<int> ids;
   std::vector<int> offsets{0};
   std::vector<float> weights;
@@ -107,6 +123,7 @@ class EmbeddingAgainstHost : public ArraysTest {
     request.ids = upload(problem.ids);
     request.offsets = upload(problem.offsets);
     request.weights = request.weights == nullptr ? nullptr : upload(problem.weights);
+    request.starts = request.starts == nullptr ? nullptr : upload(problem.starts);
     return request;
   }
 
@@ -139,11 +156,14 @@ class EmbeddingAgainstHost : public ArraysTest {
   }
 
   void expect_training_right(const std::vector<int>& dims, Type type, int longest, Pooling pooling,
-                             Optimizer optimizer) {
+                             Optimizer optimizer, bool varies_batch = false) {
     SCOPED_TRACE(testing::Message() << "dim " << dims[0] << ", type " << static_cast<int>(type));
     const int unit = row_alignment / bytes_of(type);
     Problem problem(
         dims, [=](int, int dim) { return divide_up(dim, unit) * unit; }, longest, pooling);
+    if (varies_batch) {
+      problem.vary_batch_by_table();
+    }
     const Bytes weights = random_elements(type, problem.elements, 3);
     Bytes gradient = random_elements(type, problem.outputs, 4);
     Bytes output(gradient.size());
@@ -232,6 +252,13 @@ TEST_F(EmbeddingAgainstHost, EveryTypePoolingAndOptimizer) {
         {19, 19}, type, 30, Pooling::none,
         {.method = Method::rowwise_adagrad, .decay = Decay::l2, .weight_decay = 0.5F});
   }
+}
+
+TEST_F(EmbeddingAgainstHost, ABatchForEachTable) {
+  expect_training_right({72, 8, 21}, Type::f16, 40, Pooling::mean, {}, true);
+  expect_training_right({8, 40}, Type::f32, 5, Pooling::sum, {.method = Method::rowwise_adagrad},
+                        true);
+  expect_training_right({16, 16}, Type::bf16, 9, Pooling::none, {}, true);
 }
 
 TEST_F(EmbeddingAgainstHost, InferenceInEveryFormat) {
