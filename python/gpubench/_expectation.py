@@ -268,11 +268,12 @@ class Comparison:
         if target.is_python_number and target.layout.is_real:
             rtol = max([rtol, *map(_default_rtol, self._inputs())])
         if self._expectation.rtol is not None:
-            rtol, spacing = self._expectation.rtol, 0.0
+            rtol = self._expectation.rtol
         if self._expectation.atol is not None:
             return rtol, self._expectation.atol
-        rms = self._native.trimmed_rms(reference.elements()) if rtol else 0.0
-        return rtol, max(rtol * rms, spacing)
+        if rtol == 0:
+            return 0.0, 0.0
+        return rtol, max(rtol * self._native.trimmed_rms(reference.elements()), spacing)
 
     def _judge(self, index: int, max_elements: int) -> _native.Findings:
         if self._returned.problem:

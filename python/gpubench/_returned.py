@@ -152,7 +152,9 @@ class Returned:
         spans = [span for copy in self._copies for span in copy.kept.spans_to_poison()]
         owners: list[object] = []
         for copy in self._copies:
-            is_freed = self._can_poison(copy.framework, copy.source) and copy.source not in copy.kept
+            is_freed = (
+                self._can_poison(copy.framework, copy.source) and copy.source not in copy.kept
+            )
             for _ in range(_MAX_BLOCKS if is_freed else 0):
                 size = copy.source.span_bytes
                 try:

@@ -106,6 +106,12 @@ def test_ordinary_data_keeps_its_whole_rms(x, make):
         quickly(lambda: right + 1.001 * allowed, reference=right, rtol=0.01)
 
 
+@pytest.mark.parametrize("rtol", [None, 1e-3])
+def test_values_too_small_for_the_type_may_be_zero(x, rtol):
+    right = np.exp(20 * (x.astype("f8") - x.max()))  # most are far below f16's smallest
+    assert quickly(lambda: right.astype("f2"), reference=right, rtol=rtol, dtype="float16").checked
+
+
 def test_large_integers_must_be_exact():
     keys = np.arange(100) + (1 << 60)
     assert quickly(np.sort, keys[::-1], reference=keys).checked

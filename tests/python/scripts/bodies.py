@@ -268,7 +268,9 @@ def kept_and_written_only_if_new(x, state={}):  # noqa: B006
     return state["y"]
 
 
-def in_turns(name, turns, skips, pick=lambda kept, turn: kept[turn], allocate=lambda c, make: make()):
+def in_turns(
+    name, turns, skips, pick=lambda kept, turn: kept[turn], allocate=lambda c, make: make()
+):
     """Returns the rows of a tensor that it keeps, in turns."""
 
     @gb.benchmark(name=name)
