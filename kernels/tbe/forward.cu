@@ -69,7 +69,8 @@ __global__ void __launch_bounds__(block_threads, gpu::resident_blocks(Blocks))
   prefetch_ids(request, mean_length);
   const BagColumns own(tables, request, n);
   const Bag& bag = own.bag;
-  StagedRow* const staged = gpu::dynamic_shared_memory<StagedRow>() + threadIdx.y * stage_size();
+  const unsigned first_entry = threadIdx.y * stage_size();
+  StagedRow* const staged = gpu::dynamic_shared_memory<StagedRow>() + first_entry;
   int count = min(stage_size(), own.end - bag.begin);
   stage_rows<Depth>(rows, request, bag, bag.begin, count, staged);
   const ReadPolicy policy(
