@@ -13,10 +13,18 @@
   INSTANTIATE(std::int8_t)                             \
   INSTANTIATE(std::int16_t) INSTANTIATE(std::int32_t) INSTANTIATE(std::int64_t) INSTANTIATE(float)
 
+// The same for the types of 4 and 8 bytes.
+#define GPUBENCH_PRIMITIVES_FOR_EACH_WIDE_TYPE(INSTANTIATE) \
+  INSTANTIATE(std::int32_t) INSTANTIATE(std::int64_t) INSTANTIATE(float)
+
 namespace gpubench::primitives {
 
 // The primitives are little more than compositions of what kernels/common has.
 using namespace kernels;
+
+// The unsigned type in which a wide item is moved.
+template <class T>
+using BitsOf = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
 
 // Item by item, from any address. Items from `count` on are `padding`.
 template <class T>
@@ -31,6 +39,16 @@ __device__ Pack<T> load_pack(const T* from, int count = Pack<T>::size, T padding
     return gather_pack(from, count, padding);
   }
   return load_read_only(reinterpret_cast<const Pack<T>*>(from));
+}
+
+// Says that a pointer which was chosen at run time is to global memory. The compiler may then move
+// accesses to shared memory past its own.
+template <class T>
+__device__ T* in_global_memory(T* pointer) {
+#if defined(__CUDA_ARCH__)
+  __builtin_assume(__isGlobal(pointer));
+#endif
+  return pointer;
 }
 
 // `to` is in global memory, and aligned.

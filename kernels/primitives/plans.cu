@@ -31,6 +31,10 @@ GridStridePlan plan_search(std::int64_t packs) {
   return plan_grid_stride(packs, packs < 1 << 17 ? 256 : 512, 2 * gpu::limits().multiprocessors);
 }
 
+int prefetch_distance(std::size_t tile_bytes) {
+  return static_cast<int>(gpu::limits().l2_bytes / 32 / tile_bytes);
+}
+
 TilePlan plan_tiles(std::int64_t packs, int inputs) {
   const gpu::Limits& limits = gpu::limits();
   const auto per_thread = static_cast<int>(
@@ -38,7 +42,7 @@ TilePlan plan_tiles(std::int64_t packs, int inputs) {
   const std::size_t block_bytes = std::size_t{pack_bytes} * tile_threads * per_thread * inputs;
   const std::size_t chip_bytes = limits.shared_bytes_per_multiprocessor * limits.multiprocessors;
   return {.packs_per_thread = per_thread,
-          .prefetch_distance = static_cast<int>(limits.l2_bytes / 32 / block_bytes),
+          .prefetch_distance = prefetch_distance(block_bytes),
           .first_wave = static_cast<int>(chip_bytes / block_bytes)};
 }
 

@@ -31,4 +31,7 @@ inline constexpr int max_packs_per_thread = 7;
 
 TilePlan plan_tiles(std::int64_t packs, int inputs);
 
+// How many tiles ahead a block prefetches into L2.
+int prefetch_distance(std::size_t tile_bytes);
+
 }  // namespace gpubench::primitives

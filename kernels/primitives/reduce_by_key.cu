@@ -7,17 +7,6 @@
 namespace gpubench::primitives {
 namespace {
 
-// How many runs begin, and the sum of the last one so far.
-template <class Value, class Number = Count>
-struct SegmentedSum {
-  using State = Counted<Value, Number>;
-
-  __device__ static State identity() { return {0, Sum<Value>::identity()}; }
-  __device__ static State combine(State a, State b) {
-    return {a.count + b.count, b.count > 0 ? b.value : Sum<Value>::combine(a.value, b.value)};
-  }
-};
-
 template <class T>
 struct Arrays {
   const T* keys;

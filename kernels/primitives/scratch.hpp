@@ -16,7 +16,7 @@ struct alignas(256) Scratch {
   alignas(256) kernels::Word tile_counter;
   alignas(256) kernels::Word hit;  // see search.cu; zero between calls
   alignas(256) kernels::ReduceSlot reduce_slots[max_reduce_blocks];
-  std::int64_t key_counts[max_sort_keys];  // see sort.cu; zero between calls
+  std::int64_t key_counts[max_sort_keys];  // see counting_sort.cu; zero between calls
   std::int64_t key_ends[max_sort_keys];
 
   // One for each tile, after the struct.

@@ -1,4 +1,4 @@
-// What the kernels that keep their input's order are built on: scans, selections and reduce_by_key.
+// What the kernels that keep their input's order are built on: scans and selections, also by key.
 //
 // A tile is a block's part of an array, held in shared memory. Each thread works on consecutive
 // packs of it (CUB's blocked arrangement), while loads and stores are striped over the threads and
@@ -11,9 +11,9 @@
 #include <gpubench/detail/integers.hpp>
 
 #include "kernels/common/lookback.hpp"
-#include "kernels/primitives/async_copy.hpp"
 #include "kernels/primitives/plans.hpp"
 #include "kernels/primitives/scratch.hpp"
+#include "kernels/primitives/shared_items.hpp"
 
 namespace gpubench::primitives {
 
@@ -79,27 +79,9 @@ class Tile {
     }
   }
 
-  // Writes `count` items from `start` on. Whatever the two addresses, all but the ends go as packs,
-  // and a warp's packs fill whole lines.
+  // Writes `count` items from `start` on.
   __device__ void store(T* to, int start, int count) const {
-    const int head = std::min(items_to_boundary(to, cache_line_bytes), count);
-    const int packs = (count - head) / Pack<T>::size;
-    const Pack<T>* const from = packs_ + (start + head) / Pack<T>::size;
-    const unsigned skipped_bytes = (start + head) * sizeof(T) % pack_bytes;
-#if defined(GPUBENCH_HIP)
-#pragma clang loop vectorize(disable)  // clang 19 crashes on a vector of pointers to shared memory
-#endif
-#pragma unroll 2
-    for (int pack = thread_index(); pack < packs; pack += tile_threads) {
-      store_pack(to + head + pack * Pack<T>::size,
-                 skipped_bytes == 0 ? from[pack] : load_unaligned(from + pack, skipped_bytes));
-    }
-    const int packed = packs * Pack<T>::size;
-#pragma unroll 1
-    for (int edge = thread_index(); edge < count - packed; edge += tile_threads) {
-      const int item = edge < head ? edge : edge + packed;
-      to[item] = items()[start + item];
-    }
+    store_items<tile_threads>(to, packs_, start, count);
   }
 
  private:
@@ -129,42 +111,11 @@ class Tile {
     }
   }
 
-  // The pack that begins `skipped_bytes` into pair[0]. Registers cannot be indexed at run time, so
-  // this shifts by 8 bytes, by 4, and by the rest.
-  __device__ static Pack<T> load_unaligned(const Pack<T>* pair, unsigned skipped_bytes) {
-    const Pack<T> both[] = {pair[0], pair[1]};
-    std::uint32_t words[pack_words + 2];
-#pragma unroll
-    for (int word = 0; word < pack_words + 2; ++word) {
-      const auto at = [&](int i) { return both[i / pack_words].words[i % pack_words]; };
-      words[word] = (skipped_bytes & 8) != 0 ? at(word + 2) : at(word);
-    }
-    if constexpr (sizeof(T) < 8) {
-#pragma unroll
-      for (int word = 0; word < pack_words + 1; ++word) {
-        words[word] = (skipped_bytes & 4) != 0 ? words[word + 1] : words[word];
-      }
-    }
-    Pack<T> pack;
-#pragma unroll
-    for (int word = 0; word < pack_words; ++word) {
-      pack.words[word] = sizeof(T) < 4
-                             ? __funnelshift_r(words[word], words[word + 1], 8 * skipped_bytes)
-                             : words[word];
-    }
-    return pack;
-  }
-
   Pack<T>* packs_;
   int packs_per_thread_;
   std::int64_t first_;
   int count_;
 };
-
-__device__ inline void wait_for_tiles() {
-  wait_for_copies();
-  __syncthreads();
-}
 
 // Runs kernel(tiling, scratch, arguments...) with a block for each tile, and one even if n is 0.
 template <int Inputs = 1, class T, class... Parameters, class... Arguments>

@@ -16,6 +16,52 @@
 
 namespace gpubench::primitives::test {
 
+class Random {
+ public:
+  std::uint64_t bits() {
+    state_ = state_ * 6364136223846793005U + 1442695040888963407U;
+    return state_ ^ state_ >> 32;
+  }
+
+  // Integers take any value. Floats are multiples of a half around 0, so that their sums are exact
+  // in any order.
+  template <class T>
+  T item() {
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<T>(bits());
+    } else {
+      return static_cast<T>(static_cast<int>(bits() % 255) - 127) / 2;
+    }
+  }
+
+  template <class T>
+  std::vector<T> items(std::int64_t n, std::uint64_t longest_run = 1) {
+    std::vector<T> all;
+    while (std::ssize(all) < n) {
+      all.resize(std::min<std::size_t>(all.size() + 1 + bits() % longest_run, n), item<T>());
+    }
+    return all;
+  }
+
+ private:
+  std::uint64_t state_ = 1;
+};
+
+// It starts as poison, since a workspace may hold anything. Its guards are checked at its end.
+class PoisonedWorkspace {
+ public:
+  explicit PoisonedWorkspace(std::size_t bytes) : memory_(bytes), bytes_(bytes) {}
+  ~PoisonedWorkspace() { memory_.expect_guards_intact(); }  // NOLINT(bugprone-exception-escape)
+
+  operator Workspace() const { return {memory_.data(), bytes_}; }
+
+ private:
+  Guarded<unsigned char> memory_;
+  std::size_t bytes_;
+};
+
+using WideTypes = testing::Types<std::int32_t, std::int64_t, float>;
+
 class ZeroedScratch : public Guarded<unsigned char> {
  public:
   explicit ZeroedScratch(std::int64_t n) : Guarded(scratch_bytes(n)) { fill_bytes(0); }
@@ -135,11 +181,13 @@ class Checker {
     std::vector<T> heads;
     std::unique_copy(items_.begin(), items_.end(), std::back_inserter(heads));
     std::vector<T> sums;
+    std::vector<T> head_values;
     for (std::int64_t i = 0; i < n_; ++i) {
       if (i > 0 && items_[i] == items_[i - 1]) {
         sums.back() = wrapping_sum(sums.back(), values[i]);
       } else {
         sums.push_back(values[i]);
+        head_values.push_back(values[i]);
       }
     }
     const Guarded<T> out(heads.size(), offsets_.out);
@@ -154,9 +202,40 @@ class Checker {
     expect_number("reduce_by_key", std::ssize(heads));
     expect_same("reduce_by_key, keys", out.contents(), heads);
     expect_same("reduce_by_key, sums", second_out.contents(), sums);
+    if constexpr (sizeof(T) >= 4) {
+      out.fill_bytes();
+      second_out.fill_bytes();
+      unique_by_key(in_.data(), second_in_.data(), out.data(), second_out.data(), n_,
+                    number_.data(), scratch_, nullptr);
+      expect_number("unique_by_key", std::ssize(heads));
+      expect_same("unique_by_key, keys", out.contents(), heads);
+      expect_same("unique_by_key, values", second_out.contents(), head_values);
+    }
   }
 
-  // Does nothing for the types that have no sort.
+  // Does nothing for the narrow types.
+  void check_scans_by_key(const std::vector<T>& values, T initial) const {
+    if constexpr (sizeof(T) >= 4) {
+      std::vector<T> inclusive = values;
+      std::vector<T> exclusive(n_, initial);
+      for (std::int64_t i = 1; i < n_; ++i) {
+        if (items_[i] == items_[i - 1]) {
+          inclusive[i] = wrapping_sum(inclusive[i - 1], values[i]);
+          exclusive[i] = wrapping_sum(exclusive[i - 1], values[i - 1]);
+        }
+      }
+      const Guarded<T> out(n_, offsets_.out);
+      second_in_.upload(values);
+      inclusive_scan_by_key(in_.data(), second_in_.data(), out.data(), n_, scratch_, nullptr);
+      expect_same("inclusive_scan_by_key", out.contents(), inclusive);
+      out.fill_bytes();
+      exclusive_scan_by_key(in_.data(), second_in_.data(), out.data(), n_, initial, scratch_,
+                            nullptr);
+      expect_same("exclusive_scan_by_key", out.contents(), exclusive);
+    }
+  }
+
+  // Does nothing for the wide types, which radix_sort_test.cu covers.
   void check_sort() const {
     if constexpr (sizeof(T) <= 2) {
       std::vector<T> sorted = items_;

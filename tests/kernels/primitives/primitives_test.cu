@@ -7,37 +7,6 @@
 namespace gpubench::primitives::test {
 namespace {
 
-class Random {
- public:
-  std::uint64_t bits() {
-    state_ = state_ * 6364136223846793005U + 1442695040888963407U;
-    return state_ ^ state_ >> 32;
-  }
-
-  // Integers take any value. Floats are multiples of a half around 0, so that their sums are exact
-  // in any order.
-  template <class T>
-  T item() {
-    if constexpr (std::is_integral_v<T>) {
-      return static_cast<T>(bits());
-    } else {
-      return static_cast<T>(static_cast<int>(bits() % 255) - 127) / 2;
-    }
-  }
-
-  template <class T>
-  std::vector<T> items(std::int64_t n, std::uint64_t longest_run = 1) {
-    std::vector<T> all;
-    while (std::ssize(all) < n) {
-      all.resize(std::min<std::size_t>(all.size() + 1 + bits() % longest_run, n), item<T>());
-    }
-    return all;
-  }
-
- private:
-  std::uint64_t state_ = 1;
-};
-
 template <class T>
 void check_all(const std::vector<T>& items, const ZeroedScratch& scratch, Offsets offsets = {}) {
   SCOPED_TRACE("n = " + std::to_string(items.size()) + ", offset " + std::to_string(offsets.in));
@@ -52,6 +21,7 @@ void check_all(const std::vector<T>& items, const ZeroedScratch& scratch, Offset
   checker.check_scans(Operator::max, some_item);
   checker.check_copy_if_and_partition(some_item);
   checker.check_unique_and_reduce_by_key({items.rbegin(), items.rend()});
+  checker.check_scans_by_key({items.rbegin(), items.rend()}, T{3});
   checker.check_sort();
 }
 
@@ -147,6 +117,7 @@ TYPED_TEST(GpuPrimitives, RunsOfAnyLength) {
   for (const std::uint64_t longest_run : {1, 40, 3000, 200'000}) {
     const Checker<TypeParam> checker(random.items<TypeParam>(n, longest_run), scratch);
     checker.check_unique_and_reduce_by_key(values);
+    checker.check_scans_by_key(values, TypeParam{3});
     checker.check_copy_if_and_partition(TypeParam{0});
   }
 }
@@ -163,6 +134,7 @@ TEST_F(GpuPrimitivesOfOneType, SmallInputOfZerosAndNans) {
   checker.check_equal(items);
   checker.check_copy_if_and_partition(0);
   checker.check_unique_and_reduce_by_key({1, 2, 3, 4, 5, 6, 7, 8, -0.0F});
+  checker.check_scans_by_key({1, 2, 3, 4, 5, 6, 7, 8, -0.0F}, 3);
   const Checker<float> zeros({0, -0.0F}, scratch);
   zeros.check_equal({-0.0F, 0});
   zeros.check_min_element();
@@ -173,6 +145,16 @@ TEST_F(GpuPrimitivesOfOneType, ScanOfManyTiles) {
   constexpr std::int64_t n = 500'000;
   const ZeroedScratch scratch(n);
   Checker<std::int64_t>(Random().items<std::int64_t>(n), scratch).check_scans(Operator::sum, 3);
+}
+
+TEST_F(GpuPrimitivesOfOneType, SmallRunsThatSpanTiles) {
+  constexpr std::int64_t n = 20'000;
+  const ZeroedScratch scratch(n);
+  Random random;
+  const auto values = random.items<std::int32_t>(n);
+  const Checker<std::int32_t> checker(random.items<std::int32_t>(n, 5000), scratch);
+  checker.check_unique_and_reduce_by_key(values);
+  checker.check_scans_by_key(values, 3);
 }
 
 // Narrow items are compared a word at a time, where one item could disturb its neighbour.

@@ -103,8 +103,16 @@ T atomicAdd(T* to, std::type_identity_t<T> value) {
   return atomicExch(to, *to + value);
 }
 template <class T>
+T atomicSub(T* to, std::type_identity_t<T> value) {
+  return atomicExch(to, *to - value);
+}
+template <class T>
 T atomicMax(T* to, std::type_identity_t<T> value) {
   return atomicExch(to, *to < value ? value : *to);
+}
+template <class T>
+T atomicOr(T* to, std::type_identity_t<T> value) {
+  return atomicExch(to, *to | value);
 }
 inline unsigned atomicInc(unsigned* to, unsigned last) {
   return atomicExch(to, *to >= last ? 0 : *to + 1);
@@ -143,6 +151,9 @@ inline unsigned __popcll(unsigned long long bits) {
 }
 inline int __clz(int bits) {
   return std::countl_zero(static_cast<unsigned>(bits));
+}
+inline int __clzll(long long bits) {
+  return std::countl_zero(static_cast<unsigned long long>(bits));
 }
 inline unsigned __ffs(int bits) {
   return __builtin_ffs(bits);

@@ -1,0 +1,179 @@
+// The launches of a radix sort that follow its passes. They sort within the buckets, or, if the
+// passes sorted by the whole key, only see that the result is in `out`.
+#pragma once
+
+#include "kernels/common/partition_point.hpp"
+#include "kernels/primitives/sort_pass.hpp"
+#include "kernels/primitives/sort_planning.hpp"
+
+namespace gpubench::primitives {
+
+inline constexpr int bucket_search_threads = 64;
+
+// By the whole block, unless the items are there already.
+template <class Bits>
+__device__ void copy_items(KeysAndValues<const Bits> from, KeysAndValues<Bits> to,
+                           std::int64_t count) {
+  const auto copy = [&](const Bits* source, Bits* target) {
+    if (source == target) {
+      return;
+    }
+    for (std::int64_t first = 0; first < count; first += bucket_capacity) {
+      const auto part = static_cast<int>(std::min<std::int64_t>(count - first, +bucket_capacity));
+      Bits items[bucket_rows];
+      for_each_bucket_item(part, [&](int row, int item) { items[row] = source[first + item]; });
+      for_each_bucket_item(part, [&](int row, int item) { target[first + item] = items[row]; });
+    }
+  };
+  copy(from.keys, to.keys);
+  copy(from.values, to.values);
+}
+
+// A thread for each bucket, and one for the end.
+template <class Bits>
+__global__ void __launch_bounds__(bucket_search_threads) find_buckets_kernel(SortJob<Bits> job) {
+  gpu::wait_for_previous_kernel();
+  gpu::let_next_kernel_begin();
+  const unsigned bucket = blockIdx.x * bucket_search_threads + threadIdx.x;
+  if (!job.plan->uses_buckets || bucket > job.buckets) {
+    return;
+  }
+  const Bits* const keys = job.after(job.passes()).keys;
+  const BucketMap<Bits> map = job.plan->map;
+  job.bucket_starts[bucket] = partition_point<std::int64_t>(
+      0, job.n, [&](std::int64_t i) { return map.bucket(job.type.sorted_by(keys[i])) < bucket; });
+}
+
+template <class Bits, bool HasValues>
+using BucketSortOf = BucketSort<Bits, std::conditional_t<HasValues, Bits, void>>;
+
+template <class Bits, bool HasValues>
+struct OrderInBucket {
+  KeyType<Bits> type;
+  BucketMap<Bits> map;
+
+  __device__ Bits compared(Bits ordinal) const { return type.template with_zeros_tied<HasValues>(ordinal); }
+  __device__ unsigned fraction(Bits ordinal) const { return map.fraction(compared(ordinal)); }
+};
+
+// A block for each bucket. It reads each item once and writes it once.
+template <class Bits, bool HasValues>
+__global__ void __launch_bounds__(bucket_threads, gpu::resident_blocks(sizeof(Bits) == 4 ? 4 : 3))
+    sort_buckets_kernel(SortJob<Bits> job) {
+  // Ranking within a bin takes quadratic time. Beyond this, passes are quicker.
+  constexpr unsigned max_in_bin = 48;
+  gpu::wait_for_previous_kernel();
+  const KeysAndValues<const Bits> sorted = job.after(job.passes());
+  if (!job.plan->uses_buckets) {
+    const std::int64_t first = std::int64_t{mean_bucket_size} * blockIdx.x;
+    if (first < job.n) {
+      copy_items(sorted.advanced(first), job.out.advanced(first),
+                 std::min<std::int64_t>(job.n - first, +mean_bucket_size));
+    }
+    return;
+  }
+  const std::int64_t first = job.bucket_starts[blockIdx.x];
+  const std::int64_t size = job.bucket_starts[blockIdx.x + 1] - first;
+  const KeysAndValues<const Bits> from = sorted.advanced(first);
+  const KeysAndValues<Bits> to = job.out.advanced(first);
+  if (size <= bucket_capacity) {
+    const auto count = static_cast<int>(size);
+    Bits ordinals[bucket_rows] = {};
+    for_each_bucket_item(count, [&](int row, int item) { ordinals[row] = from.keys[item]; });
+#pragma unroll
+    for (Bits& loaded : ordinals) {  // in a loop of its own, so that the loads overlap
+      loaded = job.type.ordinal(loaded);
+    }
+    if (HasValues && thread_index() == 0) {
+      prefetch_items(from.values, count);
+    }
+    auto& sort = *gpu::dynamic_shared_memory<BucketSortOf<Bits, HasValues>>();
+    const OrderInBucket<Bits, HasValues> order{job.type, job.plan->map};
+    if (sort.move_to_bins(ordinals, count, order, max_in_bin)) {
+      const auto write_key = [&](unsigned rank, Bits ordinal) { to.keys[rank] = job.type.key_of(ordinal); };
+      sort.write(count, order, write_key, from.values, to.values);
+      return;
+    }
+  }
+  if (thread_index() == 0) {
+    job.deferred[atomicAdd(&job.plan->deferred_count, 1U)] = blockIdx.x;
+  }
+}
+
+// The `starts` of RadixTile::arrange(), for a block that has all tiles of a pass to itself.
+class RunningStarts {
+ public:
+  // By the whole block. digit_at(i) is the digit of item i.
+  template <class DigitAt>
+  __device__ RunningStarts(std::int64_t count, DigitAt digit_at) {
+    __shared__ unsigned counters[radix];
+    constexpr std::int64_t without_overflow = std::int64_t{1} << 31;
+    Word total = 0;
+    for (std::int64_t first = 0; first < count; first += without_overflow) {
+      counters[thread_index()] = 0;
+      __syncthreads();
+      const std::int64_t end = std::min(first + without_overflow, count);
+#pragma unroll 8
+      for (std::int64_t i = first + thread_index(); i < end; i += radix_threads) {
+        atomicAdd(&counters[digit_at(i)], 1U);
+      }
+      __syncthreads();
+      total += counters[thread_index()];
+    }
+    end_ = static_cast<std::int64_t>(block_exclusive_scan<Sum<Word>, radix_threads>(total).prefix);
+  }
+
+  __device__ void announce(unsigned count) {
+    start_ = end_;
+    end_ += count;
+  }
+  __device__ std::int64_t start() const { return start_; }
+
+ private:
+  std::int64_t start_ = 0;
+  std::int64_t end_;
+};
+
+// By the whole block, through global memory: a pass for each digit of the keys' distance from the
+// lowest of them.
+template <class Bits, bool HasValues>
+__device__ void sort_by_passes(KeyType<Bits> type, KeysAndValues<const Bits> from,
+                               std::int64_t count, KeysAndValues<Bits> out,
+                               KeysAndValues<Bits> spare) {
+  using Tile = SortTile<Bits, HasValues>;
+  OrdinalRange<Bits> range;
+#pragma unroll 8
+  for (std::int64_t i = thread_index(); i < count; i += radix_threads) {
+    range.include(type.template sorted_by<HasValues>(from.keys[i]));
+  }
+  range = range.of_block();
+  const auto number_of = [&](Bits key) { return type.template sorted_by<HasValues>(key) - range.low; };
+  for (int digit = 0; digit < range.digits(); ++digit) {
+    const DigitPlace place{digit * digit_bits};
+    const KeysAndValues<Bits> to = from.keys == spare.keys ? out : spare;
+    RunningStarts starts(count, [&](std::int64_t i) { return place.digit_of(number_of(from.keys[i])); });
+    for (std::int64_t first = 0; first < count; first += Tile::capacity) {
+      const auto part = static_cast<int>(std::min<std::int64_t>(count - first, +Tile::capacity));
+      gpu::dynamic_shared_memory<Tile>()->scatter(
+          from.advanced(first), part, to, [&](auto use) { use(number_of); }, place, starts);
+    }
+    __syncthreads();
+    from = to.as_input();
+  }
+  copy_items(from, out, count);
+}
+
+// Usually no bucket was deferred.
+template <class Bits, bool HasValues>
+__global__ void __launch_bounds__(radix_threads) sort_deferred_kernel(SortJob<Bits> job) {
+  gpu::wait_for_previous_kernel();
+  for (unsigned i = blockIdx.x; i < job.plan->deferred_count; i += gridDim.x) {
+    const std::int64_t first = job.bucket_starts[job.deferred[i]];
+    sort_by_passes<Bits, HasValues>(job.type, job.after(job.passes()).advanced(first),
+                                    job.bucket_starts[job.deferred[i] + 1] - first,
+                                    job.out.advanced(first), job.spare.advanced(first));
+    __syncthreads();
+  }
+}
+
+}  // namespace gpubench::primitives

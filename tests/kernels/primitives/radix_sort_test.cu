@@ -1,0 +1,229 @@
+// The tests whose names begin with Small are quick enough for compute-sanitizer.
+#include <bit>
+#include <functional>
+#include <limits>
+#include <map>
+#include <stdexcept>
+#include <string>
+
+#include "tests/kernels/primitives/checker.hpp"
+
+namespace gpubench::primitives::test {
+namespace {
+
+template <class T>
+using UnsignedOf = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+
+// Any bits but a NaN's.
+template <class T>
+T key_with_bits(std::uint64_t bits) {
+  const auto key = std::bit_cast<T>(static_cast<UnsignedOf<T>>(bits));
+  return std::isnan(key) ? T{} : key;
+}
+
+template <class T>
+std::vector<T> keys_with_bits(std::int64_t n, const std::function<std::uint64_t()>& next_bits) {
+  std::vector<T> keys(n);
+  std::ranges::generate(keys, [&] { return key_with_bits<T>(next_bits()); });
+  return keys;
+}
+
+template <class T>
+std::vector<T> uniform_keys(std::int64_t n, Random& random) {
+  return keys_with_bits<T>(n, [&] { return random.bits(); });
+}
+
+struct Placement {
+  bool is_in_place = false;
+  int offset = 0;
+};
+
+// A key's value is its position.
+template <class T>
+void check_sorts(const std::vector<T>& keys, Placement placement = {}) {
+  const std::int64_t n = std::ssize(keys);
+  SCOPED_TRACE("n = " + std::to_string(n));
+  std::vector<T> positions(n);
+  std::iota(positions.begin(), positions.end(), T{});
+  std::vector<std::pair<T, T>> pairs(n);
+  std::ranges::transform(keys, positions, pairs.begin(), [](T key, T i) { return std::pair(key, i); });
+  std::sort(pairs.data(), pairs.data() + n);
+  std::vector<T> sorted(n);
+  std::vector<T> origins(n);
+  for (std::int64_t i = 0; i < n; ++i) {
+    std::tie(sorted[i], origins[i]) = pairs[i];
+  }
+
+  const Guarded<T> in(n, placement.offset);
+  const Guarded<T> in_values(n, 2 * placement.offset);
+  const Guarded<T> apart(n, 3 * placement.offset);
+  const Guarded<T> values_apart(n, placement.offset);
+  const Guarded<T>& out = placement.is_in_place ? in : apart;
+  const Guarded<T>& out_values = placement.is_in_place ? in_values : values_apart;
+  in.upload(keys);
+  sort(in.data(), out.data(), n, PoisonedWorkspace(sort_workspace_bytes<T>(n)), nullptr);
+  EXPECT_TRUE(out.contents() == sorted) << "sort";  // as numbers, for -0 and 0 may be in any order
+
+  apart.fill_bytes();
+  in.upload(keys);
+  in_values.upload(positions);
+  sort_by_key(in.data(), in_values.data(), out.data(), out_values.data(), n,
+              PoisonedWorkspace(sort_by_key_workspace_bytes<T>(n)), nullptr);
+  expect_same("sort_by_key, keys", out.contents(), sorted);
+  expect_same("sort_by_key, values", out_values.contents(), origins);
+  if (!placement.is_in_place) {
+    expect_same("the input", in.contents(), keys);
+  }
+}
+
+template <class T>
+void check_distributions(std::int64_t n) {
+  Random random;
+  const std::map<std::string, std::function<std::uint64_t()>> distributions{
+      {"one key", [] { return 7; }},
+      {"five keys", [&] { return random.bits() % 5 * 0x9e3779b97f4a7c15U; }},
+      {"low entropy", [&] { return random.bits() & random.bits() & random.bits(); }},
+      {"one digit", [&] { return random.bits() & 0xff00; }},
+      {"three digits", [&] { return random.bits() & 0x3f0f0003; }},
+      {"around zero", [&] { return random.bits() % 2000 - 1000; }},
+      {"a quarter of the range", [&] { return random.bits() % (UnsignedOf<T>{} - 1) / 4 + 12345; }}};
+  bool is_in_place = false;
+  for (const auto& [name, next_bits] : distributions) {
+    SCOPED_TRACE(name);
+    check_sorts(keys_with_bits<T>(n, next_bits), {.is_in_place = is_in_place = !is_in_place});
+  }
+  std::vector<T> keys = uniform_keys<T>(n, random);
+  std::sort(keys.data(), keys.data() + n);
+  check_sorts(keys);
+  check_sorts<T>({keys.rbegin(), keys.rend()});
+}
+
+// Uniform, but for `count` keys within `width` of each other: too few for a sample to show.
+template <class T>
+std::vector<T> keys_with_cluster(std::int64_t n, std::int64_t count, std::uint64_t width) {
+  Random random;
+  std::vector<T> keys = uniform_keys<T>(n, random);
+  for (std::int64_t i = 0; i < count; ++i) {
+    keys[random.bits() % n] = key_with_bits<T>(0x1234'5678'3456'ff00 + random.bits() % width);
+  }
+  return keys;
+}
+
+template <class T>
+class GpuRadixSort : public GpuTest {};
+using KeyWidths = testing::Types<std::int32_t, std::int64_t>;
+TYPED_TEST_SUITE(GpuRadixSort, KeyWidths, );
+
+TYPED_TEST(GpuRadixSort, SmallLengths) {
+  Random random;
+  for (const std::int64_t n : {0, 1, 2, 33, 4608, 4609, 7168}) {
+    check_sorts(uniform_keys<TypeParam>(n, random), {.is_in_place = n % 2 == 0, .offset = 1});
+  }
+}
+
+TYPED_TEST(GpuRadixSort, SmallDistributions) {
+  check_distributions<TypeParam>(30'000 / sizeof(TypeParam));
+}
+
+TYPED_TEST(GpuRadixSort, SmallBucketsWithCrowdedBins) {
+  check_sorts(keys_with_cluster<TypeParam>(9000, 30, 3));
+  check_sorts(keys_with_cluster<TypeParam>(9000, 70, 1));
+  check_sorts(keys_with_cluster<TypeParam>(9000, 70, 600), {.is_in_place = true});
+  Random random;
+  check_sorts(keys_with_bits<TypeParam>(999, [&] { return random.bits() % 3 * 0x10'0001; }));
+}
+
+// A sample is unlikely to meet either.
+TYPED_TEST(GpuRadixSort, SmallRangeWithTwoOutliers) {
+  Random random;
+  auto keys = keys_with_bits<TypeParam>(40'000, [&] { return random.bits() % (1 << 26); });
+  keys[5] = std::numeric_limits<TypeParam>::max();
+  keys[39'990] = std::numeric_limits<TypeParam>::lowest();
+  check_sorts(keys);
+}
+
+TYPED_TEST(GpuRadixSort, DistributionsOfManyKeys) {
+  check_distributions<TypeParam>(3'000'001);
+}
+
+class GpuRadixSortOfOneType : public GpuTest {};
+
+// Buckets are numbered in two digits from here on, and one of them has more than a tile of keys.
+TEST_F(GpuRadixSortOfOneType, TwoPassesAndAnOverfullBucket) {
+  check_sorts(keys_with_cluster<std::int32_t>(1'050'000, 3500, 70'000), {.is_in_place = true});
+}
+
+TEST_F(GpuRadixSortOfOneType, SmallInputsOfTheOtherTypes) {
+  Random random;
+  check_sorts(uniform_keys<float>(5000, random));
+  check_sorts(uniform_keys<double>(5000, random));
+  check_sorts(uniform_keys<std::uint32_t>(5000, random));
+  check_sorts(uniform_keys<std::uint64_t>(5000, random));
+}
+
+TEST_F(GpuRadixSortOfOneType, SmallInputsKeepTheOrderOfZerosOfBothSigns) {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  const std::vector<float> special{0.0F, -0.0F, 1e-45F, -1e-45F, infinity, -infinity};
+  Random random;
+  for (const std::int64_t n : {30, 1000, 5000}) {
+    std::vector<float> keys(n);
+    std::ranges::generate(keys, [&] { return special[random.bits() % special.size()]; });
+    check_sorts(keys);
+  }
+}
+
+TEST_F(GpuRadixSortOfOneType, SmallInputHasItsNansAtTheEnds) {
+  const float nan = std::numeric_limits<float>::quiet_NaN();
+  const Guarded<float> keys(4);
+  keys.upload({1, nan, -nan, -2});
+  sort(keys.data(), keys.data(), 4, PoisonedWorkspace(sort_workspace_bytes<float>(4)), nullptr);
+  expect_same("sort", keys.contents(), {-nan, -2, 1, nan});
+}
+
+// From 2^30 keys on, the look-back's slots have 64 bits.
+TEST_F(GpuRadixSortOfOneType, MoreKeysThanThirtyBitsCount) {
+  constexpr std::int64_t n = (std::int64_t{1} << 30) + 100'003;
+  std::size_t free_bytes = 0;
+  std::size_t all_bytes = 0;
+  gpu::check(GPUBENCH_API(MemGetInfo)(&free_bytes, &all_bytes), "asking for free memory");
+  if (free_bytes < 10 * n) {
+    GTEST_SKIP() << "no GPU with 11 GB free";
+  }
+  const Guarded<std::int32_t> keys(n);
+  fill<std::int32_t>(keys.data(), n, 0x0101, nullptr);
+  fill<std::int32_t>(keys.data() + 7, 1, 0x0200, nullptr);
+  fill<std::int32_t>(keys.data() + n - 7, 1, 0x0002, nullptr);
+  sort(keys.data(), keys.data(), n, PoisonedWorkspace(sort_workspace_bytes<std::int32_t>(n)), nullptr);
+  expect_same("front", download(keys.data(), 2), {0x0002, 0x0101});
+  expect_same("back", download(keys.data() + n - 2, 2), {0x0101, 0x0200});
+}
+
+TEST(PrimitivesWorkspace, IsRefusedIfTooSmallOrMisaligned) {
+  alignas(256) static char memory[512];
+  const auto sort_with = [](Workspace workspace) {
+    sort<float>(nullptr, nullptr, 1, workspace, nullptr);
+  };
+  EXPECT_THROW(sort_with({memory, sort_workspace_bytes<float>(1) - 1}), std::invalid_argument);
+  EXPECT_THROW(sort_with({memory + 8, sort_workspace_bytes<float>(1)}), std::invalid_argument);
+}
+
+template <class T>
+void check_stated_sizes(std::int64_t n) {
+  const std::size_t bytes = n * sizeof(T);
+  EXPECT_LE(sort_workspace_bytes<T>(n), bytes * 104 / 100 + (24 << 10));
+  EXPECT_LE(sort_by_key_workspace_bytes<T>(n), 2 * bytes * 104 / 100 + (24 << 10));
+  EXPECT_LE(shuffle_workspace_bytes<T>(n), bytes * 104 / 100 + (8 << 10));
+  EXPECT_LE(search_workspace_bytes<T>(n), bytes * 4 / 100);
+  EXPECT_LE(merge_workspace_bytes<T>(n), bytes / 100 + 1024);
+}
+
+TEST(PrimitivesWorkspace, IsNoLargerThanTheHeaderSays) {
+  for (std::int64_t n = 0; n < 1'000'000'000; n += n / 3 + 1) {
+    SCOPED_TRACE("n = " + std::to_string(n));
+    check_stated_sizes<std::int32_t>(n);
+    check_stated_sizes<std::int64_t>(n);
+  }
+}
+
+}  // namespace
+}  // namespace gpubench::primitives::test
