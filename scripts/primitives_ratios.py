@@ -1,15 +1,15 @@
 #!/usr/bin/env python3
 """Holds the tuned primitives against the faster of Thrust and CUB, with a cold cache.
 
-Reads the result of `gpubench run --suite primitives --sweep tuned --json FILE`. Exits with 1 if a
-target is missed, or if the file lacks what it takes to tell.
+Reads the results of the commands in docs/performance.md. Exits with 1 if a target is missed, or if
+the files lack what it takes to tell.
 """
 
 import argparse
 import json
 import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
@@ -34,6 +34,18 @@ ALGORITHMS = (
     "sort",
 )
 
+# The algorithms below have tuned kernels for wide types alone, and targets of their own at these.
+LARGEST_SIZES = (100_000_007, 2**28)
+BOUNDS = ("lower_bound", "upper_bound", "binary_search")
+SET_OPERATIONS = tuple(
+    f"set_{name}{form}"
+    for name in ("union", "intersection", "difference", "symmetric_difference")
+    for form in ("", "_by_key")
+)
+STREAMING = ("merge", "inclusive_scan_by_key", "exclusive_scan_by_key")
+NOT_IN_CUB = (*BOUNDS, *SET_OPERATIONS, "shuffle")
+SORT_DISTRIBUTIONS = 10
+
 
 @dataclass(frozen=True)
 class Contest:
@@ -55,6 +67,11 @@ class Contest:
     def has(self, dtype: str, n: int) -> bool:
         return bool(self.tuned["params"]["dtype"] == dtype and self.tuned["params"]["n"] == n)
 
+    @property
+    def is_uniform(self) -> bool:
+        params = self.tuned["params"]
+        return bool(params.get("entropy", 1) == 1 and params.get("keys", "random") == "random")
+
 
 @dataclass(frozen=True)
 class Target:
@@ -75,15 +92,19 @@ def timed_cases(path: Path) -> list[Case]:
     return [case for case in cases if "time_us" in case and case["params"]["cache"] == "cold"]
 
 
+def rivals_of(case: Case) -> set[str]:
+    return {"thrust"} if case["benchmark"] in NOT_IN_CUB else {"thrust", "cub"}
+
+
 def contests_among(cases: list[Case]) -> list[Contest]:
     shapes: dict[str, dict[str, Case]] = defaultdict(dict)
     for case in cases:
         shape = json.dumps([case["benchmark"], {**case["params"], "variant": ""}], sort_keys=True)
         shapes[shape][case["params"]["variant"]] = case
     contests = [
-        Contest(variants["tuned"], min(median_us(variants["thrust"]), median_us(variants["cub"])))
+        Contest(tuned, min(median_us(variants[rival]) for rival in rivals_of(tuned)))
         for variants in shapes.values()
-        if variants.keys() >= {"thrust", "cub", "tuned"}
+        if (tuned := variants.get("tuned")) and variants.keys() >= rivals_of(tuned)
     ]
     if not contests:
         raise ValueError("no shape was timed cold in all of thrust, cub and tuned")
@@ -98,7 +119,7 @@ def means_by_name(speedups: Iterable[tuple[str, float]]) -> dict[str, float]:
 
 
 def speedups_at(contests: list[Contest], dtype: str, n: int) -> dict[str, float]:
-    return means_by_name((c.algorithm, c.speedup) for c in contests if c.has(dtype, n))
+    return means_by_name((c.algorithm, c.speedup) for c in contests if c.has(dtype, n) and c.is_uniform)
 
 
 def large_shapes(*dtypes: str) -> list[tuple[str, int]]:
@@ -117,7 +138,12 @@ def print_table(contests: list[Contest]) -> None:
 
 def mean_target(contests: list[Contest], dtypes: list[str], least: float) -> Target:
     name = f"geometric mean over {', '.join(dtypes)}, at least {least:.2f}"
-    counted = [contest for contest in contests if contest.algorithm not in SEARCHES]
+    counted = [
+        c
+        for c in contests
+        if c.algorithm in set(ALGORITHMS) - set(SEARCHES)
+        and (c.algorithm != "sort" or c.tuned["params"]["dtype"] == "i8")
+    ]
     columns = [speedups_at(counted, *shape) for shape in large_shapes(*dtypes)]
     if not all(columns):
         return Target(name)
@@ -172,12 +198,64 @@ def scan_target(cases: list[Case]) -> Target:
     return Target(name, f"{scan_us / copy_us:.3f}", scan_us <= 1.10 * copy_us)
 
 
+def largest(
+    contests: list[Contest], algorithms: tuple[str, ...], dtype: str = "i32"
+) -> list[Contest]:
+    return [
+        c for c in contests if c.algorithm in algorithms and any(c.has(dtype, n) for n in LARGEST_SIZES)
+    ]
+
+
+def lowest_target(
+    name: str, chosen: list[Contest], shapes: int, least: float,
+    figure_of: Callable[[Contest], float] = lambda contest: contest.speedup,
+) -> Target:
+    """`shapes` is how many contests there must be at each size."""
+    name = f"{name}, at least {least:.2f}"
+    if len(chosen) < shapes * len(LARGEST_SIZES):
+        return Target(name)
+    worst = min(chosen, key=figure_of)
+    return Target(name, f"{figure_of(worst):.2f} for {worst.tuned['id']}", figure_of(worst) >= least)
+
+
+def group_targets(
+    name: str, chosen: list[Contest], shapes: int, each: float, mean: float
+) -> list[Target]:
+    lowest = lowest_target(name, chosen, shapes, each)
+    mean_name = f"{name}, geometric mean at least {mean:.2f}"
+    if len(chosen) < shapes * len(LARGEST_SIZES):
+        return [lowest, Target(mean_name)]
+    figure = geometric_mean(contest.speedup for contest in chosen)
+    return [lowest, Target(mean_name, f"{figure:.2f}", figure >= mean)]
+
+
+def wide_targets(contests: list[Contest]) -> list[Target]:
+    uniform = [contest for contest in contests if contest.is_uniform]
+    other_sorts = [c for c in largest(contests, ("sort",)) if not c.is_uniform]
+    other_sorts += largest(contests, ("sort_by_key",))
+    return [
+        lowest_target("sort of uniform i32", largest(uniform, ("sort",)), 1, 1.5),
+        *group_targets("the other sorts of i32", other_sorts, 2 * SORT_DISTRIBUTIONS - 1, 1.0, 1.2),
+        lowest_target("sort of uniform i64", largest(uniform, ("sort",), "i64"), 1, 2),
+        lowest_target("searches of sorted keys", largest(uniform, BOUNDS), len(BOUNDS), 4),
+        *group_targets("set operations", largest(uniform, SET_OPERATIONS), len(SET_OPERATIONS), 1.3, 1.5),
+        lowest_target("unique_by_key", largest(uniform, ("unique_by_key",)), 1, 1.15),
+        lowest_target("shuffle", largest(uniform, ("shuffle",)), 1, 2),
+        lowest_target(
+            "merge and the scans by key, as a percentage of the ceiling",
+            largest(uniform, STREAMING), len(STREAMING), 95,
+            lambda contest: float(contest.tuned["rates"]["ceiling_percent"]),
+        ),
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path)
-    path = parser.parse_args().file
+    parser.add_argument("files", type=Path, nargs="+")
+    paths = parser.parse_args().files
+    named = ", ".join(map(str, paths))
     try:
-        cases = timed_cases(path)
+        cases = [case for path in paths for case in timed_cases(path)]
         contests = contests_among(cases)
         targets = [
             coverage_target(contests),
@@ -186,11 +264,12 @@ def main() -> None:
             no_loss_target(contests),
             *(search_target(contests, algorithm) for algorithm in SEARCHES),
             scan_target(cases),
+            *wide_targets(contests),
         ]
     except (KeyError, TypeError):
-        parser.error(f"{path} is no result of a gpubench run")
+        parser.error(f"{named} is no result of a gpubench run")
     except (OSError, ValueError) as error:
-        parser.error(f"{path}: {error}")
+        parser.error(f"{named}: {error}")
     print_table(contests)
     print()
     for target in targets:

@@ -67,6 +67,8 @@ if [[ $("$folder/gpubench" devices) == *"This build: cuda"* ]]; then
     sanitize "$tool" --benchmark topk --sweep rows --set variant=tuned --set batch=2 --set k=64 \
       --set V=1001,70001
     sanitize "$tool" --suite primitives --sweep tuned --set variant=tuned --set n=1,4099,70001
+    sanitize "$tool" --sweep distributions --set variant=tuned --set n=4099,20001
+    sanitize "$tool" --benchmark lower_bound --set variant=tuned --set n=300001
     sanitize "$tool" --suite tbe --set tables=2 --set rows=300 --set dim=3,264 --set batch=40 \
       --set bag=9 --set alpha=1.15 --set requests=2 --set placement=device,cached
     sanitize "$tool" --suite jacobi --set nx=3,257,6345 --set ny=3,14,77 --set niter=17

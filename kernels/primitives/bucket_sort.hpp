@@ -14,7 +14,8 @@ namespace gpubench::primitives {
 inline constexpr int bucket_threads = 256;
 inline constexpr int bucket_rows = 18;
 
-// Random keys give buckets of the mean size, give or take 64. The capacity is 8 times that above it.
+// Random keys give buckets of the mean size, give or take 64. The capacity is 8 times that above
+// it.
 inline constexpr int mean_bucket_size = 4096;
 inline constexpr int bucket_capacity = bucket_rows * bucket_threads;
 
@@ -32,8 +33,8 @@ __device__ void for_each_bucket_item(int count, Action action) {
 
 // It is the block's dynamic shared memory. With a Value other than void the sort is stable.
 //
-// `order` has two functions of a key: compared() gives what to compare, and fraction() gives 32 bits
-// that ascend with that and are evenly spread over the bucket.
+// `order` has two functions of a key: compared() gives what to compare, and fraction() gives 32
+// bits that ascend with that and are evenly spread over the bucket.
 template <class Key, class Value>
 class BucketSort {
  public:
@@ -120,7 +121,8 @@ class BucketSort {
 #pragma unroll
     for (int pack = 0; pack < bin_packs; ++pack) {
       const Pack<unsigned> counts = own_bins[pack];
-      own_bins[pack] = Pack<unsigned>::generate([&](int i) { return (end += counts[i]) - counts[i]; });
+      own_bins[pack] =
+          Pack<unsigned>::generate([&](int i) { return (end += counts[i]) - counts[i]; });
     }
     return largest;
   }
@@ -142,7 +144,7 @@ class BucketSort {
     return rank;
   }
 
-  Pack<unsigned> bins_[1 + bin_count / pack_words];  // the first pack is zero
+  Pack<unsigned> bins_[1 + bin_count / pack_words];                      // the first pack is zero
   Pack<unsigned> items_[bucket_capacity * item_bytes / pack_bytes + 1];  // keys, and then values
   std::uint16_t origins_[has_values ? bucket_capacity : 1];
 };

@@ -1,5 +1,5 @@
-// merge and the set operations, also by key. One launch cuts the two ranges into tiles. In a second,
-// a block reads its tile once and writes its outputs once; see merge_tile.hpp.
+// merge and the set operations, also by key. One launch cuts the two ranges into tiles. In a
+// second, a block reads its tile once and writes its outputs once; see merge_tile.hpp.
 #include <algorithm>
 
 #include "kernels/common/lookback.hpp"
@@ -74,7 +74,8 @@ struct MergeLaunch {
     constexpr std::int64_t few_tiles = 256;
     const std::int64_t steps = n / (few_tiles * merge_threads) | (merge_step_group - 1);
     job.steps = static_cast<int>(std::min<std::int64_t>(steps, max_merge_steps<T>));
-    tiles = static_cast<int>(std::max<std::int64_t>(divide_up<std::int64_t>(n, job.tile_keys()), 1));
+    tiles =
+        static_cast<int>(std::max<std::int64_t>(divide_up<std::int64_t>(n, job.tile_keys()), 1));
     job.cuts = layout.take<Cut<std::int64_t>>(tiles + 1);
     counts = {layout.take<Word>(1), layout.take<LookbackSlot>(tiles)};
   }

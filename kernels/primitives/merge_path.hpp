@@ -54,9 +54,9 @@ struct MergePath {
     }
     const Index copies = cut.a - run.a + cut.b - run.b;
     const Index pairs = copies / 2;
-    const Index b_end = partition_point_near<Index>(cut.b + 1, std::min(end.b, run.b + pairs + 1),
-                                                    cut.b + 1, 1,
-                                                    [&](Index i) { return !(key < b[i]); });
+    const Index b_end =
+        partition_point_near<Index>(cut.b + 1, std::min(end.b, run.b + pairs + 1), cut.b + 1, 1,
+                                    [&](Index i) { return !(key < b[i]); });
     if (b_end - run.b > pairs) {
       return {run.a + pairs, run.b + pairs};
     }

@@ -123,8 +123,8 @@ class MergeTile {
     const int a_start = start_loading_items<merge_threads>(packs(), 0, a + first_.a, size_.a);
     const int a_end = a_start + size_.a;
     return {a_start, b_count == 0 ? a_end
-                                  : start_loading_items<merge_threads>(packs(), a_end,
-                                                                       b + first_.b, b_count)};
+                                  : start_loading_items<merge_threads>(packs(), a_end, b + first_.b,
+                                                                       b_count)};
   }
 
   // Into L2: this tile's values, and a later tile's keys, so that DRAM stays busy.

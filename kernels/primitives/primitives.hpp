@@ -16,9 +16,9 @@
 
 namespace gpubench::primitives {
 
-// `scratch` for any call on up to n items: 1.1 MiB and n / 56 bytes. It must be aligned to 256 bytes
-// and zeroed once. Each call leaves it ready for any other, so calls that do not overlap in time can
-// share it.
+// `scratch` for any call on up to n items: 1.1 MiB and n / 56 bytes. It must be aligned to 256
+// bytes and zeroed once. Each call leaves it ready for any other, so calls that do not overlap in
+// time can share it.
 std::size_t scratch_bytes(std::int64_t n);
 
 // thrust::fill

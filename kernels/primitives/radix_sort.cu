@@ -33,8 +33,8 @@ SortJob<Bits> lay_out_sort(std::int64_t n, WorkspaceLayout& layout) {
   const int bucket_bits = std::bit_width(job.buckets - 1);
   job.bucket_digits = divide_up(bucket_bits, digit_bits);
   job.bucket_digit_bits = divide_up(bucket_bits, std::max(job.bucket_digits, 1));
-  job.spare = {layout.take<Bits>(n), HasValues ? layout.take<Bits>(n) : nullptr};
   job.plan = layout.take<SortPlan<Bits>>(1);
+  job.spare = {layout.take<Bits>(n), HasValues ? layout.take<Bits>(n) : nullptr};
   job.slots = {n, SortTile<Bits, HasValues>::capacity, layout};
   job.bucket_starts = layout.take<std::int64_t>(job.buckets + 1);
   job.deferred = layout.take<unsigned>(job.buckets);
@@ -69,7 +69,8 @@ void launch_passes(const SortJob<Bits>& job, Stream stream) {
 template <class Bits, bool HasValues>
 void launch_finish(const SortJob<Bits>& job, Stream stream) {
   gpu::launch_early(find_buckets_kernel<Bits>,
-                    {job.buckets / bucket_search_threads + 1, bucket_search_threads, 0, stream}, job);
+                    {job.buckets / bucket_search_threads + 1, bucket_search_threads, 0, stream},
+                    job);
   constexpr std::size_t bucket_bytes = sizeof(BucketSortOf<Bits, HasValues>);
   gpu::allow_shared_bytes(sort_buckets_kernel<Bits, HasValues>, bucket_bytes);
   gpu::launch_early(sort_buckets_kernel<Bits, HasValues>,
@@ -125,10 +126,11 @@ template <class T>
 void sort_by_key(const T* keys, const T* values, T* out_keys, T* out_values, std::int64_t n,
                  Workspace workspace, Stream stream) {
   using Bits = BitsOf<T>;
-  radix_sort<Bits, true>(KeyType<Bits>::template of<T>(true),
-                         {reinterpret_cast<const Bits*>(keys), reinterpret_cast<const Bits*>(values)},
-                         {reinterpret_cast<Bits*>(out_keys), reinterpret_cast<Bits*>(out_values)}, n,
-                         workspace, stream);
+  radix_sort<Bits, true>(
+      KeyType<Bits>::template of<T>(true),
+      {reinterpret_cast<const Bits*>(keys), reinterpret_cast<const Bits*>(values)},
+      {reinterpret_cast<Bits*>(out_keys), reinterpret_cast<Bits*>(out_values)}, n, workspace,
+      stream);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type

@@ -87,10 +87,14 @@ class RadixTile {
 
   // The tile's item that this thread holds in its first row. Those of the others are row_offset()
   // further on.
-  __device__ static int first_item() { return warp_index() * Rows * gpu::warp_size + gpu::own_lane(); }
+  __device__ static int first_item() {
+    return warp_index() * Rows * gpu::warp_size + gpu::own_lane();
+  }
   __device__ static int row_offset(int row) { return row * gpu::warp_size; }
 
-  __device__ static bool has_item(int row, int count) { return row_offset(row) < count - first_item(); }
+  __device__ static bool has_item(int row, int count) {
+    return row_offset(row) < count - first_item();
+  }
 
   // By the whole block, before arrange(). digit_at(row) is the digit of this thread's item.
   template <class DigitAt>
@@ -111,9 +115,9 @@ class RadixTile {
     return digits;
   }
 
-  // By the whole block, for a tile of `count` items. Calls stage(row, position, digit) for each row, also
-  // past the count, whose positions are then past it too. Ends by waiting for asynchronous copies
-  // and for the block.
+  // By the whole block, for a tile of `count` items. Calls stage(row, position, digit) for each
+  // row, also past the count, whose positions are then past it too. Ends by waiting for
+  // asynchronous copies and for the block.
   //
   // A warp that need not keep the order among its own items of a digit takes a quicker way.
   // `starts` learns each digit's count by announce(), and start() returns where its run goes.
@@ -138,7 +142,9 @@ class RadixTile {
   // After arrange(): calls write(position, where it goes), where digit_at(position) is its digit.
   template <class DigitAt, class Write>
   __device__ void for_each_staged(int count, DigitAt digit_at, Write write) const {
-    const auto visit = [&](unsigned position) { write(position, shifts_[digit_at(position)] + position); };
+    const auto visit = [&](unsigned position) {
+      write(position, shifts_[digit_at(position)] + position);
+    };
     if (count == capacity) {
 #pragma unroll
       for (int row = 0; row < Rows; ++row) {

@@ -105,7 +105,8 @@ __global__ void __launch_bounds__(radix_threads, gpu::resident_blocks(4))
     const std::int64_t first = std::int64_t{lookback.tile()} * Tile::capacity;
     const auto count = static_cast<int>(std::min<std::int64_t>(n - first, +Tile::capacity));
     const std::int64_t own = first + shared.tile.first_item();
-    const auto digits = shared.tile.count_digits([&](int row) { return pass.digit_at(own + shared.tile.row_offset(row)); });
+    const auto digits = shared.tile.count_digits(
+        [&](int row) { return pass.digit_at(own + shared.tile.row_offset(row)); });
     const auto stage = [&](int row, unsigned position, unsigned digit) {
       if (shared.tile.has_item(row, count)) {
         copy_to_shared(&shared.items[position], from + own + shared.tile.row_offset(row));
@@ -133,7 +134,8 @@ __global__ void __launch_bounds__(bucket_threads, gpu::resident_blocks(4))
   auto& sort = *gpu::dynamic_shared_memory<BucketSort<unsigned, Bits>>();
   const Span bucket = span_of(blockIdx.x, ends, n);
   for (std::int64_t first = bucket.first; first < bucket.end; first += bucket_capacity) {
-    const auto count = static_cast<int>(std::min<std::int64_t>(bucket.end - first, +bucket_capacity));
+    const auto count =
+        static_cast<int>(std::min<std::int64_t>(bucket.end - first, +bucket_capacity));
     if (thread_index() == 0) {
       prefetch_items(from + first, count);
     }
@@ -184,7 +186,8 @@ void launch_shuffle_pass(const ShuffleJob<Bits>& job, int number, const Bits* fr
   const auto blocks = std::min<std::int64_t>(n / mean_bucket_size,
                                              std::int64_t{16} * gpu::limits().multiprocessors);
   const auto rows = static_cast<unsigned>(divide_up<std::int64_t>(blocks, pass.buckets_before));
-  gpu::launch(count_draws_kernel, {dim3(pass.buckets_before, rows), radix_threads, 0, stream}, pass, n);
+  gpu::launch(count_draws_kernel, {dim3(pass.buckets_before, rows), radix_threads, 0, stream}, pass,
+              n);
   gpu::check_launch("launching the counting of a shuffle's buckets");
   gpu::launch_early(add_up_buckets_kernel, {1U << pass.bits, radix_threads, 0, stream}, pass);
   gpu::allow_shared_bytes(shuffle_pass_kernel<Bits>, sizeof(ShuffleTile<Bits>));
@@ -211,7 +214,7 @@ void shuffle_bits(const Bits* from, Bits* out, std::int64_t n, RandomBits seeds,
   constexpr std::size_t shared_bytes = sizeof(BucketSort<unsigned, Bits>);
   gpu::allow_shared_bytes(shuffle_buckets_kernel<Bits>, shared_bytes);
   gpu::launch(shuffle_buckets_kernel<Bits>, {job.buckets, bucket_threads, shared_bytes, stream},
-                    RandomBits{seeds(max_shuffle_passes)}, job.ends, from, out, n);
+              RandomBits{seeds(max_shuffle_passes)}, job.ends, from, out, n);
   gpu::check_launch("launching the shuffling of buckets");
 }
 

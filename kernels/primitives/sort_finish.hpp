@@ -52,7 +52,9 @@ struct OrderInBucket {
   KeyType<Bits> type;
   BucketMap<Bits> map;
 
-  __device__ Bits compared(Bits ordinal) const { return type.template with_zeros_tied<HasValues>(ordinal); }
+  __device__ Bits compared(Bits ordinal) const {
+    return type.template with_zeros_tied<HasValues>(ordinal);
+  }
   __device__ unsigned fraction(Bits ordinal) const { return map.fraction(compared(ordinal)); }
 };
 
@@ -90,7 +92,9 @@ __global__ void __launch_bounds__(bucket_threads, gpu::resident_blocks(sizeof(Bi
     auto& sort = *gpu::dynamic_shared_memory<BucketSortOf<Bits, HasValues>>();
     const OrderInBucket<Bits, HasValues> order{job.type, job.plan->map};
     if (sort.move_to_bins(ordinals, count, order, max_in_bin)) {
-      const auto write_key = [&](unsigned rank, Bits ordinal) { to.keys[rank] = job.type.key_of(ordinal); };
+      const auto write_key = [&](unsigned rank, Bits ordinal) {
+        to.keys[rank] = job.type.key_of(ordinal);
+      };
       sort.write(count, order, write_key, from.values, to.values);
       return;
     }
@@ -147,11 +151,14 @@ __device__ void sort_by_passes(KeyType<Bits> type, KeysAndValues<const Bits> fro
     range.include(type.template sorted_by<HasValues>(from.keys[i]));
   }
   range = range.of_block();
-  const auto number_of = [&](Bits key) { return type.template sorted_by<HasValues>(key) - range.low; };
+  const auto number_of = [&](Bits key) {
+    return type.template sorted_by<HasValues>(key) - range.low;
+  };
   for (int digit = 0; digit < range.digits(); ++digit) {
     const DigitPlace place{digit * digit_bits};
     const KeysAndValues<Bits> to = from.keys == spare.keys ? out : spare;
-    RunningStarts starts(count, [&](std::int64_t i) { return place.digit_of(number_of(from.keys[i])); });
+    RunningStarts starts(count,
+                         [&](std::int64_t i) { return place.digit_of(number_of(from.keys[i])); });
     for (std::int64_t first = 0; first < count; first += Tile::capacity) {
       const auto part = static_cast<int>(std::min<std::int64_t>(count - first, +Tile::capacity));
       gpu::dynamic_shared_memory<Tile>()->scatter(

@@ -24,8 +24,8 @@ struct KeysAndValues {
   }
 };
 
-// Of a thread in a pass. More would not fit in the registers, or in the 64 KiB of shared memory that
-// every GPU has.
+// Of a thread in a pass. More would not fit in the registers, or in the 64 KiB of shared memory
+// that every GPU has.
 template <class Bits, bool HasValues>
 inline constexpr int sort_rows = (HasValues ? 96 : 112) / sizeof(Bits);
 
@@ -71,7 +71,8 @@ struct SortJob {
   // Passes alternate between the two arrays. They end in `out`, unless the first would then
   // overwrite its own input.
   __device__ KeysAndValues<Bits> written_by(int pass) const {
-    const bool is_in_place = in.keys == out.keys || (in.values != nullptr && in.values == out.values);
+    const bool is_in_place =
+        in.keys == out.keys || (in.values != nullptr && in.values == out.values);
     const bool starts_in_out = !is_in_place && passes() % 2 == 1;
     return (pass % 2 == 0) == starts_in_out ? out : spare;
   }

@@ -64,8 +64,8 @@ class BucketMap {
   __device__ BucketMap(Bits low, Bits high, unsigned buckets)
       : low_(low), high_(high), dropped_bits_(std::max(bits_needed(high - low) - 32, 0)) {
     const std::uint64_t width = std::uint64_t{(high - low) >> dropped_bits_} + 1;
-    scale_ = static_cast<unsigned>(
-        std::min<std::uint64_t>((std::uint64_t{buckets} << 32) / width, ~0U));
+    scale_ =
+        static_cast<unsigned>(std::min<std::uint64_t>((std::uint64_t{buckets} << 32) / width, ~0U));
   }
 
   __device__ unsigned bucket(Bits ordinal) const { return __umulhi(offset(ordinal), scale_); }

@@ -21,7 +21,8 @@ class SortTile {
     Bits keys[rows];
 #pragma unroll
     for (int row = 0; row < rows; ++row) {
-      keys[row] = tile_.has_item(row, count) ? in_global_memory(from.keys)[tile_.row_offset(row)] : 0;
+      keys[row] =
+          tile_.has_item(row, count) ? in_global_memory(from.keys)[tile_.row_offset(row)] : 0;
     }
     Digits<rows> digits;
     bool keeps_order = true;
@@ -92,8 +93,8 @@ __global__ void __launch_bounds__(radix_threads, gpu::resident_blocks(HasValues 
     }
     const std::int64_t first = std::int64_t{lookback.tile()} * Tile::capacity;
     const auto count = static_cast<int>(std::min<std::int64_t>(job.n - first, +Tile::capacity));
-    gpu::dynamic_shared_memory<Tile>()->scatter(from.advanced(first), count, to, with_numbers, place,
-                                                lookback);
+    gpu::dynamic_shared_memory<Tile>()->scatter(from.advanced(first), count, to, with_numbers,
+                                                place, lookback);
   }
 }
 

@@ -51,10 +51,11 @@ class SampleTests {
     }
   }
 
-  // Adds a key. Returns true if the keys so far are too crowded for buckets: a part of the range has
-  // 1.5 times its share, or one bucket far more than that, or each key seems to have 8 copies.
+  // Adds a key. Returns true if the keys so far are too crowded for buckets: a part of the range
+  // has 1.5 times its share, or one bucket far more than that, or each key seems to have 8 copies.
   template <class Bits>
-  __device__ bool is_crowded_with(Bits ordinal, OrdinalRange<Bits> range, const SortJob<Bits>& job) {
+  __device__ bool is_crowded_with(Bits ordinal, OrdinalRange<Bits> range,
+                                  const SortJob<Bits>& job) {
     const unsigned part = BucketMap<Bits>(range.low, range.high, part_count).bucket(ordinal);
     const unsigned bucket = BucketMap<Bits>(range.low, range.high, job.buckets).bucket(ordinal);
     const std::uint64_t hash = RandomBits{ordinal}(0);
@@ -95,7 +96,8 @@ __global__ void __launch_bounds__(sample_threads) choose_method_kernel(SortJob<B
 
   // Keys beyond the sample's range would overfill the first and the last bucket.
   const Bits margin = (range.high - range.low) / (sample_size / 8);
-  range = {range.low - std::min(margin, range.low), range.high + std::min<Bits>(margin, ~range.high)};
+  range = {range.low - std::min(margin, range.low),
+           range.high + std::min<Bits>(margin, ~range.high)};
   bool is_crowded = false;
 #pragma unroll
   for (const Bits ordinal : sample) {

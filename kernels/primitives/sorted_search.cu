@@ -190,7 +190,8 @@ template <class T>
 __global__ void __launch_bounds__(tree_threads)
     tree_search_kernel(SearchTree<T> tree, Needles<T> needles) {
   gpu::wait_for_previous_kernel();
-  const Root<T> root(tree.size_of(tree.root_level), [&](unsigned i) { return tree.entries[tree.root_start + i]; });
+  const Root<T> root(tree.size_of(tree.root_level),
+                     [&](unsigned i) { return tree.entries[tree.root_start + i]; });
   const std::int64_t stride = std::int64_t{tree_threads} * gridDim.x;
   for (std::int64_t i = std::int64_t{tree_threads} * blockIdx.x + thread_index();
        i - gpu::own_lane() < needles.count; i += stride) {

@@ -9,7 +9,10 @@
 #include <cub/version.cuh>
 #include <thrust/iterator/discard_iterator.h>
 
+#include <cuda/std/functional>
+
 #if CUB_VERSION >= 200800
+#include <cub/device/device_merge.cuh>
 #include <cub/device/device_transform.cuh>
 #endif
 
@@ -34,7 +37,8 @@ struct LibraryCalls {
   std::size_t bytes = 0;
   Stream stream{};
 
-  // CUB 2.8 brought a transform, and a minimum that writes its position alone.
+  // CUB 2.8 has a transform, a merge, and a minimum that writes its position alone.
+  static constexpr bool has_merge = CUB_VERSION >= 200800;
   static constexpr bool has_fill = CUB_VERSION >= 200800;
   static constexpr bool has_arg_min = CUB_VERSION >= 200800;
 
@@ -49,6 +53,12 @@ struct LibraryCalls {
   void arg_min(T* in, Count n, std::int64_t* index) {
     check(cub::DeviceReduce::ArgMin(scratch, bytes, in, thrust::make_discard_iterator(), index, n,
                                     stream));
+  }
+
+  template <class T>
+  void merge(T* a, Count a_count, T* b, Count b_count, T* out) {
+    check(cub::DeviceMerge::MergeKeys(scratch, bytes, a, a_count, b, b_count, out,
+                                      cuda::std::less<>{}, stream));
   }
 #endif
 
@@ -98,6 +108,30 @@ struct LibraryCalls {
   template <class T>
   void sort(T* in, T* out, Count n) {
     check(cub::DeviceRadixSort::SortKeys(scratch, bytes, in, out, n, 0, 8 * sizeof(T), stream));
+  }
+
+  template <class T>
+  void inclusive_scan_by_key(T* keys, T* in, T* out, Count n) {
+    check(cub::DeviceScan::InclusiveScanByKey(scratch, bytes, keys, in, out, Plus<void>{}, n,
+                                              cuda::std::equal_to<>{}, stream));
+  }
+
+  template <class T>
+  void exclusive_scan_by_key(T* keys, T* in, T* out, Count n, T initial) {
+    check(cub::DeviceScan::ExclusiveScanByKey(scratch, bytes, keys, in, out, Plus<void>{}, initial,
+                                              n, cuda::std::equal_to<>{}, stream));
+  }
+
+  template <class T>
+  void unique_by_key(T* keys, T* values, T* run_keys, T* run_values, Count n, std::int64_t* count) {
+    check(cub::DeviceSelect::UniqueByKey(scratch, bytes, keys, values, run_keys, run_values, count,
+                                         n, stream));
+  }
+
+  template <class T>
+  void sort_by_key(T* keys, T* values, T* out_keys, T* out_values, Count n) {
+    check(cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, out_keys, values, out_values, n, 0,
+                                          8 * sizeof(T), stream));
   }
 
   static void check(gpu::Status status) { gpu::check(status, "calling CUB"); }

@@ -21,8 +21,11 @@ bool has_tuned(const Values& tuned_for, const Point& point) {
          (value_type == nullptr || *value_type == "same");
 }
 
-bool has_variant(const Values& tuned_for, const Point& point) {
-  return (point["variant"] != "cub" && point["variant"] != "tuned") || has_tuned(tuned_for, point);
+bool has_variant(const Description& description, const Point& point) {
+  if (point["variant"] == "cub") {
+    return description.has_cub && has_tuned(description.tuned_for, point);
+  }
+  return point["variant"] != "tuned" || has_tuned(description.tuned_for, point);
 }
 
 // Such a point would repeat the one with value_type=same.
@@ -75,10 +78,14 @@ Benchmark BenchmarkBuilder::declare(const Description& description) {
     full = full * over(parameter.name, parameter.full);
   }
   benchmark_.sweep("n", in_each_variant(sizes)).sweep("full", in_each_variant(full));
+  if (!description.distributions.points.empty()) {
+    benchmark_.sweep("distributions", in_each_variant(description.distributions));
+  }
 
   Values variants{"thrust", "std"};
   if (!description.tuned_for.empty()) {
-    variants = {"thrust", "cub", "tuned", "std"};
+    variants = description.has_cub ? Values{"thrust", "cub", "tuned", "std"}
+                                   : Values{"thrust", "tuned", "std"};
     const auto lacks_tuned = std::not_fn(std::bind_front(has_tuned, description.tuned_for));
     benchmark_.sweep("tuned", in_each_variant(without(built_types_, lacks_tuned) * sizes));
   }
@@ -86,7 +93,7 @@ Benchmark BenchmarkBuilder::declare(const Description& description) {
   for (const Value& variant : variants) {
     benchmark_.needs("variant", variant, variant == "std" ? the_host() : a_gpu());
   }
-  return benchmark_.only_if(std::bind_front(has_variant, description.tuned_for))
+  return benchmark_.only_if(std::bind_front(has_variant, description))
       .default_run({"n"})
       .compare("variant", "thrust")
       .takes_variants(description.operands)

@@ -27,6 +27,8 @@ struct Description {
   std::string operands;  // of an added variant
   std::vector<Parameter> parameters{};
   Values tuned_for{};  // the types that also have the variants `cub` and `tuned`
+  bool has_cub = true;
+  Sweep distributions{};  // of the input, for the sweep of that name
 };
 
 // Holds a benchmark that has only its type axes, until declare() adds the rest.

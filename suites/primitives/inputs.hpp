@@ -66,6 +66,27 @@ class Keys {
   std::int64_t words_;
 };
 
+// The axis `keys` of the sorts. `sorted` and `reversed` are random keys that are then put in order.
+enum class KeyKind { random, sorted, reversed, few, narrow };
+
+template <class T>
+struct KeysOfKind {
+  KeyKind kind;
+  Keys<T> random;
+  RandomBits choices;
+
+  GPUBENCH_HOST_DEVICE T operator()(std::int64_t i) const {
+    constexpr std::int64_t few = 100;
+    T key = random(kind == KeyKind::few ? UniformInts{choices, 0, few - 1}(i) : i);
+    if (kind == KeyKind::narrow) {  // the high half of its bits is that of the first key
+      const T own = key;
+      key = random(0);
+      memcpy(&key, &own, (sizeof(T) + 1) / 2);
+    }
+    return key;
+  }
+};
+
 // Runs of equal keys, whose lengths are uniform from 1 to `longest`. They come in pairs that
 // together hold longest + 1 items, which lets an item find its run without a scan.
 struct Runs {

@@ -49,6 +49,7 @@ inline constexpr auto numbers = integers + i128 + floats;
 
 // What the tuned kernels take, and those of them that every build sets against the libraries.
 inline constexpr auto tuned_types = integers + Types<float>{};
+inline constexpr Types<std::int32_t, std::int64_t, float> wide_tuned_types;
 inline constexpr Types<std::int8_t, std::int32_t, std::int64_t> compared_types;
 
 constexpr bool is_asked_for(std::string_view name) {

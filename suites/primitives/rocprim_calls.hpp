@@ -16,6 +16,7 @@ struct LibraryCalls {
   std::size_t bytes = 0;
   Stream stream{};
 
+  static constexpr bool has_merge = true;
   static constexpr bool has_fill = true;
   static constexpr bool has_arg_min = false;
 
@@ -72,6 +73,35 @@ struct LibraryCalls {
   template <class T>
   void sort(T* in, T* out, Count n) {
     check(rocprim::radix_sort_keys(scratch, bytes, in, out, n, 0, 8 * sizeof(T), stream));
+  }
+
+  template <class T>
+  void merge(T* a, Count a_count, T* b, Count b_count, T* out) {
+    check(rocprim::merge(scratch, bytes, a, b, out, a_count, b_count, rocprim::less<T>{}, stream));
+  }
+
+  template <class T>
+  void inclusive_scan_by_key(T* keys, T* in, T* out, Count n) {
+    check(rocprim::inclusive_scan_by_key(scratch, bytes, keys, in, out, n, rocprim::plus<T>{},
+                                         rocprim::equal_to<T>{}, stream));
+  }
+
+  template <class T>
+  void exclusive_scan_by_key(T* keys, T* in, T* out, Count n, T initial) {
+    check(rocprim::exclusive_scan_by_key(scratch, bytes, keys, in, out, initial, n,
+                                         rocprim::plus<T>{}, rocprim::equal_to<T>{}, stream));
+  }
+
+  template <class T>
+  void unique_by_key(T* keys, T* values, T* run_keys, T* run_values, Count n, std::int64_t* count) {
+    check(rocprim::unique_by_key(scratch, bytes, keys, values, run_keys, run_values, count, n,
+                                 rocprim::equal_to<T>{}, stream));
+  }
+
+  template <class T>
+  void sort_by_key(T* keys, T* values, T* out_keys, T* out_values, Count n) {
+    check(rocprim::radix_sort_pairs(scratch, bytes, keys, out_keys, values, out_values, n, 0,
+                                    8 * sizeof(T), stream));
   }
 
   static void check(gpu::Status status) { gpu::check(status, "calling rocPRIM"); }

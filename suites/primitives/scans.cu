@@ -112,15 +112,23 @@ GPUBENCH_PRIMITIVE(exclusive_scan_max, dtypes(numbers))
 
 template <class Key, class Chosen>
 void inclusive_scan_by_key(Case& c) {
+  using T = ValueFor<Key, Chosen>;
   const auto keys = keys_in_runs<Key>(c);
-  const auto s = checked_scan<ValueFor<Key, Chosen>>(c, {.keys = keys}, keys.bytes());
+  const auto s = checked_scan<T>(c, {.keys = keys}, keys.bytes());
   const auto scan_run = [&](std::int64_t /*run*/, std::int64_t first, std::int64_t last) {
     std::inclusive_scan(begin(s.in) + first, begin(s.in) + last, begin(s.out) + first);
   };
-  measure(
+  measure<is_wide_tuned<Key, T>>(
       c, [&] { standard::for_each_run(keys, scan_run); }, GPUBENCH_WITH_THRUST([&](auto policy) {
         thrust::inclusive_scan_by_key(policy, begin(keys), end(keys), begin(s.in), begin(s.out));
-      }));
+      }),
+      [&](auto& calls) {
+        calls.inclusive_scan_by_key(keys.data(), s.in.data(), s.out.data(), keys.size());
+      },
+      [&](auto scratch, Stream stream) {
+        primitives::inclusive_scan_by_key(keys.data(), s.in.data(), s.out.data(), keys.size(),
+                                          scratch, stream);
+      });
 }
 
 template <class Key, class Chosen>
@@ -133,22 +141,31 @@ void exclusive_scan_by_key(Case& c) {
   const auto scan_run = [&](std::int64_t /*run*/, std::int64_t first, std::int64_t last) {
     std::exclusive_scan(begin(s.in) + first, begin(s.in) + last, begin(s.out) + first, initial);
   };
-  measure(
+  measure<is_wide_tuned<Key, T>>(
       c, [&] { standard::for_each_run(keys, scan_run); }, GPUBENCH_WITH_THRUST([&](auto policy) {
         thrust::exclusive_scan_by_key(policy, begin(keys), end(keys), begin(s.in), begin(s.out),
                                       initial);
-      }));
+      }),
+      [&](auto& calls) {
+        calls.exclusive_scan_by_key(keys.data(), s.in.data(), s.out.data(), keys.size(), initial);
+      },
+      [&](auto scratch, Stream stream) {
+        primitives::exclusive_scan_by_key(keys.data(), s.in.data(), s.out.data(), keys.size(),
+                                          initial, scratch, stream);
+      });
 }
 
 GPUBENCH_PRIMITIVE(inclusive_scan_by_key, dtypes(numbers), value_types(integers + i128))
     .declare({.summary = "The sum up to each value, within its run of equal keys",
               .operands = "Buffer<dtype> keys, Buffer<value_type> in, Buffer<value_type> out",
-              .parameters = {longest_run_axis(5200, {5200})}});
+              .parameters = {longest_run_axis(5200, {5200})},
+              .tuned_for = wide_tuned_types.names()});
 GPUBENCH_PRIMITIVE(exclusive_scan_by_key, dtypes(numbers), value_types(integers + i128))
     .declare({.summary = "The sum before each value, within its run of equal keys",
               .operands = "Buffer<dtype> keys, Buffer<value_type> in, Buffer<value_type> out, "
                           "value_type initial",
-              .parameters = {longest_run_axis(5200, {5200})}});
+              .parameters = {longest_run_axis(5200, {5200})},
+              .tuned_for = wide_tuned_types.names()});
 
 }  // namespace
 }  // namespace gpubench::primitives::suite

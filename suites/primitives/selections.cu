@@ -145,13 +145,21 @@ void unique_by_key(Case& c) {
     out_keys[run] = keys[first];
     out_values[run] = values[first];
   };
-  measure(
+  measure<is_wide_tuned<Key, T>>(
       c, [&] { count[0] = standard::for_each_run(keys, keep_head); },
       GPUBENCH_WITH_THRUST([&](auto policy) {
         const auto ends = thrust::unique_by_key_copy(policy, begin(keys), end(keys), begin(values),
                                                      begin(out_keys), begin(out_values));
         count[0] = ends.first - begin(out_keys);
-      }));
+      }),
+      [&](auto& calls) {
+        calls.unique_by_key(keys.data(), values.data(), out_keys.data(), out_values.data(), n,
+                            count.data());
+      },
+      [&](auto scratch, Stream s) {
+        primitives::unique_by_key(keys.data(), values.data(), out_keys.data(), out_values.data(), n,
+                                  count.data(), scratch, s);
+      });
 }
 
 GPUBENCH_PRIMITIVE(unique_by_key, dtypes(integers + i128),
@@ -159,7 +167,8 @@ GPUBENCH_PRIMITIVE(unique_by_key, dtypes(integers + i128),
                                Types<std::uint8_t, std::uint16_t, __uint128_t>{}))
     .declare({.summary = "The first key and value of each run of equal keys",
               .operands = pairs_in_and_out,
-              .parameters = {longest_run_axis(8, {1, 8})}});
+              .parameters = {longest_run_axis(8, {1, 8})},
+              .tuned_for = wide_tuned_types.names()});
 
 template <class Key, class Chosen>
 void reduce_by_key(Case& c) {

@@ -25,6 +25,7 @@
 #include <thrust/partition.h>
 #include <thrust/random.h>
 #include <thrust/reduce.h>
+#include <thrust/reverse.h>
 #include <thrust/scan.h>
 #include <thrust/set_operations.h>
 #include <thrust/shuffle.h>

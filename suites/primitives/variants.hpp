@@ -1,6 +1,7 @@
 // What a benchmark's body is made of: its buffers, and the measuring of the case's variant.
 #pragma once
 
+#include <algorithm>
 #include <limits>
 
 #include <gpubench/gpubench.hpp>
@@ -71,6 +72,24 @@ Buffer<T> working_copy(Case& c, Buffer<T> original) {
   return copy;
 }
 
+// Untimed. Were the library to sort wrongly, the case's checks would fail.
+template <class T>
+void sort_input(Place place, T* first, T* last, bool is_descending = false) {
+  if (place.on_host) {
+    std::sort(first, last);
+    std::reverse(first, is_descending ? last : first);
+    return;
+  }
+#if defined(GPUBENCH_COMPILES_KERNELS)
+  ScratchPool pool(place);
+  thrust::sort(policy_for(pool, place.stream), first, last);
+  if (is_descending) {
+    thrust::reverse(policy_for(pool, place.stream), first, last);
+  }
+  gpu::check(GPUBENCH_API(StreamSynchronize)(place.stream), "sorting an input");
+#endif
+}
+
 // standard() on the host; on a GPU, with_thrust(policy).
 void measure(Case& c, const auto& standard, [[maybe_unused]] const auto& with_thrust) {
   if (c.on_host()) {
@@ -82,6 +101,18 @@ void measure(Case& c, const auto& standard, [[maybe_unused]] const auto& with_th
   ScratchPool pool(c.place());
   c.measure([&](Stream stream) { with_thrust(policy_for(pool, stream)); });
 #endif
+}
+
+// A tuned kernel that takes no scratch, but is call(a workspace of bytes_for(n), stream).
+template <class Bytes, class Call>
+struct InWorkspace {
+  Bytes bytes_for;
+  Call call;
+};
+
+template <class Bytes, class Call>
+InWorkspace<Bytes, Call> in_workspace(Bytes bytes_for, Call call) {
+  return {bytes_for, call};
 }
 
 #if defined(GPUBENCH_COMPILES_KERNELS)
@@ -96,30 +127,52 @@ void measure_cub(Case& c, const auto& call) {
   calls.scratch = c.scratch(static_cast<std::int64_t>(calls.bytes)).data();
   c.measure([&](Stream) { call(calls); });
 }
+
+void measure_tuned(Case& c, const auto& call) {
+  void* scratch = c.scratch(static_cast<std::int64_t>(scratch_bytes(c.integer("n")))).data();
+  c.measure([&](Stream stream) { call(scratch, stream); });
+}
+
+template <class Bytes, class Call>
+void measure_tuned(Case& c, const InWorkspace<Bytes, Call>& tuned) {
+  const std::size_t bytes = std::max<std::size_t>(tuned.bytes_for(c.integer("n")), 1);
+  const Workspace workspace{c.scratch(static_cast<std::int64_t>(bytes)).data(), bytes};
+  c.measure([&](Stream stream) { tuned.call(workspace, stream); });
+}
 #endif
 
 // The same, or with_cub(calls) or tuned(scratch, stream). Those two are generic lambdas, so that
-// they are compiled only if `has_tuned`.
-template <bool has_tuned>
+// they are compiled only if `has_tuned`. with_cub is nullptr if CUB lacks the algorithm.
+template <bool has_tuned, class WithCub>
 void measure(Case& c, const auto& standard, const auto& with_thrust,
-             [[maybe_unused]] const auto& with_cub, [[maybe_unused]] const auto& tuned) {
+             [[maybe_unused]] const WithCub& with_cub, [[maybe_unused]] const auto& tuned) {
 #if defined(GPUBENCH_COMPILES_KERNELS)
   if constexpr (has_tuned) {
-    if (c.text("variant") == "cub") {
-      measure_cub(c, with_cub);
+    if (c.text("variant") == "tuned") {
+      measure_tuned(c, tuned);
       return;
     }
-    if (c.text("variant") == "tuned") {
-      void* scratch = c.scratch(static_cast<std::int64_t>(scratch_bytes(c.integer("n")))).data();
-      c.measure([&](Stream stream) { tuned(scratch, stream); });
-      return;
+    if constexpr (!std::is_null_pointer_v<WithCub>) {
+      if (c.text("variant") == "cub") {
+        measure_cub(c, with_cub);
+        return;
+      }
     }
   }
 #endif
   measure(c, standard, with_thrust);
 }
 
+inline bool is_cub_or_tuned(const Case& c) {
+  return c.text("variant") == "cub" || c.text("variant") == "tuned";
+}
+
 template <class T>
 inline constexpr bool is_tuned = decltype(tuned_types)::has<T>;
+
+// The kernels by key take values of their keys' type.
+template <class Key, class Value = Key>
+inline constexpr bool is_wide_tuned =
+    decltype(wide_tuned_types)::has<Key> && std::is_same_v<Key, Value>;
 
 }  // namespace gpubench::primitives::suite

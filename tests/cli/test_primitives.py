@@ -46,6 +46,7 @@ def test_every_type_and_parameter_passes_its_checks(gpubench, device, names):
     [
         "--filter 'merge|set_' --set split=0,100 --set entropy=0,1",
         "--filter 'bound|binary' --set needles=1,100",
+        "--sweep distributions",
         "--filter longest_run --set longest_run=1,65536",
     ],
 )
@@ -89,8 +90,10 @@ def test_bytes_are_those_that_must_move(gpubench, words, bytes_per_item):
         ("copy_if --set selected=1.5", "from 0 to 1"),
         ("merge --set split=101", "from 0 to 100"),
         ("unique --set longest_run=0", "from 1 to 65536"),
+        ("sort --set keys=ascending", "reversed"),
+        ("shuffle --set variant=cub", "takes variant=cub"),
         ("shuffle --set engine=mt19937", "minstd"),
-        ("merge --set variant=tuned", "takes variant=tuned"),
+        ("sort_custom --set variant=tuned", "takes variant=tuned"),
     ],
 )
 def test_a_value_out_of_range_is_refused(gpubench, words, remedy):
@@ -193,8 +196,25 @@ def ratios(tmp_path, cases, code):
     return done.stdout + done.stderr
 
 
+def wide_contests():
+    sizes = [100_000_007, 2**28]
+    sets = ["set_union", "set_intersection", "set_difference", "set_symmetric_difference"]
+    without_cub = ["lower_bound", "upper_bound", "binary_search", "shuffle", *sets]
+    cases = contest("sort", "i64", sizes, thrust=200, cub=200, tuned=100)
+    for name in [*without_cub, *(f"{name}_by_key" for name in sets)]:
+        cases += contest(name, "i32", sizes, thrust=400, tuned=100)
+    for name in ["merge", "inclusive_scan_by_key", "exclusive_scan_by_key", "unique_by_key"]:
+        cases += contest(name, "i32", sizes, thrust=200, cub=120, tuned=100)
+    distributions = [{}, *({"keys": kind} for kind in ["sorted", "reversed", "few", "narrow"])]
+    distributions += [{"entropy": entropy} for entropy in [0, 0.201, 0.337, 0.544, 0.811]]
+    for name in ["sort", "sort_by_key"]:
+        for case in contest(name, "i32", sizes, thrust=200, cub=200, tuned=100):
+            cases += [{**case, "params": case["params"] | extra} for extra in distributions]
+    return cases
+
+
 def test_ratios_weigh_algorithms_alike_against_the_faster_library(tmp_path):
-    report = ratios(tmp_path, WINNING, code=1)
+    report = ratios(tmp_path, WINNING + wide_contests(), code=1)
     assert report.count("NOT MET") == 1 and "lacking for copy_if, equal," in report
     assert "at least 1.30: 2.400 over 2 algorithms" in report
     assert "at least 1.10: 1.200 over 1 algorithms" in report
@@ -203,7 +223,7 @@ def test_ratios_weigh_algorithms_alike_against_the_faster_library(tmp_path):
 
 def test_ratios_pass_a_whole_file(tmp_path):
     names = "fill reduce min_element find equal inclusive_scan exclusive_scan copy_if partition"
-    cases = contest("copy", "i32", thrust=95)
+    cases = contest("copy", "i32", thrust=95) + wide_contests()
     for name in [*names.split(), "unique", "reduce_by_key", "sort"]:
         cases += contest(
             name, "i8 i32 i64", [2**16, 2**20, 2**24, 2**28], thrust=200, cub=200, tuned=100
@@ -211,6 +231,14 @@ def test_ratios_pass_a_whole_file(tmp_path):
     assert "NOT MET" not in ratios(tmp_path, cases, code=0)
     without_cub = [c for c in cases if (c["benchmark"], c["params"]["variant"]) != ("fill", "cub")]
     assert "lacking for fill" in ratios(tmp_path, without_cub, code=1)
+    without_few = [case for case in cases if case["params"].get("keys") != "few"]
+    assert "other sorts of i32, at least 1.00: not in" in ratios(tmp_path, without_few, code=1)
+    cliff = [
+        {**case, "time_us": {"median": 201}}
+        for case in cases
+        if (case["params"].get("keys"), case["params"]["variant"]) == ("few", "tuned")
+    ]
+    assert "NOT MET  the other sorts of i32, at least 1.00" in ratios(tmp_path, cases + cliff, code=1)
 
 
 def test_ratios_pass_neither_a_loss_nor_a_gap_nor_a_failure(tmp_path):

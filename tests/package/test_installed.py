@@ -171,3 +171,6 @@ def test_the_examples_build_and_pass_where_they_can_run(tools, prefix, is_cuda, 
     cases = tools.results(project / "build/gpubench", *words, code=None)["results"]
     assert len({case["suite"] for case in cases}) == 5
     assert all(case["checked"] or case["reason_code"] == "needs_gpu" for case in cases)
+    has_gpu = all(case["checked"] for case in cases)
+    done = tools.run(project / "build/sort_and_search", code=0 if has_gpu else 3)
+    assert ("123456 keys are below 123456" in done.stdout) == has_gpu

@@ -2,22 +2,19 @@
 #include <bit>
 #include <functional>
 #include <limits>
-#include <map>
 #include <stdexcept>
 #include <string>
 
+#include "kernels/primitives/sort_job.hpp"
 #include "tests/kernels/primitives/checker.hpp"
 
 namespace gpubench::primitives::test {
 namespace {
 
-template <class T>
-using UnsignedOf = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-
 // Any bits but a NaN's.
 template <class T>
 T key_with_bits(std::uint64_t bits) {
-  const auto key = std::bit_cast<T>(static_cast<UnsignedOf<T>>(bits));
+  const auto key = std::bit_cast<T>(static_cast<BitsOf<T>>(bits));
   return std::isnan(key) ? T{} : key;
 }
 
@@ -38,15 +35,27 @@ struct Placement {
   int offset = 0;
 };
 
-// A key's value is its position.
+// What a sort did, by the plan that it leaves at the start of its workspace. Any method gives the
+// right result, so only this shows that keys went the quick way.
 template <class T>
-void check_sorts(const std::vector<T>& keys, Placement placement = {}) {
+std::string method_in(Workspace workspace) {
+  const auto plan = download(static_cast<const SortPlan<BitsOf<T>>*>(workspace.data), 1).front();
+  return plan.uses_buckets ? "buckets, " + std::to_string(plan.deferred_count) + " deferred"
+                           : std::to_string(std::popcount(plan.varying_digits)) + " passes";
+}
+
+const std::string all_by_buckets = "buckets, 0 deferred";
+
+// A key's value is its position. Returns the method of the sort by key.
+template <class T>
+std::string check_sorts(const std::vector<T>& keys, Placement placement = {}) {
   const std::int64_t n = std::ssize(keys);
   SCOPED_TRACE("n = " + std::to_string(n));
   std::vector<T> positions(n);
   std::iota(positions.begin(), positions.end(), T{});
   std::vector<std::pair<T, T>> pairs(n);
-  std::ranges::transform(keys, positions, pairs.begin(), [](T key, T i) { return std::pair(key, i); });
+  std::ranges::transform(keys, positions, pairs.begin(),
+                         [](T key, T i) { return std::pair(key, i); });
   std::sort(pairs.data(), pairs.data() + n);
   std::vector<T> sorted(n);
   std::vector<T> origins(n);
@@ -67,35 +76,37 @@ void check_sorts(const std::vector<T>& keys, Placement placement = {}) {
   apart.fill_bytes();
   in.upload(keys);
   in_values.upload(positions);
-  sort_by_key(in.data(), in_values.data(), out.data(), out_values.data(), n,
-              PoisonedWorkspace(sort_by_key_workspace_bytes<T>(n)), nullptr);
+  const PoisonedWorkspace workspace(sort_by_key_workspace_bytes<T>(n));
+  sort_by_key(in.data(), in_values.data(), out.data(), out_values.data(), n, workspace, nullptr);
   expect_same("sort_by_key, keys", out.contents(), sorted);
   expect_same("sort_by_key, values", out_values.contents(), origins);
   if (!placement.is_in_place) {
     expect_same("the input", in.contents(), keys);
   }
+  return n == 0 ? "" : method_in<T>(workspace);
 }
 
 template <class T>
 void check_distributions(std::int64_t n) {
   Random random;
-  const std::map<std::string, std::function<std::uint64_t()>> distributions{
-      {"one key", [] { return 7; }},
-      {"five keys", [&] { return random.bits() % 5 * 0x9e3779b97f4a7c15U; }},
-      {"low entropy", [&] { return random.bits() & random.bits() & random.bits(); }},
-      {"one digit", [&] { return random.bits() & 0xff00; }},
-      {"three digits", [&] { return random.bits() & 0x3f0f0003; }},
-      {"around zero", [&] { return random.bits() % 2000 - 1000; }},
-      {"a quarter of the range", [&] { return random.bits() % (UnsignedOf<T>{} - 1) / 4 + 12345; }}};
+  const std::string all_passes = std::to_string(sizeof(T)) + " passes";
   bool is_in_place = false;
-  for (const auto& [name, next_bits] : distributions) {
-    SCOPED_TRACE(name);
-    check_sorts(keys_with_bits<T>(n, next_bits), {.is_in_place = is_in_place = !is_in_place});
-  }
+  const auto method_for = [&](const std::function<std::uint64_t()>& next_bits) {
+    is_in_place = !is_in_place;
+    return check_sorts(keys_with_bits<T>(n, next_bits), {.is_in_place = is_in_place});
+  };
+  EXPECT_EQ(method_for([] { return 7; }), "0 passes");
+  EXPECT_EQ(method_for([&] { return random.bits() & 0xff00; }), "1 passes");
+  EXPECT_EQ(method_for([&] { return random.bits() & 0x3f0f0003 & random.bits(); }), "3 passes");
+  EXPECT_EQ(method_for([&] { return random.bits() % 5 * 0x9e3779b97f4a7c15U; }), all_passes);
+  EXPECT_EQ(method_for([&] { return random.bits() & random.bits() & random.bits(); }), all_passes);
+  EXPECT_EQ(method_for([&] { return random.bits() % 2000 - 1000; }), all_passes);
+  EXPECT_EQ(method_for([&] { return random.bits() % (BitsOf<T>{} - 1) / 5 + 123; }),
+            all_by_buckets);
   std::vector<T> keys = uniform_keys<T>(n, random);
   std::sort(keys.data(), keys.data() + n);
-  check_sorts(keys);
-  check_sorts<T>({keys.rbegin(), keys.rend()});
+  EXPECT_EQ(check_sorts(keys), all_by_buckets);
+  EXPECT_EQ(check_sorts<T>({keys.rbegin(), keys.rend()}), all_by_buckets);
 }
 
 // Uniform, but for `count` keys within `width` of each other: too few for a sample to show.
@@ -122,15 +133,19 @@ TYPED_TEST(GpuRadixSort, SmallLengths) {
 }
 
 TYPED_TEST(GpuRadixSort, SmallDistributions) {
-  check_distributions<TypeParam>(30'000 / sizeof(TypeParam));
+  check_distributions<TypeParam>(sizeof(TypeParam) == 4 ? 7500 : 4700);
 }
 
 TYPED_TEST(GpuRadixSort, SmallBucketsWithCrowdedBins) {
-  check_sorts(keys_with_cluster<TypeParam>(9000, 30, 3));
-  check_sorts(keys_with_cluster<TypeParam>(9000, 70, 1));
-  check_sorts(keys_with_cluster<TypeParam>(9000, 70, 600), {.is_in_place = true});
+  const std::string one_deferred = "buckets, 1 deferred";
+  EXPECT_EQ(check_sorts(keys_with_cluster<TypeParam>(20'000, 30, 3)), all_by_buckets);
+  EXPECT_EQ(check_sorts(keys_with_cluster<TypeParam>(20'000, 60, 600), {.is_in_place = true}),
+            one_deferred);
   Random random;
-  check_sorts(keys_with_bits<TypeParam>(999, [&] { return random.bits() % 3 * 0x10'0001; }));
+  for (const std::uint64_t distinct : {1, 3}) {
+    const auto next_bits = [&] { return random.bits() % distinct * 0x10'0001; };
+    EXPECT_EQ(check_sorts(keys_with_bits<TypeParam>(999, next_bits)), one_deferred);
+  }
 }
 
 // A sample is unlikely to meet either.
@@ -139,7 +154,7 @@ TYPED_TEST(GpuRadixSort, SmallRangeWithTwoOutliers) {
   auto keys = keys_with_bits<TypeParam>(40'000, [&] { return random.bits() % (1 << 26); });
   keys[5] = std::numeric_limits<TypeParam>::max();
   keys[39'990] = std::numeric_limits<TypeParam>::lowest();
-  check_sorts(keys);
+  EXPECT_EQ(check_sorts(keys), all_by_buckets);
 }
 
 TYPED_TEST(GpuRadixSort, DistributionsOfManyKeys) {
@@ -150,7 +165,8 @@ class GpuRadixSortOfOneType : public GpuTest {};
 
 // Buckets are numbered in two digits from here on, and one of them has more than a tile of keys.
 TEST_F(GpuRadixSortOfOneType, TwoPassesAndAnOverfullBucket) {
-  check_sorts(keys_with_cluster<std::int32_t>(1'050'000, 3500, 70'000), {.is_in_place = true});
+  const auto keys = keys_with_cluster<std::int32_t>(1'050'000, 3500, 70'000);
+  EXPECT_EQ(check_sorts(keys, {.is_in_place = true}), "buckets, 1 deferred");
 }
 
 TEST_F(GpuRadixSortOfOneType, SmallInputsOfTheOtherTypes) {
@@ -170,6 +186,9 @@ TEST_F(GpuRadixSortOfOneType, SmallInputsKeepTheOrderOfZerosOfBothSigns) {
     std::ranges::generate(keys, [&] { return special[random.bits() % special.size()]; });
     check_sorts(keys);
   }
+  auto spread = keys_with_bits<float>(5000, [&] { return random.bits() & 0xbfff'ffff; });
+  std::copy_n(std::vector{0.0F, -0.0F, 0.0F, -0.0F}.begin(), 4, spread.begin());
+  EXPECT_EQ(check_sorts(spread), all_by_buckets);
 }
 
 TEST_F(GpuRadixSortOfOneType, SmallInputHasItsNansAtTheEnds) {
@@ -193,7 +212,8 @@ TEST_F(GpuRadixSortOfOneType, MoreKeysThanThirtyBitsCount) {
   fill<std::int32_t>(keys.data(), n, 0x0101, nullptr);
   fill<std::int32_t>(keys.data() + 7, 1, 0x0200, nullptr);
   fill<std::int32_t>(keys.data() + n - 7, 1, 0x0002, nullptr);
-  sort(keys.data(), keys.data(), n, PoisonedWorkspace(sort_workspace_bytes<std::int32_t>(n)), nullptr);
+  sort(keys.data(), keys.data(), n, PoisonedWorkspace(sort_workspace_bytes<std::int32_t>(n)),
+       nullptr);
   expect_same("front", download(keys.data(), 2), {0x0002, 0x0101});
   expect_same("back", download(keys.data() + n - 2, 2), {0x0101, 0x0200});
 }

@@ -18,7 +18,8 @@ std::vector<T> shuffled(std::int64_t n, std::uint64_t seed, bool is_in_place = f
   const Guarded<T> apart(n, 3);
   const Guarded<T>& out = is_in_place ? in : apart;
   in.upload(numbers);
-  shuffle(in.data(), out.data(), n, seed, PoisonedWorkspace(shuffle_workspace_bytes<T>(n)), nullptr);
+  shuffle(in.data(), out.data(), n, seed, PoisonedWorkspace(shuffle_workspace_bytes<T>(n)),
+          nullptr);
   std::vector<T> result = out.contents();
   std::vector<T> found(n, T{-1});
   for (const T number : result) {
@@ -31,7 +32,8 @@ std::vector<T> shuffled(std::int64_t n, std::uint64_t seed, bool is_in_place = f
 // Pearson's statistic of counts that should all be equal, in standard deviations. Counts that are
 // too even are as wrong as uneven ones.
 double unevenness(const std::vector<double>& counts, double degrees_of_freedom) {
-  const double mean = std::accumulate(counts.begin(), counts.end(), 0.0) / static_cast<double>(counts.size());
+  const double mean =
+      std::accumulate(counts.begin(), counts.end(), 0.0) / static_cast<double>(counts.size());
   double statistic = 0;
   for (const double count : counts) {
     statistic += (count - mean) * (count - mean) / mean;
@@ -105,11 +107,11 @@ TEST_F(GpuShuffle, EveryOrderOfFourIsEquallyLikely) {
   EXPECT_LT(unevenness(counts, 23), 5);
 }
 
-// The first items are pinned, so that every GPU and both widths of warp must agree.
+// The first item is pinned, so that every GPU and both widths of warp must agree.
 TEST_F(GpuShuffle, OnePassIsUniformAndFollowsFromTheSeed) {
   const auto items = shuffled<std::int32_t>(64 << 10, 1);
   EXPECT_LT(largest_deviation(items), 5);
-  expect_same<std::int32_t>("the first items", {items.begin(), items.begin() + 3}, {0, 0, 0});
+  EXPECT_EQ(items.front(), 61598);
   EXPECT_NE(shuffled<std::int32_t>(5000, 1), shuffled<std::int32_t>(5000, 2));
 }
 

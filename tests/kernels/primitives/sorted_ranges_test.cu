@@ -106,8 +106,9 @@ void check_combinations(const std::vector<T>& a_keys, const std::vector<T>& b_ke
   const TestedRange<T> a(a_keys, offset, 0);
   const TestedRange<T> b(b_keys, 2 * offset, -8'000'000);
   check_combination({}, a, b, has_values, offset);
-  for (const SetOperation operation : {SetOperation::set_union, SetOperation::intersection,
-                                       SetOperation::difference, SetOperation::symmetric_difference}) {
+  for (const SetOperation operation :
+       {SetOperation::set_union, SetOperation::intersection, SetOperation::difference,
+        SetOperation::symmetric_difference}) {
     check_combination(operation, a, b, has_values, offset);
   }
 }
@@ -117,7 +118,8 @@ template <class T>
 void check_bounds(const std::vector<T>& keys, std::int64_t needle_count, int offset = 0) {
   SCOPED_TRACE(std::to_string(keys.size()) + " keys, " + std::to_string(needle_count) + " needles");
   using Limits = std::numeric_limits<T>;
-  std::vector<T> needles{Limits::lowest(), Limits::has_infinity ? Limits::infinity() : Limits::max()};
+  std::vector<T> needles{Limits::lowest(),
+                         Limits::has_infinity ? Limits::infinity() : Limits::max()};
   Random random;
   for (std::size_t i = 0; !keys.empty() && std::ssize(needles) < needle_count; ++i) {
     const std::size_t near_an_end = i % 2 == 0 ? i / 2 : keys.size() - 1 - i / 2;
@@ -138,7 +140,8 @@ void check_bounds(const std::vector<T>& keys, std::int64_t needle_count, int off
   const Guarded<T> sought(needles.size(), offset);
   sorted.upload(keys);
   sought.upload(needles);
-  const auto check = [&]<class Out>(const char* name, auto search, const std::vector<Out>& expected) {
+  const auto check = [&]<class Out>(const char* name, auto search,
+                                    const std::vector<Out>& expected) {
     const Guarded<Out> out(needles.size(), offset);
     search({sorted.data(), std::ssize(keys)}, sought.data(), std::ssize(needles), out.data(),
            PoisonedWorkspace(search_workspace_bytes<T>(std::ssize(keys))), nullptr);
