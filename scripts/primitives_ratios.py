@@ -119,7 +119,9 @@ def means_by_name(speedups: Iterable[tuple[str, float]]) -> dict[str, float]:
 
 
 def speedups_at(contests: list[Contest], dtype: str, n: int) -> dict[str, float]:
-    return means_by_name((c.algorithm, c.speedup) for c in contests if c.has(dtype, n) and c.is_uniform)
+    return means_by_name(
+        (c.algorithm, c.speedup) for c in contests if c.has(dtype, n) and c.is_uniform
+    )
 
 
 def large_shapes(*dtypes: str) -> list[tuple[str, int]]:
@@ -202,12 +204,17 @@ def largest(
     contests: list[Contest], algorithms: tuple[str, ...], dtype: str = "i32"
 ) -> list[Contest]:
     return [
-        c for c in contests if c.algorithm in algorithms and any(c.has(dtype, n) for n in LARGEST_SIZES)
+        c
+        for c in contests
+        if c.algorithm in algorithms and any(c.has(dtype, n) for n in LARGEST_SIZES)
     ]
 
 
 def lowest_target(
-    name: str, chosen: list[Contest], shapes: int, least: float,
+    name: str,
+    chosen: list[Contest],
+    shapes: int,
+    least: float,
     figure_of: Callable[[Contest], float] = lambda contest: contest.speedup,
 ) -> Target:
     """`shapes` is how many contests there must be at each size."""
@@ -215,7 +222,9 @@ def lowest_target(
     if len(chosen) < shapes * len(LARGEST_SIZES):
         return Target(name)
     worst = min(chosen, key=figure_of)
-    return Target(name, f"{figure_of(worst):.2f} for {worst.tuned['id']}", figure_of(worst) >= least)
+    return Target(
+        name, f"{figure_of(worst):.2f} for {worst.tuned['id']}", figure_of(worst) >= least
+    )
 
 
 def group_targets(
@@ -238,12 +247,16 @@ def wide_targets(contests: list[Contest]) -> list[Target]:
         *group_targets("the other sorts of i32", other_sorts, 2 * SORT_DISTRIBUTIONS - 1, 1.0, 1.2),
         lowest_target("sort of uniform i64", largest(uniform, ("sort",), "i64"), 1, 2),
         lowest_target("searches of sorted keys", largest(uniform, BOUNDS), len(BOUNDS), 4),
-        *group_targets("set operations", largest(uniform, SET_OPERATIONS), len(SET_OPERATIONS), 1.3, 1.5),
+        *group_targets(
+            "set operations", largest(uniform, SET_OPERATIONS), len(SET_OPERATIONS), 1.3, 1.5
+        ),
         lowest_target("unique_by_key", largest(uniform, ("unique_by_key",)), 1, 1.15),
         lowest_target("shuffle", largest(uniform, ("shuffle",)), 1, 2),
         lowest_target(
             "merge and the scans by key, as a percentage of the ceiling",
-            largest(uniform, STREAMING), len(STREAMING), 95,
+            largest(uniform, STREAMING),
+            len(STREAMING),
+            95,
             lambda contest: float(contest.tuned["rates"]["ceiling_percent"]),
         ),
     ]

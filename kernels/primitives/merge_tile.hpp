@@ -86,12 +86,12 @@ class MergeTile {
     T values[max_merge_steps<T>];
     Cut<int> next{starts.a + thread_first_.a, starts.b + thread_first_.b};
     for_each_step([&](int step) {
-      const bool took_a = has(took_a_, step);
-      if (has(kept_, step)) {
-        values[step] = items()[took_a ? next.a : next.b];
-      }
-      next.a += took_a ? 1 : 0;
+      const Cut<int> at = next;
+      next.a += has(took_a_, step) ? 1 : 0;
       next.b += has(took_b_, step) ? 1 : 0;
+      if (has(kept_, step)) {
+        values[step] = items()[has(took_a_, step) ? at.a : at.b];
+      }
     });
     __syncthreads();
     stage(values, offset);
@@ -148,14 +148,17 @@ class MergeTile {
 
   // Finds where this thread begins, and returns where it ends.
   __device__ Cut<int> cut_for_threads(const MergePath<T, int>& path) {
-    __shared__ Cut<int> thread_firsts[merge_threads];
+    __shared__ Cut<int> thread_firsts[merge_threads + 1];
     thread_first_ = path.cut(std::min(thread_index() * job_.steps, size()));
     if constexpr (MatchesKeys) {
       thread_first_ = path.balanced(thread_first_);
     }
     thread_firsts[thread_index()] = thread_first_;
+    if (thread_index() == 0) {
+      thread_firsts[merge_threads] = size_;
+    }
     __syncthreads();
-    return thread_index() + 1 < merge_threads ? thread_firsts[thread_index() + 1] : size_;
+    return thread_firsts[thread_index() + 1];
   }
 
   // A thread with one key too many begins with a match, so its steps always suffice.

@@ -9,6 +9,11 @@ namespace {
 
 // Each run starts from `initial`, which for an inclusive scan is the identity.
 template <class T>
+__device__ T prefix_of(bool is_head, T initial, T sum_before) {
+  return is_head ? initial : sum_before;
+}
+
+template <class T>
 __global__ void __launch_bounds__(tile_threads)
     scan_by_key_kernel(Tiling<T> tiling, Scratch* scratch, const T* keys, const T* in, T* out,
                        bool is_inclusive, T initial) {
@@ -26,8 +31,9 @@ __global__ void __launch_bounds__(tile_threads)
 
   const Flags<T> heads = ThreadItems<T>(key_tile).flag_run_heads(key_before);
   T sum = Add::identity();
-  ThreadItems<T>(tile).for_each_item(
-      heads, [&](T value, bool is_head) { sum = Add::combine(is_head ? initial : sum, value); });
+  ThreadItems<T>(tile).for_each_item(heads, [&](T value, bool is_head) {
+    sum = Add::combine(prefix_of(is_head, initial, sum), value);
+  });
   const auto in_tile =
       lookback.template scan_tile<SegmentedSum<T, int>>({heads.count(), sum}).prefix;
   sum = Op::combine(lookback.look_back(), in_tile).value;
@@ -35,7 +41,7 @@ __global__ void __launch_bounds__(tile_threads)
   for_each_pack(tile, [&](int pack) {
     const Pack<T> values = tile.thread_packs()[pack];
     tile.thread_packs()[pack] = Pack<T>::generate([&](int i) {
-      const T prefix = heads.has(pack, i) ? initial : sum;
+      const T prefix = prefix_of(heads.has(pack, i), initial, sum);
       sum = Add::combine(prefix, values[i]);
       return is_inclusive ? sum : prefix;
     });

@@ -187,7 +187,7 @@ __global__ void __launch_bounds__(index_threads) index_kernel(SearchTree<T> tree
 }
 
 template <class T>
-__global__ void __launch_bounds__(tree_threads)
+__global__ void __launch_bounds__(tree_threads, 1)
     tree_search_kernel(SearchTree<T> tree, Needles<T> needles) {
   gpu::wait_for_previous_kernel();
   const Root<T> root(tree.size_of(tree.root_level),

@@ -238,7 +238,9 @@ def test_ratios_pass_a_whole_file(tmp_path):
         for case in cases
         if (case["params"].get("keys"), case["params"]["variant"]) == ("few", "tuned")
     ]
-    assert "NOT MET  the other sorts of i32, at least 1.00" in ratios(tmp_path, cases + cliff, code=1)
+    assert "NOT MET  the other sorts of i32, at least 1.00" in ratios(
+        tmp_path, cases + cliff, code=1
+    )
 
 
 def test_ratios_pass_neither_a_loss_nor_a_gap_nor_a_failure(tmp_path):

@@ -69,6 +69,13 @@ double largest_deviation(const std::vector<T>& items) {
   return largest;
 }
 
+// The tests pin it, so that every GPU and both widths of warp must give the same order.
+std::uint64_t digest_of(const std::vector<std::int32_t>& items) {
+  return std::accumulate(
+      items.begin(), items.end(), std::uint64_t{0},
+      [](std::uint64_t digest, std::int32_t item) { return digest * 1'000'003 + item; });
+}
+
 class GpuShuffle : public GpuTest {};
 
 TEST(ShuffleStatistics, RejectAShuffleWithinPartsAndAcceptAWholeOne) {
@@ -107,16 +114,17 @@ TEST_F(GpuShuffle, EveryOrderOfFourIsEquallyLikely) {
   EXPECT_LT(unevenness(counts, 23), 5);
 }
 
-// The first item is pinned, so that every GPU and both widths of warp must agree.
 TEST_F(GpuShuffle, OnePassIsUniformAndFollowsFromTheSeed) {
   const auto items = shuffled<std::int32_t>(64 << 10, 1);
   EXPECT_LT(largest_deviation(items), 5);
-  EXPECT_EQ(items.front(), 61598);
+  EXPECT_EQ(digest_of(items), 7121358098466736462U);
   EXPECT_NE(shuffled<std::int32_t>(5000, 1), shuffled<std::int32_t>(5000, 2));
 }
 
-TEST_F(GpuShuffle, TwoPassesAreUniform) {
-  EXPECT_LT(largest_deviation(shuffled<std::int32_t>(1025 << 10, 3, true)), 5);
+TEST_F(GpuShuffle, TwoPassesAreUniformAndFollowFromTheSeed) {
+  const auto items = shuffled<std::int32_t>(1025 << 10, 3, true);
+  EXPECT_LT(largest_deviation(items), 5);
+  EXPECT_EQ(digest_of(items), 2563452484342843268U);
 }
 
 TEST_F(GpuShuffle, ManyItemsAreUniform) {
