@@ -44,7 +44,9 @@ struct MergeJob {
   GPUBENCH_HOST_DEVICE int tile_keys() const { return merge_threads * steps - 1; }
 
   // With room for aligning both ranges, and for reading just past them.
-  std::size_t shared_bytes() const { return sizeof(T) * merge_threads * steps + 3 * pack_bytes; }
+  std::size_t shared_bytes() const {
+    return sizeof(T) * merge_threads * steps + 3 * sizeof(Pack<T>);
+  }
 };
 
 // Every thread of the block constructs one, and calls stage_keys() and store(). A barrier must

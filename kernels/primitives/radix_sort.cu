@@ -30,7 +30,7 @@ SortJob<Bits> lay_out_sort(std::int64_t n, WorkspaceLayout& layout) {
   SortJob<Bits> job{};
   job.n = n;
   job.buckets = bucket_count(n);
-  const int bucket_bits = std::bit_width(job.buckets - 1);
+  const auto bucket_bits = static_cast<int>(std::bit_width(job.buckets - 1));
   job.bucket_digits = divide_up(bucket_bits, digit_bits);
   job.bucket_digit_bits = divide_up(bucket_bits, std::max(job.bucket_digits, 1));
   job.plan = layout.take<SortPlan<Bits>>(1);

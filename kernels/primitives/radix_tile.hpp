@@ -99,7 +99,7 @@ class RadixTile {
   // By the whole block, before arrange(). digit_at(row) is the digit of this thread's item.
   template <class DigitAt>
   __device__ Digits<Rows> count_digits(DigitAt digit_at) {
-    unsigned* const counters = counters_of(warp_index());
+    unsigned* const counters = counters_[warp_index()];
 #pragma unroll
     for (int first = 0; first < radix; first += gpu::warp_size) {
       counters[first + gpu::own_lane()] = 0;
@@ -161,13 +161,10 @@ class RadixTile {
  private:
   static constexpr int warps = radix_threads / gpu::warp_size;
 
-  // After a counter for each digit, a warp has a spare one for each lane.
-  __device__ unsigned* counters_of(int warp) { return counters_ + warp * (radix + gpu::warp_size); }
-
   // Takes `count` positions for the digit, and returns the first. A lane that wants none uses its
   // spare counter, which is quicker than a branch.
   __device__ unsigned take_positions(bool wants, unsigned digit, unsigned count) {
-    return atomicAdd(counters_of(warp_index()) + (wants ? digit : radix + gpu::own_lane()), count);
+    return atomicAdd(counters_[warp_index()] + (wants ? digit : radix + gpu::own_lane()), count);
   }
 
   // Rows past the count get the highest digit.
@@ -175,8 +172,8 @@ class RadixTile {
 #pragma unroll
     for (int row = 0; row < Rows; ++row) {
       if (!has_item(row, count)) {
-        atomicSub(&counters_of(warp_index())[digits[row]], 1U);
-        atomicAdd(&counters_of(warp_index())[radix - 1], 1U);
+        atomicSub(&counters_[warp_index()][digits[row]], 1U);
+        atomicAdd(&counters_[warp_index()][radix - 1], 1U);
         digits.set_to_highest(row);
       }
     }
@@ -188,15 +185,15 @@ class RadixTile {
     unsigned total = 0;
 #pragma unroll
     for (int warp = 0; warp < warps; ++warp) {
-      total += counters_of(warp)[thread_index()];
+      total += counters_[warp][thread_index()];
     }
     starts.announce(total);
     const unsigned run_start = block_exclusive_scan<Sum<unsigned>, radix_threads>(total).prefix;
     unsigned position = run_start;
 #pragma unroll
     for (int warp = 0; warp < warps; ++warp) {
-      const unsigned count = counters_of(warp)[thread_index()];
-      counters_of(warp)[thread_index()] = position;
+      const unsigned count = counters_[warp][thread_index()];
+      counters_[warp][thread_index()] = position;
       position += count;
     }
     __syncthreads();
@@ -222,7 +219,7 @@ class RadixTile {
   __device__ void rank_in_any_order(const Digits<Rows>& digits, Stage stage) {
     const unsigned common =
         gpu::warp_max(lane_count(lanes_with_same(digits[0])) * radix + digits[0]) % radix;
-    unsigned next_common = counters_of(warp_index())[common];
+    unsigned next_common = counters_[warp_index()][common];
 #pragma unroll
     for (int row = 0; row < Rows; ++row) {
       const bool is_common = digits[row] == common;
@@ -234,7 +231,10 @@ class RadixTile {
   }
 
   std::int64_t shifts_[radix];  // from a position in the tile to one in the output
-  unsigned counters_[radix_threads / 32 * (radix + 32)];  // enough for warps of 64 too
+
+  // After a counter for each digit, a warp has a spare one for each lane. Host code, which needs
+  // the size, takes warps to have 32 lanes, and that is the larger.
+  unsigned counters_[warps][radix + gpu::warp_size];
 };
 
 }  // namespace gpubench::primitives

@@ -159,9 +159,9 @@ struct ShuffleJob {
   Bits* spare;
 
   ShuffleJob(std::int64_t n, RandomBits seeds, WorkspaceLayout& layout) {
-    const int bits = n <= bucket_capacity
-                         ? 0
-                         : std::bit_width(static_cast<std::uint64_t>(n - 1) / mean_bucket_size);
+    const auto last_bucket =
+        static_cast<std::uint64_t>(n <= bucket_capacity ? 0 : (n - 1) / mean_bucket_size);
+    const auto bits = static_cast<int>(std::bit_width(last_bucket));
     pass_count = divide_up(bits, digit_bits);
     if (pass_count > max_shuffle_passes) {
       throw std::invalid_argument("a shuffle takes at most 2^36 items");
