@@ -31,6 +31,7 @@ void bring_script_into_process(const Script& script, const std::vector<std::stri
 Command add_list_command(CLI::App& program, std::vector<std::string> command_line);
 Command add_devices_command(CLI::App& program);
 Command add_run_command(CLI::App& program, std::vector<std::string> command_line);
+Command add_tune_command(CLI::App& program, std::vector<std::string> command_line);
 Command add_compare_command(CLI::App& program);
 Command add_report_command(CLI::App& program);
 Command add_history_command(CLI::App& program);

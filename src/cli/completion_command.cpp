@@ -68,6 +68,10 @@ Completions names_for(const std::string& flag, const Words& before, const std::s
       for (const NamedSweep& sweep : benchmark->sweeps) {
         offers.insert(earlier + sweep.name);
       }
+    } else if (flag == "--search" || flag == "--best") {
+      for (const std::string& axis : benchmark->axis_names()) {
+        offers.insert(earlier + axis);
+      }
     } else if (flag == "--set" || flag == "--reference" || flag == "--between") {
       offer_axes(*benchmark, typed, offers);
     }

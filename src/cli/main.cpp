@@ -60,6 +60,7 @@ ExitCode dispatch(int argc, char** argv) {
   std::vector<Command> commands{add_list_command(program, {argv, argv + argc}),
                                 add_devices_command(program),
                                 add_run_command(program, {argv, argv + argc}),
+                                add_tune_command(program, {argv, argv + argc}),
                                 add_compare_command(program),
                                 add_report_command(program),
                                 add_history_command(program),

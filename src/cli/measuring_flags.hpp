@@ -1,4 +1,4 @@
-// The flags that say which cases are measured, and how. `run` and `bisect` share them.
+// The flags that say which cases are measured, and how. `run`, `tune` and `bisect` share them.
 #pragma once
 
 #include <CLI/CLI.hpp>

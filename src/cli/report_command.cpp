@@ -13,6 +13,11 @@ Command add_report_command(CLI::App& program) {
   add_path_flag(flags, "--html", request->html, "Write one page of charts that works offline");
   add_path_flag(flags, "--markdown", request->markdown, "Write the tables as Markdown");
   add_path_flag(flags, "--csv", request->csv, "Write one row per case");
+  flags.add_option("--best", request->best_axes, "Show each shape's fastest value of these axes")
+      ->type_name("AXIS[,AXIS]")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->excludes("--html", "--markdown", "--csv");
   add_selection_flags(flags, request->selection);
   return {&flags, [request] {
             write_report(*request);

@@ -38,6 +38,9 @@ ProgressLine::~ProgressLine() {
 }
 
 std::string ProgressLine::counter() const {
+  if (case_count_ == 0) {
+    return "[" + title_ + "]";
+  }
   return fmt::format("[{}{}{}/{}]", title_, title_.empty() ? "" : " ", finished_ + 1, case_count_);
 }
 

@@ -10,7 +10,7 @@ namespace gpubench {
 
 class ProgressLine {
  public:
-  // `title` names the round, if there are several.
+  // `title` names the round, if there are several. With a count of 0, none is shown.
   ProgressLine(std::string title, std::size_t case_count);
   ProgressLine(const ProgressLine&) = delete;
   ~ProgressLine();

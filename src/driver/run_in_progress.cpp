@@ -41,13 +41,15 @@ const CaseResult* RunInProgress::finished(const std::string& id) const {
   return position == positions_.end() ? nullptr : &results_.cases[position->second];
 }
 
-CaseResult RunInProgress::attempt(const CaseSpec& spec, const ProgressLine& line) {
-  CaseResult result = worker_.run(spec, [&](const std::optional<Progress>& progress) {
+CaseResult RunInProgress::attempt(const CaseSpec& spec, const ProgressLine& line,
+                                  std::optional<double> race_cutoff_us) {
+  const auto watch = [&](const std::optional<Progress>& progress) {
     if (progress) {
       line.show(spec.id, *progress);
     }
     recorder_.save_if_due(results_);
-  });
+  };
+  CaseResult result = worker_.run(spec, watch, race_cutoff_us);
   result.finished_after_us = std::round((system_clock().now_s() - began_s_) * 1e6);
   results_.context = worker_.context();
   return result;
@@ -71,7 +73,9 @@ void RunInProgress::close(bool complete) {
       position->second = ordered.size() - 1;
     }
   }
-  results_.cases = std::move(ordered);
+  if (!specs_.empty()) {
+    results_.cases = std::move(ordered);
+  }
   results_.complete = complete;
   recorder_.finish(results_);
 }

@@ -21,7 +21,8 @@ class RunInProgress {
   const CaseResult* finished(const std::string& id) const;  // null if it has no result yet
 
   // Runs a case once, showing its progress. Keeps nothing.
-  CaseResult attempt(const CaseSpec& spec, const ProgressLine& line);
+  CaseResult attempt(const CaseSpec& spec, const ProgressLine& line,
+                     std::optional<double> race_cutoff_us = std::nullopt);
 
   // Adds a case, or replaces what is held for it.
   void keep(CaseResult result);
@@ -29,7 +30,8 @@ class RunInProgress {
   WorkerClient& worker() { return worker_; }
   const Results& results() const { return results_; }
 
-  // Puts the cases into the plan's order and writes the files.
+  // Puts the cases into the plan's order and writes the files. A search has no plan, and keeps
+  // the order in which its cases ran.
   void close(bool complete);
 
  private:

@@ -17,8 +17,9 @@ void run_schedule(Schedule& schedule) {
     std::map<std::string, ProgressLine> lines;
     for (const Step& step : round->steps) {
       ProgressLine& line =
-          lines.try_emplace(step.title, step.title, counts[step.title]).first->second;
-      const CaseResult result = step.run->attempt(*step.spec, line);
+          lines.try_emplace(step.title, step.title, round->counts_steps ? counts[step.title] : 0)
+              .first->second;
+      const CaseResult result = step.run->attempt(*step.spec, line, step.race_cutoff_us);
       schedule.record(step, result);
       line.finish_case(
           result);  // after recording, so that a kill cannot lose a case that was shown

@@ -1,5 +1,6 @@
 // A schedule decides, from the results so far, which cases run next and in which build's worker.
-// Plain runs, --baseline and --against are three schedules under one loop; bisect uses the last.
+// Plain runs, --baseline and --against are three schedules under one loop; bisect uses the last,
+// and tune has its own.
 #pragma once
 
 #include <optional>
@@ -15,12 +16,14 @@ struct Step {
   RunInProgress* run;
   const CaseSpec* spec;
   std::string title{};  // for the progress line; steps of one title are counted together
+  std::optional<double> race_cutoff_us{};  // see WorkerClient::run
 };
 
 struct Round {
   std::vector<Step> steps;
   // Where a process's memory happens to lie shifts all of its times, so repeats need fresh workers.
   bool restarts_workers = false;
+  bool counts_steps = true;  // or the progress line shows only their titles
 };
 
 class Schedule {

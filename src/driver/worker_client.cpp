@@ -8,6 +8,7 @@
 #include <gpubench/error.hpp>
 
 #include "src/driver/watchdog.hpp"
+#include "src/model/axis_values.hpp"
 #include "src/model/case_id.hpp"
 #include "src/support/clock.hpp"
 #include "src/support/interruption.hpp"
@@ -56,14 +57,16 @@ bool WorkerClient::check_selection(const Selection& selection) {
   return ask({.kind = RequestKind::check_selection, .selection = selection}).uses_gpu;
 }
 
-PlannedRun WorkerClient::plan(const std::string& device, const Selection& selection) {
+PlannedRun WorkerClient::plan(const std::string& device, const Selection& selection,
+                              const std::vector<std::string>& search) {
   // Sent with each case: an MPI rank that finds no GPU must fail, and not fall back on its CPU.
   device_ = same_name(trimmed(device), "auto") ? "gpu" : device;
   const Reply chosen = ask({.kind = RequestKind::choose_devices, .device = device});
-  Reply planned = ask({.kind = RequestKind::plan,
+  Reply planned = ask({.kind = search.empty() ? RequestKind::plan : RequestKind::plan_search,
                        .devices = context_.devices,
                        .selection = selection,
-                       .settings = options_.settings});
+                       .settings = options_.settings,
+                       .search = search});
   // A build from before the power policies would ignore the setting.
   if (options_.settings.power != PowerPolicy::burst && planned.context.setting("power").empty()) {
     throw UsageError("that build is too old for --power sustained");
@@ -75,11 +78,22 @@ PlannedRun WorkerClient::plan(const std::string& device, const Selection& select
   context_.shard = planned.context.shard;
   context_.selection = selection.arguments();
   context_.settings = recorded(options_.settings);
+  const auto cases = static_cast<std::int64_t>(search.empty() ? planned.cases.size() : max_cases);
   kept_samples_ =
-      std::min(max_samples_per_case,
-               max_samples_per_file / std::max<std::int64_t>(std::ssize(planned.cases), 1));
+      std::min(max_samples_per_case, max_samples_per_file / std::max<std::int64_t>(cases, 1));
   planned.notes.insert(planned.notes.begin(), chosen.notes.begin(), chosen.notes.end());
-  return {{planned.cases.begin(), planned.cases.end()}, std::move(planned.notes)};
+  return {{planned.cases.begin(), planned.cases.end()},
+          std::move(planned.notes),
+          std::move(planned.spaces)};
+}
+
+std::optional<CaseSpec> WorkerClient::case_at(const CaseSpec& wanted, const Selection& selection) {
+  const Reply planned =
+      ask({.kind = RequestKind::plan_point,
+           .devices = context_.devices,
+           .selection = {.filters = selection.filters, .excludes = selection.excludes},
+           .spec = CaseResult{wanted}});
+  return planned.cases.empty() ? std::nullopt : std::optional<CaseSpec>(planned.cases.front());
 }
 
 std::vector<CaseSpec> WorkerClient::cases_of(const Selection& selection) {
@@ -96,8 +110,8 @@ std::vector<std::string> WorkerClient::catalogue_ids() {
   return ask({.kind = RequestKind::catalogue, .devices = context_.devices}).ids;
 }
 
-CaseResult WorkerClient::result_of(const CaseSpec& spec, bool varies_inputs,
-                                   const Watcher& watcher) {
+CaseResult WorkerClient::result_of(const CaseSpec& spec, bool varies_inputs, const Watcher& watcher,
+                                   std::optional<double> race_cutoff_us) {
   try {
     return ask({.kind = RequestKind::run,
                 .device = context_.devices.front().index ? device_ : "host",
@@ -106,7 +120,8 @@ CaseResult WorkerClient::result_of(const CaseSpec& spec, bool varies_inputs,
                 .spec = CaseResult{spec},
                 .kept_samples = kept_samples_,
                 .own_processes = options_.own_processes,
-                .varies_inputs = varies_inputs},
+                .varies_inputs = varies_inputs,
+                .race_cutoff_us = race_cutoff_us},
                watcher)
         .cases.at(0);
   } catch (const WorkerLost& loss) {
@@ -118,12 +133,14 @@ CaseResult WorkerClient::result_of(const CaseSpec& spec, bool varies_inputs,
   }
 }
 
-CaseResult WorkerClient::run(const CaseSpec& spec, const Watcher& watcher) {
+CaseResult WorkerClient::run(const CaseSpec& spec, const Watcher& watcher,
+                             std::optional<double> race_cutoff_us) {
   Progress latest;
-  CaseResult result = result_of(spec, true, [&](const std::optional<Progress>& progress) {
+  const auto note_progress = [&](const std::optional<Progress>& progress) {
     latest = progress.value_or(latest);
     watcher(progress);
-  });
+  };
+  CaseResult result = result_of(spec, !race_cutoff_us, note_progress, race_cutoff_us);
   // A body need not work on inputs other than its own. A compiler would hang on those too.
   const bool compiler_hangs = latest.may_compile && result.reason_code == "timeout";
   if (result.status == Status::failed && result.reason_code != killed_code &&

@@ -20,6 +20,7 @@ struct WorkerOptions {
 struct PlannedRun {
   std::vector<CaseSpec> specs;
   std::vector<std::string> notes;
+  std::vector<SearchSpace> spaces;  // of a search, in place of the specs
 };
 
 // Every request throws Interrupted, and the UsageError or MachineError that the worker reports.
@@ -32,8 +33,14 @@ class WorkerClient {
   // whether any selected benchmark can use a GPU.
   bool check_selection(const Selection& selection);
 
-  // Chooses the devices and plans the run on them. Fills in context().
-  PlannedRun plan(const std::string& device, const Selection& selection);
+  // Chooses the devices and plans the run on them. Fills in context(). With axes to `search`, it
+  // plans the spaces of those instead.
+  PlannedRun plan(const std::string& device, const Selection& selection,
+                  const std::vector<std::string>& search = {});
+
+  // After plan(): the case with these params, unless the benchmark or the selection's filters rule
+  // it out.
+  std::optional<CaseSpec> case_at(const CaseSpec& wanted, const Selection& selection);
 
   // After plan(): the cases of some other selection, and those of `ids` that the build lacks.
   std::vector<CaseSpec> cases_of(const Selection& selection);
@@ -41,7 +48,9 @@ class WorkerClient {
 
   std::vector<std::string> catalogue_ids();
 
-  CaseResult run(const CaseSpec& spec, const Watcher& watcher);
+  // With a cutoff the case is raced: it gets a few samples, and no calls on other inputs.
+  CaseResult run(const CaseSpec& spec, const Watcher& watcher,
+                 std::optional<double> race_cutoff_us = std::nullopt);
   void restart() { connection_->restart(); }
 
   // Grows as workers measure the device and load libraries.
@@ -49,7 +58,8 @@ class WorkerClient {
 
  private:
   Reply ask(const Request& request, const Watcher& watcher = [](const auto&) {});
-  CaseResult result_of(const CaseSpec& spec, bool varies_inputs, const Watcher& watcher);
+  CaseResult result_of(const CaseSpec& spec, bool varies_inputs, const Watcher& watcher,
+                       std::optional<double> race_cutoff_us = std::nullopt);
 
   std::unique_ptr<Connection> connection_;
   WorkerOptions options_;

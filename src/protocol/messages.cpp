@@ -70,6 +70,9 @@ std::optional<Reply> parse_reply(std::string_view line) {
   }
   auto reply = decoded<Reply>(*message);
   std::ranges::for_each(reply.cases, order_params_as_in_id);
+  for (SearchSpace& space : reply.spaces) {
+    order_params_as_in_id(space.workload);
+  }
   return reply;
 }
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "src/model/results.hpp"
+#include "src/model/search_space.hpp"
 #include "src/model/selection.hpp"
 #include "src/model/settings.hpp"
 #include "src/protocol/progress.hpp"
@@ -28,11 +29,13 @@ enum class RequestKind {
   find_cases,      // answers with those of `ids` that the worker does not have
   catalogue,       // answers with ids that show every value which the benchmarks name
   run,             // runs `spec`; answers with its result
+  plan_search,     // as plan, for the axes in `search`; answers with a space for each workload
+  plan_point,      // answers with the case that has the params of `spec`, unless it is ruled out
 };
 
 constexpr auto names_of(RequestKind /*tag*/) {
-  return std::to_array<std::string_view>(
-      {"check_selection", "choose_devices", "plan", "find_cases", "catalogue", "run"});
+  return std::to_array<std::string_view>({"check_selection", "choose_devices", "plan", "find_cases",
+                                          "catalogue", "run", "plan_search", "plan_point"});
 }
 
 struct Request {
@@ -46,6 +49,8 @@ struct Request {
   std::int64_t kept_samples = 0;   // how many samples the result may hold
   std::int64_t own_processes = 1;  // how many workers of this run use the card
   bool varies_inputs = true;       // whether untimed calls may be given other input values
+  std::vector<std::string> search;
+  std::optional<double> race_cutoff_us;  // run takes a few samples, and fewer of a slower call
 
   static void fields(auto& self, auto&& field) {
     field("verb", self.kind, Required{});
@@ -58,6 +63,8 @@ struct Request {
     field("kept_samples", self.kept_samples);
     field("own_processes", self.own_processes);
     field("varies_inputs", self.varies_inputs);
+    field("search", self.search);
+    field("race_cutoff_us", self.race_cutoff_us);
   }
 };
 
@@ -71,6 +78,7 @@ struct Reply {
   std::vector<std::string> ids;
   std::vector<std::string> notes;  // for the user
   bool uses_gpu = true;
+  std::vector<SearchSpace> spaces;
 
   static void fields(auto& self, auto&& field) {
     field("progress", self.progress);
@@ -81,6 +89,7 @@ struct Reply {
     field("ids", self.ids);
     field("notes", self.notes);
     field("uses_gpu", self.uses_gpu);
+    field("spaces", self.spaces);
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <gpubench/console.hpp>
 #include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
 
@@ -10,6 +11,7 @@
 #include "src/io/result_files.hpp"
 #include "src/io/results_csv.hpp"
 #include "src/io/stored_times.hpp"
+#include "src/report/best_table.hpp"
 #include "src/report/result_markdown.hpp"
 #include "src/report/result_page.hpp"
 #include "src/report/result_table.hpp"
@@ -69,6 +71,10 @@ void write_report(const ReportRequest& request) {
   refuse_overlap(runs, outputs);
   require_matches_in_files(files_of(runs), request.selection);
   keep_selected({&runs}, request.selection);
+  if (!request.best_axes.empty()) {
+    print_output(best_text(runs, request.best_axes));
+    return;
+  }
   const bool has_time = std::ranges::any_of(runs, [](const Results& run) {
     return std::ranges::any_of(run.cases, [](auto& result) { return result.time_us.has_value(); });
   });

@@ -11,6 +11,7 @@ namespace gpubench {
 struct ReportRequest {
   std::vector<std::string> inputs;
   Selection selection;
+  std::vector<std::string> best_axes;  // if any, each shape's fastest values replace the table
   // Output files. If none is named, the table goes to standard output.
   std::string html;
   std::string markdown;

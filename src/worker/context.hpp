@@ -30,8 +30,9 @@ struct WorkerContext {
   Clock& clock = system_clock();
   ThermalGate gate;
   PowerMonitor power;
-  Placement placement;  // these two are of the case that is running
+  Placement placement;  // these three are of the case that is running
   bool varies_inputs = true;
+  std::optional<double> race_cutoff_us;
   std::optional<double> host_gb_per_s;  // its fastest rate, once a case has come near it
   std::set<std::string> tried_ceilings;
   std::map<std::string, Allocation> memos;

@@ -10,6 +10,7 @@
 #include "src/worker/case/run_case.hpp"
 #include "src/worker/catalog/plan.hpp"
 #include "src/worker/catalog/script.hpp"
+#include "src/worker/catalog/search_plan.hpp"
 #include "src/worker/device/inventory.hpp"
 #include "src/worker/device/versions.hpp"
 
@@ -63,6 +64,36 @@ Reply unknown_cases(const Request& request) {
   return reply;
 }
 
+CaseSpec placed_spec(const PlannedCase& planned, const Request& request, const Machine& machine) {
+  const Definition& benchmark = *planned.benchmark;
+  CaseSpec spec = spec_of(planned);
+  spec.backend = benchmark.uses_no_gpu ? "host" : request.devices.front().backend;
+  // No launcher is started for a case that will be skipped.
+  const int processes = benchmark.processes ? benchmark.processes(spec.params) : 0;
+  if (processes > 0 && !benchmark.unmet_need(spec.params, machine)) {
+    spec.processes = processes;
+  }
+  return spec;
+}
+
+Reply planned_search(const Request& request) {
+  SearchPlan plan = make_search_plan(registered_benchmarks(), request.selection, request.search,
+                                     machine_of(request.devices));
+  return {.context = {.plan = plan.digest, .settings = recorded(request.settings)},
+          .notes = std::move(plan.notes),
+          .spaces = std::move(plan.spaces)};
+}
+
+Reply planned_point(const Request& request) {
+  const CaseSpec& wanted = request.spec.value();
+  const IdFilter filter(request.selection.filters, request.selection.excludes);
+  Reply reply;
+  if (const auto planned = case_at(definition_of(wanted), wanted.params, filter)) {
+    reply.cases.push_back({placed_spec(*planned, request, machine_of(request.devices))});
+  }
+  return reply;
+}
+
 }  // namespace
 
 WorkerContext& Worker::context_for(const Request& request, const ProgressListener& listener) {
@@ -98,14 +129,7 @@ Reply Worker::planned(const Request& request) const {
       .context = {.plan = plan.digest, .shard = plan.shard, .settings = recorded(request.settings)},
       .notes = plan.notes};
   for (const PlannedCase& planned_case : plan.cases) {
-    const Definition& benchmark = *planned_case.benchmark;
-    CaseSpec& spec = reply.cases.emplace_back(CaseResult{spec_of(planned_case)});
-    spec.backend = benchmark.uses_no_gpu ? "host" : request.devices.front().backend;
-    // No launcher is started for a case that will be skipped.
-    const int processes = benchmark.processes ? benchmark.processes(spec.params) : 0;
-    if (processes > 0 && !benchmark.unmet_need(spec.params, machine)) {
-      spec.processes = processes;
-    }
+    reply.cases.push_back({placed_spec(planned_case, request, machine)});
   }
   return reply;
 }
@@ -122,6 +146,7 @@ CaseResult Worker::run_here(const Request& request, Placement placement,
   placement.ranks->barrier();
   context.placement = std::move(placement);
   context.varies_inputs = request.varies_inputs;
+  context.race_cutoff_us = request.race_cutoff_us;
   listener({.phase = Phase::setting_up});
   CaseResult result = run_case(context, definition_of(spec), spec, listener);
   context.device->end_case();
@@ -197,6 +222,12 @@ Reply Worker::answer(const Request& request, const ProgressListener& listener) {
         break;
       case RequestKind::plan:
         reply = planned(request);
+        break;
+      case RequestKind::plan_search:
+        reply = planned_search(request);
+        break;
+      case RequestKind::plan_point:
+        reply = planned_point(request);
         break;
       case RequestKind::run:
         reply = run(request, listener);

@@ -123,7 +123,7 @@ def test_list_and_bare_run_name_the_suites(gpubench):
     suites = {
         s["name"]: [b["name"] for b in s["benchmarks"]] for s in gpubench.json("list")["suites"]
     }
-    assert suites["softmax"] == ["forward", "topk"]
+    assert suites["softmax"] == ["blocks", "forward", "topk"]
     listed = gpubench("list --suite SOFTMAX").stdout
     assert "--sweep V" in listed and "device/" not in listed
     assert "softmax" in gpubench("run", code=2).stderr

@@ -27,7 +27,8 @@ std::string shape_of(const PlannedCase& planned,
 // Expands choices into cases, each once.
 class Expander {
  public:
-  explicit Expander(const Machine& machine) : machine_(machine) {}
+  explicit Expander(const Machine& machine, bool obeys_rules = true)
+      : machine_(machine), obeys_rules_(obeys_rules) {}
 
   void add(const Choice& choice) {
     if (choice.sweeps.empty()) {
@@ -91,7 +92,8 @@ class Expander {
   void add_case(const Choice& choice, const std::string& sweep, Point params) {
     const Definition& benchmark = *choice.benchmark;
     std::string id = spell_id(benchmark.suite, benchmark.name, params);
-    if (!std::ranges::all_of(benchmark.rules, [&](auto& possible) { return possible(params); })) {
+    if (obeys_rules_ &&
+        !std::ranges::all_of(benchmark.rules, [&](auto& possible) { return possible(params); })) {
       impossible_id_ = std::move(id);
       return;
     }
@@ -115,6 +117,7 @@ class Expander {
   }
 
   Machine machine_;
+  bool obeys_rules_;
   std::string impossible_id_;  // the last that a benchmark ruled out
   std::vector<PlannedCase> cases_;
   std::unordered_map<std::string, std::size_t> places_;
@@ -226,6 +229,12 @@ std::vector<std::string> catalogue_ids(const Catalog& catalog, const Machine& ma
     add(everything);
   }
   return ids;
+}
+
+std::vector<PlannedCase> expand_without_rules(const Choice& choice, const Machine& machine) {
+  Expander expander(machine, false);
+  expander.add(choice);
+  return expander.take();
 }
 
 CaseSpec spec_of(const PlannedCase& planned) {

@@ -29,6 +29,10 @@ Plan make_plan(const Catalog& catalog, const Selection& selection, const Machine
 // The defaults, the sweeps, and each choice of each axis: what a pattern may be meant for.
 std::vector<std::string> catalogue_ids(const Catalog& catalog, const Machine& machine);
 
+// The choice's cases, with those that the benchmark's only_if() rules out. Throws UsageError if
+// there are too many.
+std::vector<PlannedCase> expand_without_rules(const Choice& choice, const Machine& machine);
+
 CaseSpec spec_of(const PlannedCase& planned);
 
 }  // namespace gpubench

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "src/worker/sampling/race.hpp"
+
 namespace gpubench {
 
 Measurement sample_under_policy(WorkerContext& context, const SamplingJob& job) {
@@ -16,6 +18,9 @@ Measurement sample_under_policy(WorkerContext& context, const SamplingJob& job) 
                            .default_max_time_s = on_host ? host_max_time_s : gpu_max_time_s,
                            .turns = job.work.turns,
                            .mode_gap_us = job.mode_gap_us};
+  if (job.race_cutoff_us) {
+    return race(setup, *job.race_cutoff_us);
+  }
   if (on_host) {
     return take_samples(setup);
   }

@@ -13,6 +13,7 @@ struct SamplingJob {
   double heavy_below_us = 0;  // see PowerSetup
   double mode_gap_us = 0;     // see SamplerSetup
   bool is_among_ranks = false;
+  std::optional<double> race_cutoff_us{};  // see race(), which then replaces the policy
 };
 
 // On a GPU, under the run's power policy.

@@ -53,7 +53,8 @@ void sample_with(Timer& timer, TimerKind kind, std::optional<std::int64_t> launc
                 .listener = call.listener,
                 .heavy_below_us = 2 * min_arithmetic_us(context, call.declared_work),
                 .mode_gap_us = mode_gap_us(call, kind, launches),
-                .is_among_ranks = call.ranks() != nullptr});
+                .is_among_ranks = call.ranks() != nullptr,
+                .race_cutoff_us = context.race_cutoff_us});
   result.time_us = measured.times;
   result.samples_us = std::move(measured.samples_us);
   result.sampling = measured.record;
