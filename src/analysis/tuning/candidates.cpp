@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "src/analysis/pair_changes.hpp"
 #include "src/analysis/time_verdict.hpp"
 #include "src/model/attempts.hpp"
 #include "src/model/case_id.hpp"
@@ -15,7 +16,7 @@ constexpr std::size_t min_confirmations = 3;
 constexpr std::size_t max_confirmations = 7;
 // Three pairs say little about their own spread, so an early gain must lie far outside its
 // interval.
-constexpr double early_gain_margins = 4;
+constexpr double early_gain_margins = 2;
 
 double mean_log_time(const std::vector<CaseResult>& attempts) {
   double sum = 0;
@@ -161,6 +162,12 @@ std::optional<Gain> gain_of(const std::vector<CaseResult>& base,
             .is_slower = judged.verdict == Verdict::slower,
             .is_disturbed = std::ranges::all_of(base, &CaseResult::was_disturbed) ||
                             std::ranges::all_of(next, &CaseResult::was_disturbed)};
+  // Where the noise is far above its model, compare takes much of it for outliers, and its interval
+  // is too narrow. That of the pairs' own spread is not.
+  if (const PairChanges pairs(base, next, ""); pairs.count() > 0) {
+    gain.margin_percent = std::max(gain.margin_percent, (100 + gain.percent) * pairs.margin());
+    gain.is_faster = gain.is_faster && pairs.differs(0) && -gain.percent > gain.margin_percent;
+  }
   const bool is_clear = -gain.percent > early_gain_margins * gain.margin_percent ||
                         gain.percent - gain.margin_percent > -options.threshold_percent;
   gain.is_settled =

@@ -72,13 +72,13 @@ std::optional<Point> best_for_all(WorkloadGroup group);
 struct Gain {
   double percent = 0;
   double margin_percent = 0;  // half the width of its interval
-  bool is_faster = false;     // by compare's verdict
+  bool is_faster = false;     // by compare's verdict, and beyond that margin
   bool is_slower = false;
   bool is_disturbed = false;  // in every attempt of one side
   bool is_settled = false;    // more attempts are not needed
 };
 
-// Nothing if a time is zero.
+// Both sides have equally many attempts, all timed. Nothing if a time is zero.
 std::optional<Gain> gain_of(const std::vector<CaseResult>& base,
                             const std::vector<CaseResult>& next, const CompareOptions& options);
 

@@ -23,7 +23,9 @@ std::string timed_point_text(const TunedPoint& point) {
 std::string tried_text(const WorkloadSearch& search) {
   const double size = search.space.size();
   if (search.is_exhausted) {
-    return fmt::format("{} of {:.0f} points: all that are possible", search.tried, size);
+    const bool is_all = static_cast<double>(search.tried) == size;
+    return fmt::format("{} of {:.0f} points{}", search.tried, size,
+                       is_all ? "" : "; the others are ruled out or skipped");
   }
   return fmt::format("{} of {:.0f} points ({:.2g}%)", search.tried, size,
                      100 * static_cast<double>(search.tried) / size);
