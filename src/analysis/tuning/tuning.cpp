@@ -67,7 +67,7 @@ WorkloadChoice choice_for(const WorkloadSearch& search, const CompareOptions& op
   WorkloadChoice choice{
       .search = &search, .start = search.valid_default(), .winner = search.winner()};
   choice.best = choice.winner;
-  if (choice.start != nullptr && choice.winner != choice.start) {
+  if (choice.start != nullptr && choice.winner != nullptr && choice.winner != choice.start) {
     choice.gain = gain_of(choice.start->confirmations, choice.winner->confirmations, options);
     choice.best = choice.gain && choice.gain->is_faster ? choice.winner : choice.start;
   }

@@ -139,24 +139,29 @@ std::optional<Round> TuningSchedule::next_race(WorkloadSearch& workload) {
     if (is_over_budget(workload)) {
       break;
     }
-    const Budget& budget = options_.budget;
-    std::string title = workloads_.size() > 1
-                            ? fmt::format("workload {}/{}, ", searched_ + 1, workloads_.size())
-                            : "";
-    title += fmt::format(
-        "point {}/{:.0f}", workload.tried + 1,
-        budget.points ? std::min(static_cast<double>(*budget.points), space.size()) : space.size());
-    if (budget.seconds) {
-      title += fmt::format(", {:.0f}/{:g} s", spent_s_, *budget.seconds);
-    }
-    if (leader_us_.contains(&workload)) {
-      title += ", best " + time_text(leader_us_.at(&workload));
-    }
-    if (auto round = race({&workload, point, *spec}, title)) {
+    if (auto round = race({&workload, point, *spec}, search_title(workload))) {
       return round;
     }
   }
   return std::nullopt;
+}
+
+std::string TuningSchedule::search_title(const WorkloadSearch& workload) const {
+  const SearchSpace& space = workload.space;
+  const Budget& budget = options_.budget;
+  std::string title = workloads_.size() > 1
+                          ? fmt::format("workload {}/{}, ", searched_ + 1, workloads_.size())
+                          : "";
+  title += fmt::format(
+      "point {}/{:.0f}", workload.tried + 1,
+      budget.points ? std::min(static_cast<double>(*budget.points), space.size()) : space.size());
+  if (budget.seconds) {
+    title += fmt::format(", {:.0f}/{:g} s", spent_s_, *budget.seconds);
+  }
+  if (leader_us_.contains(&workload)) {
+    title += ", best " + time_text(leader_us_.at(&workload));
+  }
+  return title;
 }
 
 // However short the time, two points are tried. The result file must have room for all workloads.

@@ -55,6 +55,7 @@ class TuningSchedule final : public Schedule {
   std::optional<Round> final_round();
   std::optional<Round> confirmation_round();
 
+  std::string search_title(const WorkloadSearch& workload) const;
   bool is_over_budget(const WorkloadSearch& workload) const;
   std::optional<CaseSpec> case_of(const WorkloadSearch& workload, const Point& point);
   bool joins_known_case(WorkloadSearch& workload, const Point& point, const CaseSpec& spec);
