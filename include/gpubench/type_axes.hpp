@@ -41,8 +41,14 @@ struct ChosenConstants {};
 // Turns the case's values into template arguments, one axis at a time. They are members, so that
 // each overload sees the others.
 struct TemplateCall {
-  static void call(Case& c, const auto& body, auto chosen_types, auto chosen_constants) {
-    body(c, chosen_types, chosen_constants);
+  template <class... Types, auto... Constants>
+  static void call(Case& c, const auto& body, ChosenTypes<Types...> /*tag*/,
+                   [[maybe_unused]] ChosenConstants<Constants...> chosen_constants) {
+    if constexpr (sizeof...(Constants) == 0) {
+      body.template operator()<Types...>(c);
+    } else {
+      body.template operator()<Types...>(c, chosen_constants);
+    }
   }
 
   template <class... Chosen, class... Types>
@@ -98,8 +104,7 @@ Benchmark over_types(const char* suite, const char* name, auto body, auto... axe
   GPUBENCH_HANDLE = ::gpubench::detail::over_types(                                            \
       suite, name,                                                                             \
       []<class... Types, auto... Constants>(                                                   \
-          ::gpubench::Case& c, ::gpubench::detail::ChosenTypes<Types...>,                      \
-          ::gpubench::detail::ChosenConstants<Constants...>,                                   \
+          ::gpubench::Case& c, ::gpubench::detail::ChosenConstants<Constants...> = {},         \
           std::integral_constant<int, __COUNTER__> = {}) { body<Types..., Constants...>(c); }, \
       __VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)
