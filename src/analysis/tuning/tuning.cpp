@@ -63,6 +63,16 @@ void add_warnings(WorkloadChoice& choice, const CompareOptions& options) {
   }
 }
 
+TunedPoints ties_with(const TunedPoint& best, TunedPoints finalists,
+                      const CompareOptions& options) {
+  std::erase(finalists, &best);
+  std::erase_if(finalists, [&](const TunedPoint* finalist) {
+    const auto gap = gain_of(best.finals, finalist->finals, options);
+    return !gap || gap->is_slower;
+  });
+  return finalists;
+}
+
 WorkloadChoice choice_for(const WorkloadSearch& search, const CompareOptions& options) {
   WorkloadChoice choice{
       .search = &search, .start = search.valid_default(), .winner = search.winner()};
@@ -71,14 +81,11 @@ WorkloadChoice choice_for(const WorkloadSearch& search, const CompareOptions& op
     choice.gain = gain_of(choice.start->confirmations, choice.winner->confirmations, options);
     choice.best = choice.gain && choice.gain->is_faster ? choice.winner : choice.start;
   }
-  for (const TunedPoint* finalist : search.finalists()) {
-    if (finalist == choice.best || (finalist == choice.start && choice.gain)) {
-      continue;
-    }
-    if (const auto gap = gain_of(choice.best->finals, finalist->finals, options);
-        gap && !gap->is_slower) {
-      choice.ties.push_back(finalist);
-    }
+  if (choice.best != nullptr) {
+    choice.ties = ties_with(*choice.best, search.finalists(), options);
+  }
+  if (choice.gain) {
+    std::erase(choice.ties, choice.start);  // the confirmation has judged it
   }
   for (const TunedPoint& point : search.points) {
     if (point.late_loss || point.race.has_failed()) {
