@@ -25,7 +25,7 @@ if (($# == 0)); then
   for file in $(files '*.cpp' '*.cu'); do
     IFS=/ read -r top part _ <<<"$file"
     case $file in
-      tests/amd_smi/* | tests/nvml/*) alone+=("$file") && continue ;;
+      tests/amd_smi/* | tests/cupti/* | tests/nvml/*) alone+=("$file") && continue ;;
       tests/emulator/*) group=emulator ;;
       tests/*_test.*) group=tests ;;
       src/* | suites/* | python/* | kernels/*.cu) group=$top-$part ;;

@@ -63,7 +63,7 @@ target_include_directories(gpubench_worker PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/
 
 include(../cmake/Embed.cmake)
 set(shared_scripts collections.js elements.js units.js chart.js)
-set(page_scripts runs.js winners.js sweeps.js cases.js page.js)
+set(page_scripts runs.js winners.js sweeps.js roofline.js kernels.js cases.js page.js)
 list(TRANSFORM shared_scripts PREPEND report/page/)
 list(TRANSFORM page_scripts PREPEND report/page/)
 gpubench_embed(gpubench_report shared_script ${shared_scripts})
@@ -96,6 +96,7 @@ if(gpubench_backend STREQUAL "HIP")
   target_include_directories(gpubench_worker SYSTEM PRIVATE "${CMAKE_HIP_COMPILER_ROCM_ROOT}/include")
   # For the runtime, and for AMD SMI and RCCL, which are loaded when they are needed.
   target_link_options(gpubench_worker INTERFACE "LINKER:-rpath,${CMAKE_HIP_COMPILER_ROCM_ROOT}/lib")
+  target_link_options(gpubench_worker INTERFACE "LINKER:--wrap=hipLaunchKernel") # see launch_log.cpp
 elseif(gpubench_backend STREQUAL "CUDA")
   # cuBLAS, cuDNN and CUPTI are loaded when they are needed, from the toolkit if nowhere else.
   set(cupti "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI")

@@ -1,6 +1,12 @@
 find_package(GTest REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)
 
+if(gpubench_backend STREQUAL "CUDA")
+  find_path(GPUBENCH_RANGE_PROFILER_HEADERS cupti_range_profiler.h NO_DEFAULT_PATH
+            PATHS ${CUDAToolkit_INCLUDE_DIRS} "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include")
+  mark_as_advanced(GPUBENCH_RANGE_PROFILER_HEADERS)
+endif()
+
 # Tests may include anything, and have a main() of their own.
 include_directories("${PROJECT_SOURCE_DIR}")
 gpubench_layer_targets(layers)
@@ -9,7 +15,7 @@ list(REMOVE_ITEM layers gpubench::cli)
 # One program from the *_test.cpp or *_test.cu files of every folder; a suite's only if it is built.
 function(gpubench_add_tests target extension)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*_test.${extension}")
-  list(FILTER sources EXCLUDE REGEX "/tests/(kernels|suites|amd_smi|emulator|nvml)/")
+  list(FILTER sources EXCLUDE REGEX "/tests/(kernels|suites|amd_smi|cupti|emulator|nvml)/")
   set(suites "")
   foreach(suite IN LISTS builtin_suites)
     file(GLOB own CONFIGURE_DEPENDS "kernels/${suite}/*_test.${extension}"
@@ -44,6 +50,26 @@ add_executable(nvml_tests nvml/sensors_test.cpp)
 target_link_libraries(nvml_tests PRIVATE gpubench_own ${layers} nvidia-ml GTest::gtest_main)
 add_test(NAME nvml_tests COMMAND nvml_tests)
 
+# Stand-ins for CUPTI and the driver, under their names.
+if(GPUBENCH_RANGE_PROFILER_HEADERS)
+  add_library(fake_cuda SHARED cupti/fake_driver.cpp)
+  add_library(fake_cupti SHARED cupti/fake_library.cpp)
+  set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+  set_target_properties(fake_cupti PROPERTIES OUTPUT_NAME cupti SOVERSION ${CUDAToolkit_VERSION_MAJOR})
+  add_executable(cupti_tests cupti/profiler_test.cpp)
+  foreach(target fake_cuda fake_cupti cupti_tests)
+    set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY fake_cupti)
+    target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} "${GPUBENCH_RANGE_PROFILER_HEADERS}")
+    target_compile_options(${target} PRIVATE -O0)
+    target_link_libraries(${target} PRIVATE gpubench_own)
+  endforeach()
+  target_link_libraries(cupti_tests PRIVATE ${layers} fake_cuda fake_cupti GTest::gtest_main)
+  # The toolkit's folder is on the worker's run path, and holds the real CUPTI.
+  target_link_options(cupti_tests BEFORE PRIVATE "LINKER:-rpath,$<TARGET_FILE_DIR:fake_cupti>")
+  target_include_directories(host_tests SYSTEM PRIVATE "${GPUBENCH_RANGE_PROFILER_HEADERS}")
+  add_test(NAME cupti_tests COMMAND cupti_tests)
+endif()
+
 # A stand-in for the library, under the name of the header's version.
 if(GPUBENCH_AMD_SMI_HEADERS)
   file(STRINGS "${GPUBENCH_AMD_SMI_HEADERS}/amd_smi/amdsmi.h" version LIMIT_COUNT 1
@@ -61,7 +87,7 @@ if(GPUBENCH_AMD_SMI_HEADERS)
 endif()
 
 gpubench_add_executable(fixtures SOURCES fixtures/fixtures.cu fixtures/authors.cu fixtures/mistakes.cu
-                        LINK gpubench_own)
+                        fixtures/bottlenecks.cu LINK gpubench_own)
 if("primitives" IN_LIST builtin_suites)
   gpubench_add_executable(primitives_variants SOURCES fixtures/primitives_variants.cpp
                           SUITES primitives LINK gpubench_own)

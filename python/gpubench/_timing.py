@@ -94,6 +94,10 @@ class Timing:
             rows.append(
                 ("checked", "no" if "max_relative_error" in result else "no: give reference=")
             )
+        for kernel in result.get("kernels", []):
+            if "explanation" in kernel:
+                name = _native.short_kernel_name(kernel["name"])
+                rows.append(("kernel", f"{name}: {kernel['explanation']}"))
         return rows + [("warning", text) for text in self.warnings]
 
     def __repr__(self) -> str:
@@ -152,11 +156,12 @@ def _run(name: str, body: Callable[[Case], None], gpu: int | None, how: "_How") 
             for framework in imported_frameworks():  # each puts the current GPU back afterwards
                 stack.enter_context(framework.using_gpu(gpu))
         session = _session(gpu, how.timer)
-        result = json.loads(session.run(name, run_body, how.cache == "cold", how.power))
+        run = partial(session.run, name, run_body, how.cache == "cold", how.power, how.explain)
+        result = json.loads(run())
         if result.get("reason_code") == "out_of_memory":
             for framework in imported_frameworks():
                 framework.free_cached_memory()
-            result = json.loads(session.run(name, run_body, how.cache == "cold", how.power))
+            result = json.loads(run())
     if raised:
         raise raised.pop()
     if result["status"] != "ok":
@@ -170,6 +175,7 @@ class _How:
     cache: str = "cold"
     timer: str = "events"
     power: str = "burst"
+    explain: bool = False
 
 
 def _run_where_it_belongs(
@@ -220,6 +226,7 @@ def time(
     cache: Literal["cold", "hot"] | None = None,
     timer: Literal["events", "kernel", "graph"] = "events",
     power: Literal["burst", "sustained"] = "burst",
+    explain: bool = False,
     iters: int | None = None,
     noise_percent: float | None = None,
     max_time_s: float | None = None,
@@ -254,7 +261,7 @@ def time(
             )
             c._run({"": function}, copies, False, learn)
 
-    how = _How(device, cache or ("hot" if timer == "graph" else "cold"), timer, power)
+    how = _How(device, cache or ("hot" if timer == "graph" else "cold"), timer, power, bool(explain))
     return _run_where_it_belongs(function, arguments, reachable, body, how)
 
 

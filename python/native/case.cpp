@@ -138,7 +138,7 @@ class PythonCase {
 
   std::optional<double> launches() const {
     const CaseResult& result = running().measured();
-    if (result.kernels.empty()) {
+    if (!result.method || result.method->timer != "kernel") {
       return result.method ? result.method->launches : std::nullopt;
     }
     double sum = 0;

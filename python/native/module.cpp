@@ -4,6 +4,7 @@
 #include "python/native/bindings.hpp"
 #include "src/io/result_files.hpp"
 #include "src/io/results_json.hpp"
+#include "src/model/kernel_text.hpp"
 #include "src/worker/device/versions.hpp"
 
 namespace gpubench::python {
@@ -45,6 +46,7 @@ void bind_module(nb::module_& module) {
     known_versions()[name] = version;
   });
   module.def("time_text", time_text);
+  module.def("short_kernel_name", short_kernel_name);
   module.def("read_cases", read_cases);
   bind_case(module);
   bind_catalog(module);

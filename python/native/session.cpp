@@ -21,8 +21,8 @@ class Session {
   const std::string& device_name() { return context_.record().name; }
 
   // Returns the result as JSON. A body may run another case, as an autotuner does.
-  std::string run(const std::string& name, nb::handle body, bool is_cold,
-                  const std::string& power) {
+  std::string run(const std::string& name, nb::handle body, bool is_cold, const std::string& power,
+                  bool explains) {
     constexpr std::size_t max_samples_kept = 10'000;
     const Point params{{std::string(cache_axis), is_cold ? "cold" : "hot"}};
     const Definition benchmark{.suite = "python",
@@ -39,8 +39,11 @@ class Session {
     const PowerPolicy outer_power =
         std::exchange(context_.settings.power, enum_named<PowerPolicy>("power", power));
     const bool outer_varies_inputs = std::exchange(context_.varies_inputs, true);
+    const std::optional<bool> outer_explains =
+        std::exchange(context_.settings.explain, explains ? std::optional(true) : std::nullopt);
     CaseResult result = run_case(context_, benchmark, spec, [](const Progress&) {});
     context_.settings.power = outer_power;
+    context_.settings.explain = outer_explains;
     context_.varies_inputs = outer_varies_inputs;
     context_.device->end_case();
     result.samples_us = thinned(result.samples_us, max_samples_kept);

@@ -149,6 +149,11 @@ CaseVerdict judge_runs(const MatchedCase& matched, const CompareOptions& options
   return of_newest;
 }
 
+std::vector<KernelRecord> latest_kernels(const Entries& entries) {
+  const Entries timed = timed_entries(entries);
+  return timed.empty() ? std::vector<KernelRecord>{} : timed.back()->kernels;
+}
+
 ComparedCase compare_case(const MatchedCase& matched, const CompareOptions& options) {
   const CaseResult& shown = *(matched.next.empty() ? matched.base : matched.next).back();
   ComparedCase compared{judge_runs(matched, options), shown.id, shown.suite};
@@ -158,6 +163,10 @@ ComparedCase compare_case(const MatchedCase& matched, const CompareOptions& opti
     compared.base_gb_per_s =
         bandwidth(is_scaled ? matched.next : matched.base, compared.change->base_us);
     compared.new_gb_per_s = bandwidth(matched.next, compared.change->new_us);
+  }
+  if (compared.verdict == Verdict::slower) {
+    compared.kernel_changes =
+        kernel_changes(latest_kernels(matched.base), latest_kernels(matched.next));
   }
   compared.rerun =
       shown.tool_command.empty() ? rerun_command(shown, *matched.context) : shown.tool_command;

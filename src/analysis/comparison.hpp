@@ -10,6 +10,7 @@
 
 #include "src/analysis/compare_options.hpp"
 #include "src/analysis/environment_diff.hpp"
+#include "src/analysis/kernel_changes.hpp"
 #include "src/analysis/verdict.hpp"
 
 namespace gpubench {
@@ -24,6 +25,7 @@ struct ComparedCase : CaseVerdict {
   std::optional<double> base_gb_per_s;
   std::optional<double> new_gb_per_s;
   std::string rerun;
+  std::vector<KernelChange> kernel_changes;  // only if it is slower
 };
 
 struct SuiteMean {

@@ -26,6 +26,9 @@ void add_mode_flags(CLI::App& flags, RunOptions& options) {
       "Check, and take no times");
   flags.add_flag_callback(
       "--no-check", [&] { options.settings.check = false; }, "Time without checking");
+  flags.add_flag_callback(
+      "--explain", [&] { options.settings.explain = true; },
+      "After timing, read hardware counters and say what bounds each kernel");
   const auto profile = [&] {
     options.settings.mode = Mode::profile;
     options.in_process = true;

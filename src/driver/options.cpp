@@ -56,6 +56,8 @@ void require_consistent(const RunOptions& options) {
             "--cache, or use --timer events");
   refuse_if(!times && settings.energy,
             "--energy needs times, which --check-only and --profile do not take");
+  refuse_if(!times && settings.explain,
+            "--explain follows the timing, which --check-only and --profile leave out");
   refuse_if((has_baseline || has_other_build) && (!times || options.dry_run),
             "--baseline and --against need times, which --check-only, --profile and --dry-run do "
             "not take");

@@ -110,20 +110,10 @@ std::vector<std::string> WorkerClient::catalogue_ids() {
   return ask({.kind = RequestKind::catalogue, .devices = context_.devices}).ids;
 }
 
-CaseResult WorkerClient::result_of(const CaseSpec& spec, bool varies_inputs, const Watcher& watcher,
-                                   std::optional<double> race_cutoff_us) {
+CaseResult WorkerClient::result_of(const Request& request, const Watcher& watcher) {
+  const CaseSpec& spec = request.spec.value();
   try {
-    return ask({.kind = RequestKind::run,
-                .device = context_.devices.front().index ? device_ : "host",
-                .devices = context_.devices,
-                .settings = options_.settings,
-                .spec = CaseResult{spec},
-                .kept_samples = kept_samples_,
-                .own_processes = options_.own_processes,
-                .varies_inputs = varies_inputs,
-                .race_cutoff_us = race_cutoff_us},
-               watcher)
-        .cases.at(0);
+    return ask(request, watcher).cases.at(0);
   } catch (const WorkerLost& loss) {
     return with_status(spec, Status::failed, loss.was_killed ? killed_code : "crash", loss.what());
   } catch (const CannotLaunch& problem) {
@@ -135,21 +125,49 @@ CaseResult WorkerClient::result_of(const CaseSpec& spec, bool varies_inputs, con
 
 CaseResult WorkerClient::run(const CaseSpec& spec, const Watcher& watcher,
                              std::optional<double> race_cutoff_us) {
+  Request request{.kind = RequestKind::run,
+                  .device = context_.devices.front().index ? device_ : "host",
+                  .settings = options_.settings,
+                  .spec = CaseResult{spec},
+                  .kept_samples = kept_samples_,
+                  .own_processes = options_.own_processes,
+                  .varies_inputs = !race_cutoff_us,
+                  .race_cutoff_us = race_cutoff_us};
   Progress latest;
-  const auto note_progress = [&](const std::optional<Progress>& progress) {
-    latest = progress.value_or(latest);
-    watcher(progress);
+  const auto attempt = [&] {
+    latest = {};
+    request.devices = context_.devices;
+    return result_of(request, [&](const std::optional<Progress>& progress) {
+      latest = progress.value_or(latest);
+      watcher(progress);
+    });
   };
-  CaseResult result = result_of(spec, !race_cutoff_us, note_progress, race_cutoff_us);
+  CaseResult result = attempt();
+  const auto has_failed_while = [&](Phase phase) {
+    return result.status == Status::failed && result.reason_code != killed_code &&
+           latest.phase == phase && !options_.in_process;
+  };
+  std::vector<std::string> omissions;
   // A body need not work on inputs other than its own. A compiler would hang on those too.
   const bool compiler_hangs = latest.may_compile && result.reason_code == "timeout";
-  if (result.status == Status::failed && result.reason_code != killed_code &&
-      latest.phase == Phase::varying_inputs && !compiler_hangs && !options_.in_process) {
+  if (has_failed_while(Phase::varying_inputs) && !compiler_hangs) {
+    omissions.emplace_back(
+        "the call fails on other values of its inputs, so it was not tested for a cached result");
+    request.varies_inputs = false;
     restart();
-    result = result_of(spec, false, watcher);
-    if (result.status == Status::ok) {
-      result.warnings.emplace_back(
-          "the call fails on other values of its inputs, so it was not tested for a cached result");
+    result = attempt();
+  }
+  // Nor need it work under a profiler.
+  if (has_failed_while(Phase::reading_counters)) {
+    omissions.push_back(no_counters_warning("the call fails under the profiler: " + result.reason));
+    request.settings.explain.reset();
+    restart();
+    result = attempt();
+  }
+  if (result.status == Status::ok) {
+    result.warnings.insert(result.warnings.end(), omissions.begin(), omissions.end());
+    if (options_.settings.explain && result.backend == "cuda" && !result.processes) {
+      result.ncu_command = ncu_command(result, context_);
     }
   }
   if (result.status == Status::failed) {

@@ -58,8 +58,7 @@ class WorkerClient {
 
  private:
   Reply ask(const Request& request, const Watcher& watcher = [](const auto&) {});
-  CaseResult result_of(const CaseSpec& spec, bool varies_inputs, const Watcher& watcher,
-                       std::optional<double> race_cutoff_us = std::nullopt);
+  CaseResult result_of(const Request& request, const Watcher& watcher);
 
   std::unique_ptr<Connection> connection_;
   WorkerOptions options_;

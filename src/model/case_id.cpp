@@ -109,6 +109,13 @@ std::string rerun_flags(const CaseResult& result, const Context& context) {
   return command;
 }
 
+std::string ncu_command(const CaseResult& result, Context context) {
+  context.settings.erase("energy");  // which --profile refuses
+  return fmt::format(
+      "ncu --set full --clock-control none --profile-from-start off{} gpubench run {} --profile",
+      context.script.empty() ? "" : " --target-processes all", rerun_flags(result, context));
+}
+
 std::string rerun_command(const CaseResult& result, const Context& context) {
   return "gpubench run " + rerun_flags(result, context);
 }

@@ -29,4 +29,7 @@ std::string rerun_flags(const CaseResult& result, const Context& context);
 // The command that runs this case alone, ready for a POSIX shell.
 std::string rerun_command(const CaseResult& result, const Context& context);
 
+// Profiles the case in Nsight Compute, at the clocks at which it was timed.
+std::string ncu_command(const CaseResult& result, Context context);
+
 }  // namespace gpubench

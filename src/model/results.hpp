@@ -108,20 +108,42 @@ struct Metric {
   }
 };
 
-// One kernel, copy or memset, as the kernel timer saw it. Figures are per call of the body.
+// One kernel, copy or memset of a call. Launches, times and counters are per call of the body. The
+// other facts are those of the kernel's largest launch.
 struct KernelRecord {
   std::string name;
   double launches = 0;
-  double mean_us = 0;
-  std::optional<std::int64_t> registers;
-  std::optional<std::int64_t> shared_bytes;
+  std::optional<double> mean_us;   // from the kernel timer alone
+  std::vector<std::int64_t> grid;  // x, y and z
+  std::vector<std::int64_t> block;
+  std::vector<std::int64_t> cluster;
+  std::optional<std::int64_t> registers;     // of a thread
+  std::optional<std::int64_t> shared_bytes;  // of a block
+  std::optional<std::int64_t> spill_bytes;   // a thread's local memory, arrays included
+  std::optional<double> occupancy_percent;   // the most that it can reach
+  std::string occupancy_limit;               // registers, shared_memory, block_count or block_size
+  std::optional<double> waves;               // its blocks over those that the GPU holds at once
+
+  std::map<std::string, Metric> counters;  // these three are from --explain
+  std::string bottleneck;
+  std::string explanation;
 
   static void fields(auto& self, auto&& field) {
     field("name", self.name);
     field("launches", self.launches);
     field("mean_us", self.mean_us);
+    field("grid", self.grid);
+    field("block", self.block);
+    field("cluster", self.cluster);
     field("registers", self.registers);
     field("shared_bytes", self.shared_bytes);
+    field("spill_bytes", self.spill_bytes);
+    field("occupancy_percent", self.occupancy_percent);
+    field("occupancy_limit", self.occupancy_limit);
+    field("waves", self.waves);
+    field("counters", self.counters);
+    field("bottleneck", self.bottleneck);
+    field("explanation", self.explanation);
   }
 };
 
@@ -195,6 +217,7 @@ struct CaseResult : CaseSpec {
   std::optional<Rates> rates;
   std::map<std::string, Metric> counters;
   std::vector<KernelRecord> kernels;
+  std::string ncu_command;  // under --explain, on an NVIDIA GPU
   std::optional<Method> method;
   std::optional<SamplingRecord> sampling;
   std::optional<Conditions> conditions;
@@ -227,6 +250,7 @@ struct CaseResult : CaseSpec {
     field("rates", self.rates);
     field("counters", self.counters);
     field("kernels", self.kernels);
+    field("ncu_command", self.ncu_command);
     field("method", self.method);
     field("sampling", self.sampling);
     field("conditions", self.conditions);
@@ -246,6 +270,10 @@ inline CaseResult with_status(const CaseSpec& spec, Status status, std::string r
   result.reason_code = std::move(reason_code);
   result.reason = reason.empty() ? "no reason was given" : std::move(reason);
   return result;
+}
+
+inline std::string no_counters_warning(const std::string& reason) {
+  return "--explain has no hardware counters: " + reason;
 }
 
 // Measured peak rates by name: copy_gb_per_s, read_gb_per_s, write_gb_per_s, f32_tflop_per_s...

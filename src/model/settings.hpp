@@ -46,6 +46,7 @@ struct Settings {
   PowerPolicy power = PowerPolicy::burst;
   bool check = true;
   bool energy = false;
+  std::optional<bool> explain;  // unset rather than false, as it is in older files
   std::int64_t seed = 42;
   Sampling sampling;
   ThermalSettings thermal;
@@ -57,6 +58,7 @@ struct Settings {
     field("power", self.power);
     field("check", self.check);
     field("energy", self.energy);
+    field("explain", self.explain);
     field("seed", self.seed);
     field("warmup", self.sampling.warmup);
     field("iters", self.sampling.iters);

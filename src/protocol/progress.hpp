@@ -22,14 +22,16 @@ enum class Phase {
   warming_up,
   sampling,
   measuring_energy,
+  reading_counters,
   other,  // named by the body, or by a build that has more phases than this one
 };
 
 // Users read these, and other builds get them as the phase's name: do not reword them.
 constexpr auto names_of(Phase /*tag*/) {
-  return std::to_array<std::string_view>(
-      {"starting", "measuring the device", "setting up", "checking", "trying other inputs",
-       "resting", "heating", "cooling", "warming up", "sampling", "measuring energy", "working"});
+  return std::to_array<std::string_view>({"starting", "measuring the device", "setting up",
+                                          "checking", "trying other inputs", "resting", "heating",
+                                          "cooling", "warming up", "sampling", "measuring energy",
+                                          "reading counters", "working"});
 }
 
 struct Progress {

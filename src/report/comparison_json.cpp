@@ -32,6 +32,10 @@ JsonOut case_object(const ComparedCase& compared) {
                                  {"judged", metric.is_judged},
                                  {"worse", metric.is_worse}});
   }
+  for (const auto& [kernel, fact, base, next] : compared.kernel_changes) {
+    object["kernel_changes"].push_back(
+        {{"kernel", kernel}, {"fact", fact}, {"base", base}, {"new", next}});
+  }
   add("device", compared.device);
   add("reason", compared.reason);
   add("rerun", compared.rerun);

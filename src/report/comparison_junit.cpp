@@ -38,8 +38,12 @@ void add_case(TestSuite& suite, const ComparedCase& compared, bool strict) {
   std::string content = fmt::format("<system-out>{}{}</system-out>", finding, metrics);
   if (fails(compared.verdict, strict)) {
     ++suite.failures;
-    content = fmt::format("<failure type=\"{0}\" message=\"{1}\">{1}\n{2}</failure>",
-                          name_of(compared.verdict), finding, xml_text(compared.rerun));
+    std::string kernels;
+    for (const std::string& line : kernel_lines(compared)) {
+      kernels += xml_text(line) + "\n";
+    }
+    content = fmt::format("<failure type=\"{0}\" message=\"{1}\">{1}\n{2}{3}</failure>",
+                          name_of(compared.verdict), finding, kernels, xml_text(compared.rerun));
   } else if (compared.verdict == Verdict::unclear) {
     ++suite.skipped;
     content =

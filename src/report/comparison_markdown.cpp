@@ -30,12 +30,23 @@ std::string table(std::span<const ComparedCase> cases, bool with_next_step, std:
   return "\n" + markdown_head(columns) + fitted(cases, row_of, room);
 }
 
+std::vector<std::string> changed_kernels(const Comparison& comparison) {
+  std::vector<std::string> lines;
+  for (const ComparedCase& compared : comparison.cases) {
+    for (const std::string& line : kernel_lines(compared)) {
+      lines.push_back(case_name(compared) + ", " + line);
+    }
+  }
+  return lines;
+}
+
 }  // namespace
 
 std::string comparison_markdown(const Comparison& comparison) {
   std::string text = "### gpubench " + outcome_line(comparison) + "\n" +
                      markdown_list("Problems", comparison.problems, std::identity{});
-  const std::string lists = markdown_list("Metrics", metric_lines(comparison), std::identity{}) +
+  const std::string lists = markdown_list("Kernels", changed_kernels(comparison), std::identity{}) +
+                            markdown_list("Metrics", metric_lines(comparison), std::identity{}) +
                             markdown_list("By suite", comparison.suites, suite_line) +
                             markdown_list("Also changed", comparison.differences, difference_line) +
                             markdown_list("Notes", comparison.notes, std::identity{});

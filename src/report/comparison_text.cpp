@@ -13,8 +13,11 @@ std::string next_steps(const std::vector<ComparedCase>& cases) {
   std::string text;
   for (const ComparedCase& compared : cases) {
     if (needs_attention(compared.verdict)) {
-      text += "\n" + printable(case_name(compared)) + "\n  " + printable(finding_line(compared)) +
-              "\n  " + printable(compared.rerun) + "\n";
+      text += "\n" + printable(case_name(compared)) + "\n  " + printable(finding_line(compared));
+      for (const std::string& line : kernel_lines(compared)) {
+        text += "\n  " + printable(line);
+      }
+      text += "\n  " + printable(compared.rerun) + "\n";
     }
   }
   return text;

@@ -84,6 +84,21 @@ std::vector<std::string> metric_lines(const Comparison& comparison) {
   return lines;
 }
 
+std::vector<std::string> kernel_lines(const ComparedCase& compared) {
+  std::vector<std::string> lines;
+  const std::string* kernel = nullptr;
+  for (const KernelChange& change : compared.kernel_changes) {
+    if (kernel != nullptr && *kernel == change.kernel) {
+      lines.back() += ", ";
+    } else {
+      lines.push_back("kernel " + change.kernel + ": ");
+    }
+    kernel = &change.kernel;
+    lines.back() += fmt::format("{} {} → {}", change.fact, change.base, change.next);
+  }
+  return lines;
+}
+
 std::string suite_line(const SuiteMean& mean) {
   return fmt::format("{}: {} (geometric mean of {} case{})", mean.suite,
                      percent_text(mean.change_percent), mean.cases, mean.cases == 1 ? "" : "s");

@@ -24,6 +24,9 @@ std::string finding_line(const ComparedCase& compared);
 std::string metric_line(const MetricChange& metric);
 std::vector<std::string> metric_lines(const Comparison& comparison);
 
+// One for each kernel: "kernel scale: registers 32 → 64, spill_bytes 0 → 344"
+std::vector<std::string> kernel_lines(const ComparedCase& compared);
+
 // "softmax: +0.12% (geometric mean of 35 cases)"
 std::string suite_line(const SuiteMean& mean);
 

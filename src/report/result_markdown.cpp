@@ -1,5 +1,6 @@
 #include "src/report/result_markdown.hpp"
 
+#include "src/report/explanation.hpp"
 #include "src/report/result_table.hpp"
 #include "src/support/markup.hpp"
 
@@ -24,7 +25,7 @@ std::string run_markdown(const Results& run) {
   for (const auto& [title, table] : benchmark_tables(run.cases)) {
     text += "\n### " + markdown_text(title) + "\n\n" + markdown_table(table);
   }
-  return text;
+  return text + explanations_markdown(run);
 }
 
 }  // namespace

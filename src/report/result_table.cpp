@@ -11,6 +11,7 @@
 #include <gpubench/detail/units.hpp>
 
 #include "src/model/case_id.hpp"
+#include "src/report/explanation.hpp"
 
 namespace gpubench {
 namespace {
@@ -117,7 +118,7 @@ std::map<std::string, std::string> counter_units(const Group& group) {
   std::map<std::string, std::string> units;
   for (const CaseResult* result : group) {
     for (const auto& [name, counter] : result->counters) {
-      if (units.size() < max_shown) {
+      if (units.size() < max_shown && !is_shown_in_explanation(*result, counter)) {
         units.try_emplace(name, counter.unit);
       }
     }
@@ -249,6 +250,7 @@ std::string results_text(const Results& results) {
   for (const auto& [title, table] : benchmark_tables(results.cases)) {
     text += printable(title) + "\n" + aligned_text(table) + "\n";
   }
+  text += explanations_text(results);
   for (const std::string& remark : remark_lines(results)) {
     text += printable(remark) + "\n";
   }

@@ -145,6 +145,7 @@ CaseResult Worker::run_here(const Request& request, Placement placement,
   }
   placement.ranks->barrier();
   context.placement = std::move(placement);
+  context.settings.explain = request.settings.explain;
   context.varies_inputs = request.varies_inputs;
   context.race_cutoff_us = request.race_cutoff_us;
   listener({.phase = Phase::setting_up});

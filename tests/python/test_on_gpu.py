@@ -45,6 +45,16 @@ def test_the_kernel_timer_names_the_kernels_that_ran(x):
     assert "elementwise" in kernel["name"]
 
 
+def test_a_frameworks_kernel_has_facts_and_an_explanation(x):
+    [kernel] = gb.time(double, x).result["kernels"]
+    assert kernel["registers"] > 0 and kernel["spill_bytes"] == 0 and kernel["waves"] > 0
+    timing = gb.time(double, x, reference=double, explain=True)
+    if any("administrators" in text for text in timing.warnings):
+        pytest.skip(timing.warnings[0])
+    assert timing.result["counters"]["dram_read"]["value"] == pytest.approx(x.nbytes, rel=0.1)
+    assert timing.checked and timing.result["kernels"][0]["explanation"] in repr(timing)
+
+
 def on_side_stream(forks, joins):
     side = torch.cuda.Stream()
 

@@ -52,6 +52,14 @@ def test_it_prints_in_a_terminal_and_in_a_notebook(x):
     assert "no: give reference=" in repr(quickly(double, x))
 
 
+def test_explain_holds_for_one_call_and_shows_each_sentence(x):
+    timing = quickly(double, x, explain=True)
+    assert timing.median_us > 0 and "no hardware counters" in repr(timing)
+    assert "counters" not in repr(quickly(double, x))
+    timing.result["kernels"] = [{"name": "void at::add<4>(int)", "explanation": "It spills."}]
+    assert "add: It spills." in repr(timing)
+
+
 def test_a_wrong_result_gets_no_time(x):
     with pytest.raises(gb.CaseFailed, match="1000 of 1000 elements are wrong") as failure:
         quickly(lambda x: 3 * x, x, reference=double)

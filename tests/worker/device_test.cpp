@@ -49,16 +49,42 @@ TEST(Activity, WorkOnAnotherStreamMustLieBetweenTheBlockerAndTheMarker) {
   EXPECT_THAT(verdict(302'000, 403'000), HasSubstr("ends after"));
 }
 
-TEST(Activity, TotalsArePerCall) {
+TEST(Activity, TotalsArePerCallAndFactsAreOfTheLargestLaunch) {
+  const auto launch = [](std::uint64_t end_ns, std::int64_t blocks) {
+    return Activity{.name = "_Z1fv",
+                    .end_ns = end_ns,
+                    .launch = KernelLaunch{.grid = {blocks, 1, 1}, .registers = 32}};
+  };
   ActivityTotals totals;
-  totals.add_call({{"_Z1fv", 0, 1000, 32}, {"_Z1fv", 0, 2000, 32}});
-  totals.add_call({{"_Z1fv", 0, 1000, 32}, {"memset", 0, 500}});
+  totals.add_call({launch(2000, 1), launch(1000, 9)});
+  totals.add_call({launch(1000, 1), {"memset", 0, 500}});
   const std::vector<KernelRecord> kernels = totals.per_call();
   ASSERT_EQ(kernels.size(), 2U);
   EXPECT_EQ(kernels[0].name, "f()");
   EXPECT_EQ(kernels[0].launches, 1.5);
   EXPECT_EQ(kernels[0].mean_us, 2);
   EXPECT_EQ(kernels[0].registers, 32);
+  EXPECT_EQ(kernels[0].grid.at(0), 9);
+  EXPECT_EQ(kernels[1].registers, std::nullopt);
+}
+
+TEST(Activity, TheBlockerAndTheMarkerAreNotTheCalls) {
+  const Activity blocker{.name = "blocker"};
+  const Activity empty{.name = "empty"};
+  const Activity other{.name = "other", .stream = 1};
+  const std::vector<KernelRecord> kernels =
+      records_of_call(without_blocker_and_marker({blocker, empty, empty, other}, blocker));
+  ASSERT_EQ(kernels.size(), 2U);
+  EXPECT_EQ(kernels[0].launches, 1);
+  EXPECT_EQ(kernels[0].mean_us, std::nullopt);
+  EXPECT_EQ(kernels[1].name, "other");
+  EXPECT_TRUE(without_blocker_and_marker({blocker, empty}, blocker).empty());
+}
+
+TEST(Activity, LongNamesAreCutAndStayDistinct) {
+  const std::string start(5000, 'k');
+  EXPECT_EQ(recorded_name(start + "1").size(), 300U);
+  EXPECT_NE(recorded_name(start + "1"), recorded_name(start + "2"));
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ function noteOf(result) {
   return [result.goal_met === false && bad("TARGET MISSED "), faint(text)];
 }
 
-function factsOf({ method, sampling, conditions, rates, attempts, counters, kernels, ...result }) {
+function factsOf({ method, sampling, conditions, rates, attempts, counters, ...result }) {
   return [
     ["timer", method?.timer],
     ["samples", sampling?.samples || result.samples_us?.length],
@@ -37,18 +37,24 @@ function factsOf({ method, sampling, conditions, rates, attempts, counters, kern
     ["largest relative error", result.max_relative_error?.toPrecision(3)],
     ["temperature, °C", conditions?.temperature_c],
     ["clock, MHz", conditions?.clock_mhz],
-    ...Object.entries(counters ?? {})
-      .map(([name, { value, unit }]) => [name, `${figureText(value)} ${unit ?? ""}`]),
-    ...(kernels ?? []).map((kernel) => [kernel.name, timeText(kernel.mean_us)]),
+    ...counterFacts(counters),
+    ["to go deeper", result.ncu_command],
   ];
 }
 
+// Kernels with an explanation show at once; the others when the case is opened.
+function caseView(result) {
+  const id = result.id.split(/(?<=,)/).map((part) => [part, html("wbr")]);
+  const kernels = (isExplained) => (result.kernels ?? [])
+    .filter((kernel) => Boolean(kernel.explanation) === isExplained).map(kernelView);
+  return [filled(withFacts(id, factsOf(result)), {}, kernels(false)), ...kernels(true), noteOf(result)];
+}
+
 function caseTable(cases) {
-  const idOf = ({ id }) => id.split(/(?<=,)/).map((part) => [part, html("wbr")]);
   const figure = (value) => value !== undefined && figureText(value);
   const percent = (value, decimals) => Number.isFinite(value) && `${value.toFixed(decimals)}%`;
   return table([
-    ["case", "long", (result) => [withFacts(idOf(result), factsOf(result)), noteOf(result)]],
+    ["case", "long", caseView],
     ["file", "long", (result) => runs.length > 1 && result.run.name],
     ["median", "number", (result) => result.time_us && timeText(result.time_us.median)],
     ["±", "number", (result) => percent(marginPercent(result), 2)],

@@ -63,7 +63,7 @@ function showPage() {
     const cases = runs.flatMap((run) => run.results)
       .filter(({ id, status }) => words.every((w) => `${id} ${status}`.toLowerCase().includes(w)));
     refill(content, cases.length === 0 ? html("p", {}, "No case to show.")
-      : [sweepsSection(cases), conditionsSection(cases), casesSection(cases)]);
+      : [sweepsSection(cases), rooflineSection(cases), conditionsSection(cases), casesSection(cases)]);
   };
   const placeholder = "Show only the cases whose id or status holds these words";
   const input = (event) => show(event.target.value);

@@ -12,6 +12,7 @@
 #include "src/worker/case/measure.hpp"
 #include "src/worker/case/rates.hpp"
 #include "src/worker/checks/probes.hpp"
+#include "src/worker/explain/bottleneck.hpp"
 
 namespace gpubench {
 namespace {
@@ -185,6 +186,10 @@ void RunningCase::measure_itself(const SelfTimed& work) {
   call_once(checker, settings);
   if (takes_times) {
     add_own_samples(std::move(samples_us), measured_);
+    if (settings.explain) {
+      measured_.warnings.push_back(
+          no_counters_warning("they take several calls, and this benchmark times itself in one"));
+    }
   }
   add_findings(checker);
 }
@@ -249,6 +254,7 @@ CaseResult RunningCase::result() {
   result.checked = worst_error_ && unchecked_outputs_.empty();
   result.checked_calls = checked_calls_;
   result.max_relative_error = worst_error_;
+  explain_kernels(work_, result);  // only now, as work() may follow measure()
   for (const auto& [name, counter] : declared_.counters) {
     result.counters[name] = counter;
   }

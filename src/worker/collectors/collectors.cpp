@@ -13,6 +13,8 @@ struct Collector {
 constexpr Collector collectors[]{
     {collect_time, [](const Settings&) { return true; }},
     {collect_energy, [](const Settings& settings) { return settings.energy; }},
+    {collect_hardware_counters,
+     [](const Settings& settings) { return settings.explain.has_value(); }},
 };
 
 }  // namespace

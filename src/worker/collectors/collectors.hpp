@@ -12,6 +12,9 @@ void collect_time(TimedCall& call, CaseResult& result);
 // The counters `energy`, in joules per call, and `power`.
 void collect_energy(TimedCall& call, CaseResult& result);
 
+// For --explain: the hardware's counters for the call and for each of its kernels.
+void collect_hardware_counters(TimedCall& call, CaseResult& result);
+
 // Runs those that the settings ask for. The call has passed its first check.
 void run_collectors(TimedCall& call, CaseResult& result);
 

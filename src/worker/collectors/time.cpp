@@ -92,18 +92,19 @@ void check_order_by_poison(TimedCall& call) {
   }
 }
 
-std::optional<std::int64_t> audit_streams(TimedCall& call) {
+CallFacts audit_streams(TimedCall& call) {
   constexpr std::int64_t max_turns = 4;
-  std::optional<std::int64_t> launches;
+  CallFacts of_all;
   for (std::int64_t turn = 0; turn < std::min(call.work.turns, max_turns); ++turn) {
-    const CallFacts facts = call.device().audit_streams(call.work, turn);
-    launches = std::max(launches, facts.launches);
+    CallFacts facts = call.device().audit_streams(call.work, turn, Audit::before_timing);
+    of_all.launches = std::max(of_all.launches, facts.launches);
+    of_all.kernels = std::move(facts.kernels);
     call.synchronizes_device = call.synchronizes_device || facts.waits_for_device;
   }
-  if (!launches) {
+  if (!of_all.launches) {
     check_order_by_poison(call);
   }
-  return launches;
+  return of_all;
 }
 
 bool is_faster_on_right_output(TimedCall& call) {
@@ -129,7 +130,8 @@ void refuse_what_a_graph_would_distort(TimedCall& call) {
 void time_alone(TimedCall& call, CaseResult& result) {
   TimerKind kind = call.timer_kind();
   const bool by_events = kind == TimerKind::blocked_events || kind == TimerKind::graph;
-  const auto launches = by_events ? audit_streams(call) : std::nullopt;
+  const CallFacts audited = by_events ? audit_streams(call) : CallFacts{};
+  const std::optional<std::int64_t> launches = audited.launches;
   if (kind == TimerKind::graph && is_faster_on_right_output(call)) {
     throw TimerRefused(
         "--timer graph runs calls back to back, and this one is quicker on outputs that are right "
@@ -144,7 +146,7 @@ void time_alone(TimedCall& call, CaseResult& result) {
   const auto sample = [&] {
     CheckedTimer timer(call, kind, call.work);
     sample_with(timer, kind, launches, call, result);
-    result.kernels = timer.kernels();
+    result.kernels = by_events ? audited.kernels : timer.kernels();
   };
   try {
     sample();
@@ -154,8 +156,12 @@ void time_alone(TimedCall& call, CaseResult& result) {
     sample();
   }
   if (launches) {
-    call.device().audit_streams(call.work,
-                                call.work.turns - 1);  // a late call may use other streams
+    // A late call may use other streams.
+    CallFacts late =
+        call.device().audit_streams(call.work, call.work.turns - 1, Audit::after_timing);
+    if (!late.kernels.empty()) {
+      result.kernels = std::move(late.kernels);
+    }
   }
   if (launches.value_or(0) == 0 && kind == TimerKind::blocked_events &&
       call.checker.coverage().covers_any &&

@@ -4,8 +4,46 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include <gpubench/detail/text.hpp>
 
 namespace gpubench {
+namespace {
+
+void add_launch_facts(const KernelLaunch& launch, KernelRecord& record) {
+  record.grid.assign(launch.grid.begin(), launch.grid.end());
+  record.block.assign(launch.block.begin(), launch.block.end());
+  if (std::ranges::max(launch.cluster) > 1) {
+    record.cluster.assign(launch.cluster.begin(), launch.cluster.end());
+  }
+  record.registers = launch.registers;
+  record.shared_bytes = launch.shared_bytes();
+  record.spill_bytes = launch.spill_bytes;
+  if (launch.occupancy) {
+    record.occupancy_percent = std::round(10 * launch.occupancy->percent) / 10;
+    record.occupancy_limit = launch.occupancy->limit;
+    record.waves = std::round(1e4 * launch.occupancy->waves) / 1e4;
+  }
+}
+
+}  // namespace
+
+std::optional<Occupancy> occupancy_of(const KernelLaunch& launch, int resident_blocks,
+                                      const GpuSize& gpu, const std::string& limit) {
+  if (std::min({resident_blocks, gpu.multiprocessors, gpu.threads_per_multiprocessor,
+                gpu.warp_size}) <= 0) {
+    return std::nullopt;
+  }
+  const std::int64_t warps = (launch.threads_per_block() + gpu.warp_size - 1) / gpu.warp_size;
+  const double percent = 100 * static_cast<double>(warps * gpu.warp_size * resident_blocks) /
+                         gpu.threads_per_multiprocessor;
+  return Occupancy{
+      .percent = std::min(percent, 100.0),
+      .limit = percent < 100 ? limit : "",
+      .waves = static_cast<double>(launch.blocks()) / resident_blocks / gpu.multiprocessors};
+}
 
 std::optional<std::string> find_stray_activity(const std::vector<Activity>& activities,
                                                const Activity& blocker) {
@@ -29,6 +67,18 @@ std::optional<std::string> find_stray_activity(const std::vector<Activity>& acti
   return std::nullopt;
 }
 
+std::vector<Activity> without_blocker_and_marker(std::vector<Activity> activities,
+                                                 const Activity& blocker) {
+  std::erase_if(activities, [&](const Activity& other) { return other.name == blocker.name; });
+  const auto marker = std::find_if(activities.rbegin(), activities.rend(), [&](auto& other) {
+    return other.device == blocker.device && other.stream == blocker.stream;
+  });
+  if (marker != activities.rend()) {
+    activities.erase(std::next(marker).base());
+  }
+  return activities;
+}
+
 double busy_us(std::vector<Activity> activities) {
   std::ranges::sort(activities, {}, &Activity::start_ns);
   std::uint64_t busy_ns = 0;
@@ -42,25 +92,61 @@ double busy_us(std::vector<Activity> activities) {
   return static_cast<double>(busy_ns) / 1000;
 }
 
+std::string recorded_name(const std::string& mangled) {
+  constexpr std::size_t max_bytes = 300;
+  const std::string name = boost::core::demangle(mangled.c_str());
+  return name.size() <= max_bytes
+             ? name
+             : fmt::format("{}...{:016x}", name.substr(0, max_bytes - 19), stable_hash(name));
+}
+
+// Kernels that are private to two files may differ only in their mangled names. They are one here.
+ActivityTotals::Sum& ActivityTotals::sum_for(const std::string& mangled) {
+  const auto [place, is_new] = places_.try_emplace(mangled);
+  if (is_new) {
+    const std::string name = recorded_name(mangled);
+    place->second = std::ranges::find(sums_, name, &Sum::name) - sums_.begin();
+    if (place->second == sums_.size()) {
+      sums_.push_back({name});
+    }
+  }
+  return sums_[place->second];
+}
+
 void ActivityTotals::add_call(const std::vector<Activity>& activities) {
+  // By size and not by time, so that every run picks the same launch.
+  const auto size_of = [](const KernelLaunch& launch) {
+    return std::tuple(launch.blocks(), launch.threads_per_block(), launch.shared_bytes());
+  };
   ++calls_;
   for (const Activity& activity : activities) {
-    auto sum = std::ranges::find(sums_, activity.name, &KernelRecord::name);
-    if (sum == sums_.end()) {
-      sum = sums_.insert(sum, {.name = activity.name, .registers = activity.registers});
+    Sum& sum = sum_for(activity.name);
+    sum.launches += 1;
+    sum.time_us += static_cast<double>(activity.end_ns - activity.start_ns) / 1000;
+    if (activity.launch && (!sum.largest || size_of(*activity.launch) > size_of(*sum.largest))) {
+      sum.largest = activity.launch;
     }
-    sum->launches += 1;
-    sum->mean_us += static_cast<double>(activity.end_ns - activity.start_ns) / 1000;
-    sum->shared_bytes = std::max(sum->shared_bytes, activity.shared_bytes);
   }
 }
 
 std::vector<KernelRecord> ActivityTotals::per_call() const {
-  std::vector<KernelRecord> records = sums_;
+  std::vector<KernelRecord> records;
+  for (const Sum& sum : sums_) {
+    records.push_back(
+        {.name = sum.name, .launches = sum.launches / calls_, .mean_us = sum.time_us / calls_});
+    if (sum.largest) {
+      add_launch_facts(*sum.largest, records.back());
+    }
+  }
+  return records;
+}
+
+std::vector<KernelRecord> records_of_call(const std::vector<Activity>& activities) {
+  ActivityTotals totals;
+  totals.add_call(activities);
+  std::vector<KernelRecord> records = totals.per_call();
   for (KernelRecord& record : records) {
-    record.name = boost::core::demangle(record.name.c_str());
-    record.launches /= calls_;
-    record.mean_us /= calls_;
+    record.mean_us.reset();
   }
   return records;
 }

@@ -8,6 +8,7 @@
 #include <gpubench/memory.hpp>
 
 #include "src/model/results.hpp"
+#include "src/worker/device/profiler.hpp"
 #include "src/worker/sampling/instruments.hpp"
 
 namespace gpubench {
@@ -28,7 +29,11 @@ struct TimedWork {
 struct CallFacts {
   std::optional<std::int64_t> launches{};  // nothing where the GPU's work cannot be traced
   bool waits_for_device = false;
+  std::vector<KernelRecord> kernels{};
 };
+
+// To find spills takes a callback on each launch, so only the audit after the samples has one.
+enum class Audit { before_timing, after_timing };
 
 enum class TimerKind { blocked_events, events, kernel, host, graph };
 
@@ -95,8 +100,14 @@ class Device {
   // For these two, every kernel of `work` must have run once already. The first makes a few calls,
   // each prepared as the sample of this number, and throws StrayWork if events would miss some of
   // their work.
-  virtual CallFacts audit_streams(const TimedWork& /*work*/, std::int64_t /*number*/) { return {}; }
+  virtual CallFacts audit_streams(const TimedWork& /*work*/, std::int64_t /*number*/,
+                                  Audit /*when*/) {
+    return {};
+  }
   virtual std::unique_ptr<DeviceTimer> make_timer(TimerKind kind, const TimedWork& work) = 0;
+
+  // Null on the host.
+  virtual std::unique_ptr<Profiler> make_profiler() { return nullptr; }
 
   // Keeps the stream busy for this long.
   virtual void queue_delay(double /*microseconds*/) {}

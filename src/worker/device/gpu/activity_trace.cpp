@@ -15,7 +15,10 @@
 #include <utility>
 
 #include <gpubench/gpu/runtime.hpp>
-#include <gpubench/library.hpp>
+
+#include "src/worker/device/gpu/cupti.hpp"
+#include "src/worker/device/gpu/range_profiler.hpp"
+#include "src/worker/device/gpu/spill_watch.hpp"
 
 namespace gpubench::gpu {
 namespace {
@@ -31,11 +34,29 @@ using CopyActivity = CUpti_ActivityMemcpy5;
 template <class Record>
 Activity span_of(const CUpti_Activity* record, const char* name) {
   const auto* typed = reinterpret_cast<const Record*>(record);
-  return {.name = name,
-          .start_ns = typed->start,
-          .end_ns = typed->end,
-          .device = typed->deviceId,
-          .stream = typed->streamId};
+  Activity activity{.name = name,
+                    .start_ns = typed->start,
+                    .end_ns = typed->end,
+                    .device = typed->deviceId,
+                    .stream = typed->streamId,
+                    .is_in_graph = typed->graphNodeId != 0};
+  if constexpr (requires { typed->bytes; }) {
+    activity.bytes = static_cast<std::int64_t>(typed->bytes);
+  }
+  return activity;
+}
+
+KernelLaunch launch_of(const KernelActivity& kernel) {
+  KernelLaunch launch{.grid = {kernel.gridX, kernel.gridY, kernel.gridZ},
+                      .block = {kernel.blockX, kernel.blockY, kernel.blockZ},
+                      .cluster = {kernel.clusterX, kernel.clusterY, kernel.clusterZ},
+                      .registers = kernel.registersPerThread,
+                      .static_shared_bytes = kernel.staticSharedMemory,
+                      .dynamic_shared_bytes = kernel.dynamicSharedMemory};
+  if (kernel.isSharedMemoryCarveoutRequested != 0) {
+    launch.carveout_percent = int{kernel.sharedMemoryCarveoutRequested};
+  }
+  return launch;
 }
 
 Activity activity_of(const CUpti_Activity* record) {
@@ -50,8 +71,7 @@ Activity activity_of(const CUpti_Activity* record) {
   }
   const auto* kernel = reinterpret_cast<const KernelActivity*>(record);
   Activity activity = span_of<KernelActivity>(record, kernel->name);
-  activity.registers = kernel->registersPerThread;
-  activity.shared_bytes = kernel->staticSharedMemory + kernel->dynamicSharedMemory;
+  activity.launch = launch_of(*kernel);
   return activity;
 }
 
@@ -72,10 +92,9 @@ class ActivityLog {
     }
     try {
       // Only one can subscribe, so this fails under a profiler, whose records must be left alone.
-      const CUpti_CallbackFunc ignore = [](void*, CUpti_CallbackDomain, CUpti_CallbackId,
-                                           const void*) {};
       may_finalize = false;  // not under another subscriber
-      cupti_.call("cuptiSubscribe", &subscriber_, ignore, static_cast<void*>(nullptr));
+      cupti_.call("cuptiSubscribe", &subscriber_, CUpti_CallbackFunc{SpillWatch::on_callback},
+                  static_cast<void*>(&spills_));
       cupti_.call("cuptiActivityRegisterCallbacks", &lend_buffer, &take_buffer);
       // torch.profiler leaves a cycle counter as CUPTI's clock.
       cupti_.get<decltype(cuptiActivityRegisterTimestampCallback)>(
@@ -101,6 +120,7 @@ class ActivityLog {
     if (subscriber_ == nullptr) {
       return;
     }
+    spills_.forget();
     for (const CUpti_ActivityKind kind : kinds) {
       cupti_.find<decltype(cuptiActivityDisable)>("cuptiActivityDisable")(kind);
     }
@@ -113,15 +133,23 @@ class ActivityLog {
     }
     check(cudaDeviceSynchronize(), "running the benchmark's work");
     take();
+    release_counters();
     cupti_.call("cuptiFinalize");
     may_finalize = false;
   }
 
-  // All since the last call. The device must be idle.
+  void watch_spills() { spills_.begin(subscriber_); }
+
   std::vector<Activity> take() {
     cupti_.call("cuptiActivityFlushAll", std::uint32_t{CUPTI_ACTIVITY_FLAG_FLUSH_FORCED});
-    const std::scoped_lock lock(mutex_);
-    return std::exchange(activities_, {});
+    std::vector<Activity> taken;
+    {
+      const std::scoped_lock lock(mutex_);
+      taken.swap(activities_);
+    }
+    std::ranges::stable_sort(taken, {}, &Activity::start_ns);
+    spills_.add_spills(taken);
+    return taken;
   }
 
  private:
@@ -154,8 +182,8 @@ class ActivityLog {
     delete[] buffer;
   }
 
-  // Records change their layout between major versions, so only this build's own will do.
-  Library cupti_{"CUPTI", {"libcupti.so." + std::to_string(CUDART_VERSION / 1000)}};
+  Library& cupti_ = cupti_library();
+  SpillWatch spills_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
   std::mutex mutex_;
   std::vector<Activity> activities_;
@@ -169,6 +197,10 @@ ActivityTrace::ActivityTrace() {
 
 ActivityTrace::~ActivityTrace() {
   ActivityLog::instance().stop();
+}
+
+void ActivityTrace::watch_spills() {
+  ActivityLog::instance().watch_spills();
 }
 
 std::vector<Activity> ActivityTrace::take() {
@@ -190,6 +222,8 @@ ActivityTrace::ActivityTrace() {
 }
 
 ActivityTrace::~ActivityTrace() = default;
+
+void ActivityTrace::watch_spills() {}
 
 std::vector<Activity> ActivityTrace::take() {
   return {};

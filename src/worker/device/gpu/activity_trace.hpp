@@ -12,7 +12,11 @@ class ActivityTrace {
   ActivityTrace(const ActivityTrace&) = delete;
   ~ActivityTrace();  // NOLINT(performance-trivially-destructible): it is not, with CUPTI
 
-  // All since the last call. The device must be idle.
+  // From now until take(), has each launch call back. For the rest of the trace, take() then gives
+  // those kernels their `spill_bytes`.
+  static void watch_spills();
+
+  // All since the last call, in the order of their starts. The device must be idle.
   static std::vector<Activity> take();
 
   // After a trace, CUPTI goes on adding about a microsecond to the host's time for each launch.

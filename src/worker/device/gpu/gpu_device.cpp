@@ -9,6 +9,7 @@
 #include "src/worker/device/gpu/calibration.hpp"
 #include "src/worker/device/gpu/event_timer.hpp"
 #include "src/worker/device/gpu/gpu.hpp"
+#include "src/worker/device/gpu/gpu_profiler.hpp"
 #include "src/worker/device/gpu/graph_timer.hpp"
 #include "src/worker/device/gpu/kernel_timer.hpp"
 #include "src/worker/device/gpu/persisting_lines.hpp"
@@ -94,9 +95,11 @@ class GpuDevice final : public Device {
         *this, kind == TimerKind::blocked_events ? &blocker_ : nullptr, work, step_us_);
   }
 
-  CallFacts audit_streams(const TimedWork& work, std::int64_t number) override {
-    return gpu::audit_streams(*this, blocker_, work, number);
+  CallFacts audit_streams(const TimedWork& work, std::int64_t number, Audit when) override {
+    return gpu::audit_streams(*this, blocker_, work, number, when);
   }
+
+  std::unique_ptr<Profiler> make_profiler() override { return make_gpu_profiler(); }
 
   void queue_delay(double microseconds) override { streaming::spin(microseconds, stream_.get()); }
 

@@ -1,10 +1,12 @@
 #include "src/worker/device/gpu/kernel_timer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <gpubench/error.hpp>
 
 #include "src/worker/device/gpu/activity_trace.hpp"
+#include "src/worker/device/gpu/occupancy.hpp"
 
 namespace gpubench::gpu {
 namespace {
@@ -21,9 +23,12 @@ class KernelTimer final : public DeviceTimer {
     }
     device_.wait();
     ActivityTrace::take();
+    if (std::exchange(is_first_call_, false)) {
+      ActivityTrace::watch_spills();  // it delays the host, whose time this timer leaves out
+    }
     work_.call();
     device_.wait();
-    const std::vector<Activity> activities = ActivityTrace::take();
+    std::vector<Activity> activities = ActivityTrace::take();
     if (activities.empty()) {
       throw DeviceError("CUPTI saw no kernel, copy or memset in the call; use --timer events");
     }
@@ -33,6 +38,7 @@ class KernelTimer final : public DeviceTimer {
     if (number == 0) {
       totals_ = {};  // those of the warm-up
     }
+    add_occupancy(activities);
     totals_.add_call(activities);
     return busy_us(activities);
   }
@@ -46,6 +52,7 @@ class KernelTimer final : public DeviceTimer {
   TimedWork work_;
   double step_us_;
   ActivityTotals totals_;
+  bool is_first_call_ = true;
 };
 
 }  // namespace

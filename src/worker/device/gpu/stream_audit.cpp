@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "src/worker/device/gpu/activity_trace.hpp"
+#include "src/worker/device/gpu/launch_log.hpp"
+#include "src/worker/device/gpu/occupancy.hpp"
 #include "src/worker/device/gpu/small_kernels.hpp"
 
 namespace gpubench::gpu {
@@ -24,23 +26,32 @@ CallFacts audit_by_waiting(Device& device, const TimedWork& work, std::int64_t n
   for (int attempt = 0; attempt < tries; ++attempt) {
     work.prepare(number);
     device.wait();
-    work.call();
+    LaunchLog log;
+    log.record(work.call);
     check(GPUBENCH_API(StreamSynchronize)(device.place().stream), "running the benchmark's work");
     const double leftover_us = wait_us();
     if (leftover_us <= 2 * wait_us() + slack_us) {
-      return {};
+      return {.kernels = records_of_call(log.activities())};
     }
   }
   throw StrayWork("work on another stream is still running after the stop event");
 }
 
+struct TracedCall {
+  std::vector<Activity> activities;  // its own
+  bool waits_for_device = false;
+};
+
 // While the given stream is held, only work that does not wait for it can begin.
-std::optional<CallFacts> trace_one_call(Device& device, Blocker& blocker, const TimedWork& work,
-                                        std::int64_t number) {
+std::optional<TracedCall> trace_one_call(Device& device, Blocker& blocker, const TimedWork& work,
+                                         std::int64_t number, bool watches_spills) {
   constexpr double release_delay_us = 200;  // lets such work begin, if it was queued last
   work.prepare(number);
   device.wait();
   ActivityTrace::take();
+  if (watches_spills) {
+    ActivityTrace::watch_spills();
+  }
   {
     const auto hold =
         blocker.hold(std::min(Blocker::timeout_for(work.queueing_us), Blocker::max_timeout_us),
@@ -60,12 +71,12 @@ std::optional<CallFacts> trace_one_call(Device& device, Blocker& blocker, const 
   if (const auto evidence = find_stray_activity(activities, *held)) {
     throw StrayWork(*evidence);
   }
-  return CallFacts{std::ssize(activities) - 2, blocker.expired()};
+  return TracedCall{without_blocker_and_marker(activities, *held), blocker.expired()};
 }
 
 // Quick calls are traced several times over, as a body may take its streams from a pool.
 std::optional<CallFacts> audit_by_records(Device& device, Blocker& blocker, const TimedWork& work,
-                                          std::int64_t number) {
+                                          std::int64_t number, Audit when) {
   constexpr int max_calls = 8;
   constexpr double max_time_s = 0.002;
   std::optional<ActivityTrace> trace;
@@ -75,18 +86,24 @@ std::optional<CallFacts> audit_by_records(Device& device, Blocker& blocker, cons
     return std::nullopt;
   }
   const double end_s = system_clock().now_s() + max_time_s;
-  std::optional<CallFacts> facts = trace_one_call(device, blocker, work, number);
-  for (int call = 1; facts && call < max_calls && system_clock().now_s() < end_s; ++call) {
-    facts = trace_one_call(device, blocker, work, number);
+  auto first = trace_one_call(device, blocker, work, number, when == Audit::after_timing);
+  auto last = first;
+  for (int call = 1; last && call < max_calls && system_clock().now_s() < end_s; ++call) {
+    last = trace_one_call(device, blocker, work, number, false);
   }
-  return facts;
+  if (!last) {
+    return std::nullopt;
+  }
+  add_occupancy(first->activities);
+  return CallFacts{std::ssize(last->activities), last->waits_for_device,
+                   records_of_call(first->activities)};
 }
 
 }  // namespace
 
 CallFacts audit_streams(Device& device, Blocker& blocker, const TimedWork& work,
-                        std::int64_t number) {
-  const std::optional<CallFacts> facts = audit_by_records(device, blocker, work, number);
+                        std::int64_t number, Audit when) {
+  const std::optional<CallFacts> facts = audit_by_records(device, blocker, work, number, when);
   return facts ? *facts : audit_by_waiting(device, work, number);
 }
 

@@ -8,6 +8,6 @@ namespace gpubench::gpu {
 
 // Throws StrayWork.
 CallFacts audit_streams(Device& device, Blocker& blocker, const TimedWork& work,
-                        std::int64_t number);
+                        std::int64_t number, Audit when);
 
 }  // namespace gpubench::gpu
