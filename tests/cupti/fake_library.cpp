@@ -1,14 +1,10 @@
 // A stand-in for CUPTI: activity records, launch callbacks and the range profiler.
 #include "tests/cupti/fake_library.hpp"
 
-#include <cupti_activity.h>
-#include <cupti_callbacks.h>
-#include <cupti_driver_cbid.h>
+#include <cupti.h>
 #include <cupti_profiler_host.h>
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
-#include <cupti_version.h>
-#include <generated_cuda_meta.h>
 
 #include <algorithm>
 #include <cstring>

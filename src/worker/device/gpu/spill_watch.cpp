@@ -1,8 +1,7 @@
 #if defined(GPUBENCH_CUDA) && __has_include(<cupti_activity.h>)
 #include "src/worker/device/gpu/spill_watch.hpp"
 
-#include <cupti_driver_cbid.h>
-#include <generated_cuda_meta.h>
+#include <cupti.h>
 
 #include <algorithm>
 #include <utility>
