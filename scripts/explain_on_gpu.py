@@ -43,7 +43,9 @@ def cost_of_facts(program: Path, before: Path) -> list[bool]:
     seconds: dict[str, list[float]] = {"before": [], "after": []}
     with tempfile.TemporaryDirectory() as folder:
         for number in range(ROUNDS):
-            for side, path in sorted({"before": before, "after": program}.items(), reverse=number % 2 == 1):
+            for side, path in sorted(
+                {"before": before, "after": program}.items(), reverse=number % 2 == 1
+            ):
                 file = Path(folder, side, f"{number}.json")
                 file.parent.mkdir(exist_ok=True)
                 began = time.monotonic()
@@ -93,7 +95,10 @@ def explanations(program: Path, selection: list[str]) -> list[bool]:
     for case in cases:
         is_steady = case["params"].get("fault") not in ("spills", "strided_loads")
         if is_steady and case["method"]["launches"] == 1:
-            ours, theirs = case["counters"]["dram_read"]["value"], ncu_read_bytes(ncu, program, case)
+            ours, theirs = (
+                case["counters"]["dram_read"]["value"],
+                ncu_read_bytes(ncu, program, case),
+            )
             line = f"{case['id']} reads {ours:.0f} bytes, and {theirs:.0f} in ncu (within 2%)"
             met.append(judged(abs(ours - theirs) <= 0.02 * theirs, line))
     return met

@@ -261,7 +261,9 @@ def time(
             )
             c._run({"": function}, copies, False, learn)
 
-    how = _How(device, cache or ("hot" if timer == "graph" else "cold"), timer, power, bool(explain))
+    how = _How(
+        device, cache or ("hot" if timer == "graph" else "cold"), timer, power, bool(explain)
+    )
     return _run_where_it_belongs(function, arguments, reachable, body, how)
 
 

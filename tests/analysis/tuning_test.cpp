@@ -78,6 +78,14 @@ TEST(Confirmation, RarelyTakesNoiseForAGain) {
   }
 }
 
+TEST(Drift, IsOnlyWhatNoiseCannotExplain) {
+  const Times first{.median = 100, .min = 99.9, .max = 100.1};
+  EXPECT_DOUBLE_EQ(drift_between(first, {.median = 110, .min = 109, .max = 111}), 1.1);
+  EXPECT_DOUBLE_EQ(drift_between(first, {.median = 90, .min = 89, .max = 91}), 0.9);
+  EXPECT_EQ(drift_between(first, {.median = 101, .min = 101, .max = 101}), 1);
+  EXPECT_EQ(drift_between(first, {.median = 110, .min = 100, .max = 120}), 1);
+}
+
 TEST(Confirmation, FindsAGainBeyondTheThresholdOnly) {
   EXPECT_EQ(claimed_gains(0.95, 0.002), 400);
   EXPECT_EQ(claimed_gains(0.99, 0.002), 0);

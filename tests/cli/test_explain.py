@@ -114,7 +114,9 @@ def test_a_call_that_dies_under_the_profiler_is_timed_without_it(gpubench):
     assert result["time_us"]["median"] == 5
     (warning,) = result["warnings"]
     assert "fails under the profiler" in warning and "while reading counters" in warning
-    assert result["ncu_command"].endswith(" gpubench run 'a b.py' --case 's/b[]' --seed 42 --profile")
+    assert result["ncu_command"].endswith(
+        " gpubench run 'a b.py' --case 's/b[]' --seed 42 --profile"
+    )
     assert "--clock-control none" in result["ncu_command"]
 
 
@@ -201,7 +203,9 @@ def test_copies_streams_and_a_hot_cache_are_counted(gpubench, fixtures, cuda_onl
     cold, hot = gpubench.json(f"{words} device/read --set bytes=2MiB --cache both")["results"][:2]
     require_counters(cold)
     assert hot["counters"]["dram_read"]["value"] < 2**19 < cold["counters"]["dram_read"]["value"]
-    for result in fixtures.json(f"{words} streams --set how=joined,waits,default_stream")["results"]:
+    for result in fixtures.json(f"{words} streams --set how=joined,waits,default_stream")[
+        "results"
+    ]:
         assert "dram_read" in result["counters"], result.get("warnings")
     copy = gpubench.json(f"{words} host_to_device --set bytes=1MiB")["results"][0]
     assert "dram_written" in copy["counters"] and "dram_busy" not in copy["counters"]

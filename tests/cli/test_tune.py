@@ -76,6 +76,14 @@ def test_equal_points_keep_the_default_and_warn(tune):
     assert any("all points tie" in warning for warning in found["warnings"])
 
 
+def test_points_that_are_raced_late_are_not_charged_for_drift(tune):
+    words = "--benchmark warming --search point --set point=1:60 --set best=37 --json all.json"
+    (found,) = tune(words)["workloads"]
+    raced = [case["params"]["point"] for case in saved()]
+    assert raced.index(37) > 20 and found["point"] == {"point": 37} and found["tried"] == 60
+    assert found["change_percent"] == pytest.approx(100 * (1.01**-36 - 1))
+
+
 def test_a_default_outside_the_values_is_still_the_reference(tune):
     (found,) = tune(f"{TILES} --set tile=2:4")["workloads"]
     assert "tile=1," in found["default"]

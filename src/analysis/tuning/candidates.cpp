@@ -28,6 +28,14 @@ double mean_log_time(const std::vector<CaseResult>& attempts) {
 
 }  // namespace
 
+double drift_between(const Times& first, const Times& again) {
+  constexpr double min_factor = 1.02;
+  const auto is_above = [](const Times& high, const Times& low) {
+    return low.median > 0 && high.median > min_factor * low.median && high.min > low.max;
+  };
+  return is_above(first, again) || is_above(again, first) ? again.median / first.median : 1;
+}
+
 std::optional<double> TunedPoint::race_us() const {
   if (const auto kept = race.counters.find(race_counter); kept != race.counters.end()) {
     return kept->second.value;

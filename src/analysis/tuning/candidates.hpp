@@ -14,9 +14,13 @@
 
 namespace gpubench {
 
-// Holds a finalist's time in the race once the final's has replaced it, so that --resume can repeat
-// the search.
+// Holds a point's time in the race where that is not its median: it was corrected for drift, or the
+// final's has replaced it. So --resume can repeat the search.
 inline constexpr const char* race_counter = "race_time";
+
+// The factor by which the device has slowed between two races of one point. It is 1 unless their
+// samples lie apart, and by more than noise would explain.
+double drift_between(const Times& first, const Times& again);
 
 // A point that was run.
 struct TunedPoint {

@@ -13,6 +13,7 @@ namespace gpubench {
 namespace {
 
 constexpr double race_cutoff = 1.05;  // times the leader's time
+constexpr std::int64_t races_between_controls = 20;
 constexpr std::size_t final_rounds = 2;
 constexpr std::int64_t max_skipped_points = 1000;  // in a row
 
@@ -80,8 +81,19 @@ std::optional<Round> TuningSchedule::next_round() {
 void TuningSchedule::record(const Step& step, const CaseResult& result) {
   if (stage_ == Stage::search || stage_ == Stage::sharing) {
     spent_s_ += finish_s(result) - std::exchange(last_finish_s_, finish_s(result));
-    run_.keep(result);
-    take_race(result);
+    if (searching_ && searching_->control != nullptr && step.spec == &searching_->control->race) {
+      take_control(result);
+      return;
+    }
+    CaseResult raced = result;
+    if (searching_ && raced.time_us && !raced.has_failed()) {
+      ++searching_->races_since_control;
+      if (searching_->drift != 1) {
+        raced.counters[race_counter] = {raced.time_us->median / searching_->drift, "µs"};
+      }
+    }
+    run_.keep(raced);
+    take_race(raced);
     return;
   }
   TunedPoint& point = *by_spec_.at(step.spec);
@@ -115,6 +127,11 @@ std::optional<Round> TuningSchedule::search_round() {
 std::optional<Round> TuningSchedule::next_race(WorkloadSearch& workload) {
   Searching& searching = searching_.value();
   const SearchSpace& space = workload.space;
+  if (searching.races_since_control >= races_between_controls) {
+    searching.races_since_control = 0;
+    return Round{.steps = {{&run_, &searching.control->race, "drift", max_time_us}},
+                 .counts_steps = false};
+  }
   if (searching.needs_default) {
     if (const auto spec = case_of(workload, space.default_point())) {
       if (auto round = race({&workload, space.default_point(), *spec}, "default")) {
@@ -199,8 +216,16 @@ std::optional<Round> TuningSchedule::race(Entry entry, const std::string& title)
     return std::nullopt;
   }
   const auto leader = leader_us_.find(entered.workload);
-  const double cutoff_us = leader == leader_us_.end() ? max_time_us : race_cutoff * leader->second;
+  const double drift = searching_ ? searching_->drift : 1;
+  const double cutoff_us =
+      leader == leader_us_.end() ? max_time_us : race_cutoff * drift * leader->second;
   return Round{.steps = {{&run_, &entered.spec, title, cutoff_us}}, .counts_steps = false};
+}
+
+void TuningSchedule::take_control(const CaseResult& result) {
+  if (result.time_us && !result.has_failed()) {
+    searching_->drift = drift_between(*searching_->control->race.time_us, *result.time_us);
+  }
 }
 
 void TuningSchedule::take_race(const CaseResult& result) {
@@ -213,6 +238,9 @@ void TuningSchedule::take_race(const CaseResult& result) {
   if (time_us) {
     double& leader_us = leader_us_.try_emplace(&workload, *time_us).first->second;
     leader_us = std::min(leader_us, *time_us);
+    if (searching_ && searching_->control == nullptr && point.is_valid()) {
+      searching_->control = &point;
+    }
   }
   if (!searching_ || std::exchange(searching_->needs_default, false)) {
     return;

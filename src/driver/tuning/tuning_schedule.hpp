@@ -47,6 +47,11 @@ class TuningSchedule final : public Schedule {
     bool needs_default;          // which lies outside the space
     std::int64_t ruled_out = 0;  // in a row, as the next
     std::int64_t skipped = 0;
+    // The first point with a time, which is raced again now and then to find the drift. The leader
+    // would not do: its time is the least of many, and so too low by chance.
+    const TunedPoint* control = nullptr;
+    std::int64_t races_since_control = 0;
+    double drift = 1;
   };
 
   std::optional<Round> search_round();
@@ -60,6 +65,7 @@ class TuningSchedule final : public Schedule {
   std::optional<CaseSpec> case_of(const WorkloadSearch& workload, const Point& point);
   bool joins_known_case(WorkloadSearch& workload, const Point& point, const CaseSpec& spec);
   std::optional<Round> race(Entry entry, const std::string& title);
+  void take_control(const CaseResult& result);
   void take_race(const CaseResult& result);
   Round fresh_round(TunedPoints points, const std::string& title);
 

@@ -55,7 +55,7 @@ function rooflineChart(cases) {
   const lines = [...roofs, ...marks];
   const scaleOn = (axis) => logScale(lines.flatMap(({ points }) => points.map((p) => p[axis])));
   const key = ({ name, style }) =>
-    html("span", {}, swatch({ ...style, class: `swatch ${style.class}` }), name);
+    html("span", {}, swatch({ ...style, class: style.class.replace("series", "swatch") }), name);
   return html("div", {},
     lineChart(lines, { title: "flops per byte", scale: scaleOn("x"), spell: tickText },
       { title: `TFLOP/s in ${run.overlay}`, scale: scaleOn("y"), spell: tickText }),

@@ -155,8 +155,8 @@ void time_alone(TimedCall& call, CaseResult& result) {
     kind = TimerKind::events;
     sample();
   }
-  if (launches) {
-    // A late call may use other streams.
+  // A late call may use other streams. A race leaves that to the final, as it takes milliseconds.
+  if (launches && !call.context.race_cutoff_us) {
     CallFacts late =
         call.device().audit_streams(call.work, call.work.turns - 1, Audit::after_timing);
     if (!late.kernels.empty()) {
