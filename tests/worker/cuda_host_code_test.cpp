@@ -5,6 +5,7 @@
 
 #include "src/worker/device/gpu/metric_plan.hpp"
 #include "src/worker/device/gpu/occupancy.hpp"
+#include "src/worker/device/gpu/range_profiler.hpp"
 #include "src/worker/explain/figures.hpp"
 
 namespace gpubench::gpu {
@@ -45,7 +46,7 @@ TEST(Occupancy, IsUnknownOnAGpuThatIsNewerThanTheToolkit) {
   EXPECT_FALSE(occupancy_on(future, {{1, 1, 1}, {32, 1, 1}, {}, 16}));
 }
 
-#if __has_include(<cupti_range_profiler.h>)
+#if defined(GPUBENCH_HAS_RANGE_PROFILER)
 TEST(MetricPlan, EachChipHasEveryCounterInAFewPasses) {
   std::vector<std::pair<std::string, std::size_t>> chips{{"TU104", 5}, {"GA100", 4}, {"GH100", 4}};
   if (CUDART_VERSION >= 12080) {

@@ -1,6 +1,8 @@
-#if defined(GPUBENCH_CUDA) && __has_include(<cupti_range_profiler.h>)
 #include "src/worker/device/gpu/metric_plan.hpp"
 
+#include "src/worker/device/gpu/range_profiler.hpp"
+
+#if defined(GPUBENCH_HAS_RANGE_PROFILER)
 #include <cupti_profiler_host.h>
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 #include <gpubench/backend.hpp>
 
-#if defined(GPUBENCH_CUDA) && __has_include(<cupti_range_profiler.h>)
+#if defined(GPUBENCH_HAS_RANGE_PROFILER)
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
 #include <fmt/format.h>
