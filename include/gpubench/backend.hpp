@@ -22,8 +22,10 @@ struct ihipStream_t;  // NOLINT(readability-identifier-naming)
 
 namespace gpubench {
 
+// What runs a case: the CPU, an NVIDIA GPU or an AMD one.
 enum class Backend { host, cuda, hip };
 
+// Stream is the vendor's own stream type, and built_backend the kind of GPU that this build is for.
 #if defined(GPUBENCH_CUDA)
 using Stream = CUstream_st*;  // cudaStream_t
 inline constexpr Backend built_backend = Backend::cuda;

@@ -5,6 +5,8 @@
 
 namespace gpubench {
 
+// `verdict` means that a case failed or was slower. For `usage` and `machine`, see the two errors
+// below.
 enum class ExitCode { done = 0, verdict = 1, usage = 2, machine = 3, interrupted = 130 };
 
 // The command line or an input file is wrong: exit code 2.

@@ -13,6 +13,7 @@ struct Tolerance {
   double absolute = 0;
 };
 
+// The outcome of a check. The case fails if `wrong` is above 0.
 struct Findings {
   std::int64_t checked = 0;  // elements
   std::int64_t wrong = 0;

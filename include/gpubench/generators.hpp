@@ -20,7 +20,8 @@ struct RandomBits {
   }
 };
 
-// Values are floats, so an f32 buffer holds them exactly and a reference may call the generator.
+// Uniform from `low` to `high`. Values are floats, so an f32 buffer holds them exactly and a
+// reference may call the generator.
 struct Uniform {
   RandomBits bits;
   float low;
@@ -33,7 +34,8 @@ struct Uniform {
   }
 };
 
-// By Box and Muller's method, out to 5.8 deviations. Host and GPU may differ in the last bits.
+// Normally distributed, out to 5.8 deviations, by Box and Muller's method. Host and GPU may differ
+// in the last bits.
 struct Normal {
   RandomBits bits;
   float mean;

@@ -9,7 +9,8 @@
 
 namespace gpubench {
 
-// Keep it in a static: once loaded, a library stays.
+// A shared library that is loaded when it is first used. Keep it in a static: once loaded, it
+// stays.
 class Library {
  public:
   // The files are tried in order, on the dynamic loader's usual search path, and then in the lib
@@ -19,13 +20,13 @@ class Library {
   // Why it cannot be loaded, or nothing.
   std::optional<std::string> problem();
 
-  // Null if the library, or this version of it, lacks the function.
+  // The address of a function. Null if the library, or this version of it, lacks the function.
   template <class Function>
   Function* find(const char* symbol) {
     return reinterpret_cast<Function*>(address(symbol));
   }
 
-  // Throws DeviceError instead.
+  // The same, but throws DeviceError where find() gives null.
   template <class Function>
   Function* get(const char* symbol) {
     return reinterpret_cast<Function*>(required_address(symbol));
@@ -54,7 +55,8 @@ class Library {
   std::optional<std::string> problem_;
 };
 
-// Library::record_version() for one that is not loaded, such as one of headers alone.
+// Puts the version of a library that is not loaded, such as one of headers alone, into the result
+// file.
 void record_version(const std::string& name, const std::string& version);
 
 // Met on an NVIDIA GPU where the library loads.

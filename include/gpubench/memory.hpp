@@ -12,15 +12,17 @@
 
 namespace gpubench {
 
+// Where a case's data lives and its work runs.
 struct Place {
   bool on_host = true;
   Stream stream{};  // work on the GPU is queued here
 };
 
-// Pinned memory lies on the host, and the GPU can reach it too.
+// Local memory is the GPU's own, or the host's if the case runs there. Pinned memory lies on the
+// host, and the GPU can reach it too.
 enum class Memory { local, pinned };
 
-// A case that throws this is skipped.
+// An allocation failed. A case that throws this is skipped, with both figures in its reason.
 class OutOfMemory : public std::runtime_error {
  public:
   OutOfMemory(double needed, double available)
@@ -30,7 +32,8 @@ class OutOfMemory : public std::runtime_error {
   std::string remedy;  // a body may add one, and rethrow
 };
 
-// A unique_ptr<void>, but for its header, which would add a second to every suite's compilation.
+// Owns memory, and frees it with `release`. It stands in for std::unique_ptr, whose header would
+// add a second to every suite's compilation.
 class Allocation {
  public:
   Allocation() = default;
@@ -56,16 +59,19 @@ class Allocation {
   void (*release_)(void*) = nullptr;
 };
 
-// Aligned to 256 bytes, and not initialised. Throws OutOfMemory.
+// Memory for `count` elements, aligned to 256 bytes and not initialised. It has no guard bands, so
+// prefer Case's buffers. Throws OutOfMemory.
 Allocation allocate(Place place, std::int64_t count, std::size_t element_bytes,
                     Memory memory = Memory::local);
 
+// As memset. On a GPU it is queued on the place's stream.
 void set_bytes(Place place, void* data, unsigned char value, std::size_t bytes);
 
-// Either side may be on the host. Returns when the copy, and all work before it, is done.
+// As memcpy, and either side may be on the host. Returns when the copy, and all work before it, is
+// done.
 void copy_and_wait(Place place, void* to, const void* from, std::size_t bytes);
 
-// A view that owns nothing, so device lambdas may capture it by value.
+// A pointer and a number of elements. It owns nothing, so device lambdas may capture it by value.
 template <class T>
 class Buffer {
  public:
@@ -85,7 +91,8 @@ class Buffer {
   std::int64_t size_ = 0;
 };
 
-// Memory for the length of a scope, such as a reference's working space.
+// Uninitialised elements for the length of a scope, such as a reference's working space. Throws
+// OutOfMemory.
 template <class T>
 class Temporary {
  public:

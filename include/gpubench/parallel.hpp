@@ -31,6 +31,7 @@ GPUBENCH_HOST_DEVICE To convert(From value) {
   }
 }
 
+// Two ways to combine the terms of fold() and fold_rows().
 struct Sum {
   template <class T>
   GPUBENCH_HOST_DEVICE T operator()(T a, T b) const {
@@ -119,7 +120,8 @@ __global__ void fold_rows_kernel(Buffer<T> out, Fold fold) {
 
 }  // namespace detail
 
-// action(i) for each i below count. `item_size` is the work in one call, in elements.
+// Calls action(i) for each i below `count`, in parallel; on a GPU, without waiting. `item_size` is
+// about how many elements one call touches, by which the host chooses its number of threads.
 template <class Action>
 void for_each(Place place, std::int64_t count, Action action, std::int64_t item_size = 1) {
   if (place.on_host) {
@@ -137,7 +139,7 @@ void for_each(Place place, std::int64_t count, Action action, std::int64_t item_
 #endif
 }
 
-// out[i] = generator(i)
+// Sets out[i] to generator(i), converted to T.
 template <class T, class Generator>
 void fill(Place place, Buffer<T> out, Generator generator) {
   for_each(place, out.size(), detail::Store<T, Generator>{out, generator});
@@ -161,7 +163,7 @@ void fold_rows(Place place, Buffer<T> out, std::int64_t length, T identity, Term
   for_each(place, out.size(), detail::Store<T, Fold>{out, row_fold}, length);
 }
 
-// term(0), ..., term(count - 1) combined, in no particular order.
+// Returns term(0), ..., term(count - 1) combined, in no particular order. It waits for the GPU.
 template <class T, class Term, class Combine>
 T fold(Place place, std::int64_t count, T identity, Term term, Combine combine) {
   const std::int64_t rows = std::clamp<std::int64_t>(count / 512, 1, 8192);

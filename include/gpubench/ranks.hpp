@@ -13,29 +13,41 @@
 
 namespace gpubench {
 
-// Used from one thread. Every rank must make the same calls in the same order.
+// The processes that run a case together. Use it from one thread. Every rank must make the same
+// calls in the same order.
 class Ranks {
  public:
   Ranks() = default;
   Ranks(const Ranks&) = delete;
   virtual ~Ranks() = default;
 
-  static const Ranks& alone();  // this process, whatever started it
+  // This process by itself, whatever started it.
+  static const Ranks& alone();
 
+  // This process's rank, from 0 to count() - 1.
   virtual int own() const = 0;
   virtual int count() const = 0;
   bool is_first() const { return own() == 0; }
-  virtual bool are_all_processes() const = 0;  // whether they are MPI_COMM_WORLD
 
-  // These two sleep while they wait. If another rank's case has failed, they end this one's.
+  // Whether these ranks are MPI_COMM_WORLD.
+  virtual bool are_all_processes() const = 0;
+
+  // Waits for all ranks. It sleeps meanwhile, and ends this rank's case if another's has failed.
   virtual void barrier() const = 0;
-  virtual std::vector<std::string> gather(std::string_view bytes) const = 0;  // on every rank
 
-  // These two are for timed code: MPI's blocking calls, and nothing else.
+  // Gives every rank the bytes of all, by rank. It waits as barrier() does.
+  virtual std::vector<std::string> gather(std::string_view bytes) const = 0;
+
+  // Replaces each value by its sum over the ranks. This and the next are for timed code: they make
+  // MPI's blocking call, and nothing else.
   virtual void sum(std::span<double> values) const = 0;
+
+  // Sends `bytes` to rank `to`, and receives as many from rank `from`.
   virtual void send_and_receive(const void* sent, int to, void* received, int from,
                                 std::size_t bytes) const = 0;
-  virtual bool takes_gpu_memory() const = 0;  // whether this MPI is CUDA- or ROCm-aware
+
+  // Whether this MPI is CUDA- or ROCm-aware, so that those pointers may be to a GPU's memory.
+  virtual bool takes_gpu_memory() const = 0;
 
   // One T for as long as these ranks last, such as another library's communicator. Unlike a case's
   // memo, it is never dropped on one rank alone.
@@ -56,13 +68,14 @@ class Ranks {
   mutable Memos memos_;
 };
 
-// Where a case runs.
+// The processes and GPUs of a case.
 struct Placement {
   const Ranks* ranks = &Ranks::alone();
   std::vector<int> gpus;    // those of --device, in order; with in_processes(), this rank's alone
   int most_on_one_gpu = 1;  // ranks
 };
 
+// Met where Open MPI's library loads.
 Need open_mpi();
 
 }  // namespace gpubench

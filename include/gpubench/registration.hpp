@@ -6,16 +6,19 @@
 #include <gpubench/error.hpp>
 #include <gpubench/variant.hpp>
 
+// These three only give each registration a variable of its own.
 #define GPUBENCH_PASTE_NOW(a, b) a##b
 #define GPUBENCH_PASTE(a, b) GPUBENCH_PASTE_NOW(a, b)
 #define GPUBENCH_HANDLE                                                                   \
   [[maybe_unused]] static const ::gpubench::Benchmark GPUBENCH_PASTE(gpubench_benchmark_, \
                                                                      __COUNTER__)
 
-// GPUBENCH("blas", "saxpy", saxpy).axis("n", {1024});
+// Registers a function of a Case& as the benchmark `suite`/`name`, at namespace scope:
+//   GPUBENCH("blas", "saxpy", saxpy).axis("n", {1024});
 #define GPUBENCH(suite, name, ...) GPUBENCH_HANDLE = ::gpubench::Benchmark(suite, name, __VA_ARGS__)
 
-// GPUBENCH_VARIANT("softmax", "forward", "mine", my_softmax);
+// Adds a value to the axis `variant` of a benchmark that takes variants:
+//   GPUBENCH_VARIANT("softmax", "forward", "mine", my_softmax);
 #define GPUBENCH_VARIANT(suite, benchmark, name, ...)               \
   [[maybe_unused]] static const ::gpubench::Variant GPUBENCH_PASTE( \
       gpubench_variant_, __COUNTER__) = ::gpubench::Variant(suite, benchmark, name, __VA_ARGS__)

@@ -8,13 +8,15 @@
 
 namespace gpubench {
 
+// When a case has enough samples: the values of --stop.
 enum class StopRule { ci, window, entropy };
 
+// As the command line spells them, in that order.
 constexpr auto names_of(StopRule /*tag*/) {
   return std::array<std::string_view, 3>{"ci", "window", "entropy"};
 }
 
-// Each is the flag of the same name. The command line wins over a benchmark's own.
+// Defaults for --warmup, --iters, --stop, --noise and --max-time. The command line overrides them.
 struct Sampling {
   std::optional<std::int64_t> warmup{};
   std::optional<std::int64_t> iters{};

@@ -11,6 +11,7 @@
 
 namespace gpubench {
 
+// An integer, a real number or a text. It converts from each of those.
 class Value {
  public:
   enum class Kind { integer, real, text };
@@ -24,8 +25,11 @@ class Value {
   Value(const char* value) : Value(std::string(value)) {}
 
   Kind kind() const { return kind_; }
+
+  // These three throw std::invalid_argument for a value of another kind, but real() takes an
+  // integer too.
   std::int64_t integer() const;
-  double real() const;  // of an integer too
+  double real() const;
   const std::string& text() const;
 
   // The shortest text that reads back as this value; 2.0 is spelled "2".
@@ -44,7 +48,7 @@ class Value {
 
 using Values = std::vector<Value>;
 
-// Axes keep the order in which they were set.
+// Values by the name of their axis, in the order in which they were set.
 class Point {
  public:
   using Entry = std::pair<std::string, Value>;
@@ -52,9 +56,16 @@ class Point {
   Point() = default;
   Point(std::initializer_list<Entry> entries) : entries_(entries) {}
 
+  // Null if the point lacks the axis.
   const Value* find(std::string_view axis) const;
+
+  // Throws std::invalid_argument instead.
   const Value& operator[](std::string_view axis) const;
+
+  // Adds the axis, or replaces its value.
   void set(std::string_view axis, Value value);
+
+  // A copy that lacks the axis.
   Point without(std::string_view axis) const;
 
   auto begin() const { return entries_.begin(); }

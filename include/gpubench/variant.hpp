@@ -32,6 +32,7 @@ using GivenFor = typename Given<std::remove_cvref_t<T>>::type;
 
 }  // namespace detail
 
+// A handle on a variant that GPUBENCH_VARIANT() has added.
 class Variant {
  public:
   // `body` is a function of a Case& and of the benchmark's operands, or the first of them. It is
@@ -42,8 +43,11 @@ class Variant {
       : Variant(std::move(suite), std::move(benchmark), std::move(name),
                 overload_for(std::function(std::move(body)))) {}
 
-  // Without this, it is skipped there.
+  // Says that the variant also works where Case::on_host() is true. Without this, it is skipped
+  // there.
   Variant& also_on_host();
+
+  // Skips the variant's cases where the need is not met.
   Variant& needs(Need need);
 
  private:

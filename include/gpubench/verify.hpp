@@ -10,8 +10,9 @@
 
 namespace gpubench {
 
-// Integers must be exact. The absolute part covers only what is too small for the type: a larger
-// one would pass an output of zeros wherever the true values are small.
+// What a check allows unless it is told otherwise. Integers must be exact. The absolute part covers
+// only what is too small for the type: a larger one would pass an output of zeros wherever the true
+// values are small.
 template <class T>
 inline constexpr Tolerance default_tolerance{};
 template <>
@@ -166,7 +167,8 @@ Findings verify_at(Place place, Buffer<T> values, std::int64_t count, Indices in
 
 }  // namespace detail
 
-// NaN matches only NaN, and an infinity only itself.
+// Compares element i with reference(i), for use in Case::check(). NaN matches only NaN, and an
+// infinity only itself. It waits for the GPU.
 template <class T, class Reference>
 Findings verify(Place place, Buffer<T> values, Reference reference,
                 Tolerance tolerance = default_tolerance<T>) {

@@ -18,7 +18,8 @@ struct ByteInWord {
 
 }  // namespace detail
 
-// The faster of the runtime's copy and a copy kernel.
+// Ends a body in place of Case::measure(): times the faster of the runtime's copy and a copy
+// kernel. `to` is an output, which this checks.
 template <class T>
 void measure_copy(Case& c, Buffer<T> to, Buffer<T> from) {
   c.expect(to, detail::ElementOf<T>{from}, Tolerance{});
@@ -33,6 +34,7 @@ void measure_copy(Case& c, Buffer<T> to, Buffer<T> from) {
   }
 }
 
+// The same for a kernel that only reads `from`.
 template <class T>
 void measure_read(Case& c, Buffer<T> from) {
   std::int64_t partial_count = 1;

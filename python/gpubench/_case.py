@@ -22,6 +22,8 @@ memos: dict[str, Any] = {}
 
 
 class CallTime(NamedTuple):
+    """Of one call, in microseconds. `best_us` is the shortest sample."""
+
     median_us: float
     mean_us: float
     best_us: float
@@ -54,6 +56,7 @@ class Case:
     # Axes and place
 
     def value(self, axis: str) -> Any:
+        """The case's value on an axis. Raises KeyError if there is no such axis."""
         if axis not in self._values:
             raise KeyError(f"there is no axis '{axis}'; the axes are {', '.join(self._values)}")
         return self._values[axis]
@@ -65,6 +68,7 @@ class Case:
 
     @property
     def on_host(self) -> bool:
+        """Whether the case runs on the CPU."""
         return self._native.gpu is None
 
     @property
@@ -101,7 +105,7 @@ class Case:
         return self._buffers.add(Role.output, name, self._made(like, "the output")[0], None)
 
     def scratch(self, like: Callable[[], Tensor] | Tensor, *, name: str = "") -> Tensor:
-        """The same for working space, which is zeroed once."""
+        """Working space with the shape, type and strides of `like`. It is zeroed once."""
         return self._buffers.add(Role.scratch, name, self._made(like, "the scratch")[0], None)
 
     def allow_caching(self, input: Tensor) -> None:
@@ -201,11 +205,11 @@ class Case:
     # State
 
     def before_each(self, hook: Callable[[], object]) -> None:
-        """Untimed, ahead of the eviction."""
+        """Runs `hook` before every call, untimed, and before the cache is evicted."""
         self._native.before_each(hook)
 
     def before_check(self, hook: Callable[[], object]) -> None:
-        """Earlier, and for checked calls alone."""
+        """Runs `hook` only before checked calls, to reset state that builds up between calls."""
         self._native.before_check(hook)
 
     def rotate_through(self, turns: int) -> None:
@@ -214,6 +218,7 @@ class Case:
 
     @property
     def turn(self) -> int:
+        """Which input the call and its checks must use now; see rotate_through()."""
         return self._native.turn
 
     def memo(self, key: str, make: Callable[[], T]) -> T:
@@ -252,21 +257,25 @@ class Case:
         unit: str = "",
         better: Literal["neither", "higher", "lower"] = "neither",
     ) -> None:
+        """Records a figure beside the time. `compare` judges it if `better` gives a direction."""
         if better not in Better.__members__:
             raise ValueError(f"better is '{better}'; use one of {', '.join(Better.__members__)}")
         self._native.counter(name, float(value), unit, Better[better])
 
     def note(self, text: str) -> None:
+        """Records a fact that is no number."""
         self._native.note(text)
 
     def warn(self, text: str) -> None:
+        """Records a reason to doubt the result, and prints it."""
         self._native.warn(text)
 
     def goal(self, is_met: bool) -> None:
-        """A miss keeps the figures, and is exit code 1."""
+        """Whether the case met a target of its own. A miss keeps the figures, and is exit 1."""
         self._native.goal(bool(is_met))
 
     def skip(self, reason: str) -> NoReturn:
+        """Ends the case as skipped."""
         self._native.skip(reason)
 
     def progress(self, phase: str, *, may_compile: bool = False) -> None:
@@ -286,7 +295,7 @@ class Case:
         self._native.sampling(_native.Sampling(warmup, iters, stop, noise_percent, max_time_s))
 
     def call_time(self) -> CallTime | None:
-        """After measuring. None if no time was taken."""
+        """The time, after measuring. None if none was taken, as under --check-only."""
         time = self._native.call_time()
         return CallTime(*time) if time else None
 
@@ -297,7 +306,7 @@ class Case:
         self._measure({"": call}, arguments, keywords)
 
     def measure_blocking(self, call: Call, /, *arguments: object, **keywords: object) -> None:
-        """The same for a call that waits for its own work. The host's clock times it."""
+        """As measure(), for a call that waits for its own work. The host's clock times it."""
         self._measure({"": call}, arguments, keywords, is_blocking=True)
 
     def measure_fastest(self, calls: Mapping[str, Call], /, *arguments: object) -> None:

@@ -36,6 +36,7 @@ class Timing:
 
     @property
     def median_us(self) -> float:
+        """The time of one call."""
         return float(self.result["time_us"]["median"])
 
     @property
@@ -46,6 +47,7 @@ class Timing:
 
     @property
     def samples_us(self) -> list[float]:
+        """Every sample, in the order in which they were taken."""
         return list(self.result["samples_us"])
 
     @property
@@ -61,10 +63,12 @@ class Timing:
 
     @property
     def checked(self) -> bool:
+        """Whether the result was held against a reference by a check that can fail."""
         return bool(self.result.get("checked"))
 
     @property
     def warnings(self) -> list[str]:
+        """Reasons to doubt the time."""
         return [text for text in self.result.get("warnings", []) if "declares no check" not in text]
 
     def _rows(self) -> list[tuple[str, str]]:

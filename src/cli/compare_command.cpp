@@ -8,6 +8,7 @@
 #include "src/analysis/file_selection.hpp"
 #include "src/analysis/pattern_use.hpp"
 #include "src/cli/commands.hpp"
+#include "src/cli/help_examples.hpp"
 #include "src/driver/accept_file.hpp"
 #include "src/io/result_files.hpp"
 #include "src/support/output_file.hpp"
@@ -78,6 +79,8 @@ ExitCode compare_files(CompareFlags flags) {
 Command add_compare_command(CLI::App& program) {
   const auto values = std::make_shared<CompareFlags>();
   CLI::App& flags = *program.add_subcommand("compare", "Judge new results against a baseline");
+  add_examples(flags, {"gpubench compare base.json new.json",
+                       "gpubench compare results.json --between variant=cudnn,tuned"});
   flags.add_option("BASE", values->base, "A result file, or a folder of shards or repeated runs");
   flags.add_option("NEW", values->next, "The same, for the build that is judged");
   flags.add_option("--between", values->between, "Compare two values of an axis within BASE")

@@ -6,6 +6,7 @@
 #include "src/analysis/pattern_use.hpp"
 #include "src/cli/commands.hpp"
 #include "src/cli/flag_values.hpp"
+#include "src/cli/help_examples.hpp"
 #include "src/io/stored_times.hpp"
 #include "src/report/benchmark_list.hpp"
 #include "src/support/output_file.hpp"
@@ -58,6 +59,7 @@ Command add_list_command(CLI::App& program, std::vector<std::string> command_lin
   const auto values = std::make_shared<ListFlags>();
   values->command_line = std::move(command_line);
   CLI::App& flags = *program.add_subcommand("list", "Show the suites, benchmarks, axes and sweeps");
+  add_examples(flags, {"gpubench list --suite softmax", "gpubench list bench.py"});
   add_script_flags(flags, values->script);
   add_path_flag(flags, "--json", values->json_path, "Write the list as JSON; - is standard output");
   add_selection_flags(flags, values->selection);

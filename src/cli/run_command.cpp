@@ -7,6 +7,7 @@
 
 #include "src/cli/commands.hpp"
 #include "src/cli/flag_values.hpp"
+#include "src/cli/help_examples.hpp"
 #include "src/cli/measuring_flags.hpp"
 #include "src/driver/run.hpp"
 #include "src/driver/worker_process.hpp"
@@ -125,6 +126,10 @@ Command add_run_command(CLI::App& program, std::vector<std::string> command_line
   const auto options = std::make_shared<RunOptions>();
   options->command = std::move(command_line);
   CLI::App& flags = *program.add_subcommand("run", "Check and time the selected cases");
+  add_examples(flags, {"gpubench run --suite softmax --sweep V",
+                       "gpubench run --suite softmax --set dtype=bf16 --json base.json",
+                       "gpubench run --suite softmax --set dtype=bf16 --baseline base.json",
+                       "gpubench run bench.py"});
   add_script_flags(flags, options->script);
   add_plan_flags(flags, *options);
   add_output_flags(flags, *options);

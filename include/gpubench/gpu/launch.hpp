@@ -7,7 +7,8 @@
 
 namespace gpubench::gpu {
 
-// For __launch_bounds__. On AMD GPUs that argument means something else.
+// The second argument of __launch_bounds__: how many blocks should fit on a multiprocessor. On AMD
+// GPUs that argument means something else, so there it is 1.
 constexpr int resident_blocks(int wanted) {
   return built_backend == Backend::cuda ? wanted : 1;
 }
@@ -37,6 +38,7 @@ __device__ inline void let_next_kernel_begin() {
 #endif
 }
 
+// What stands between <<< and >>>.
 struct Launch {
   dim3 grid;
   dim3 block;

@@ -6,6 +6,7 @@
 
 namespace gpubench::gpu {
 
+// Sees what another block has written, where a plain read may give an older, cached value.
 template <class Word>
 __device__ Word read_relaxed(const Word* from) {
 #if defined(GPUBENCH_HIP)
@@ -37,6 +38,7 @@ __device__ inline uint4 read_relaxed(const uint4* from) {
 #endif
 }
 
+// Its counterpart.
 template <class Word>
 __device__ void write_relaxed(Word* to, std::type_identity_t<Word> word) {
 #if defined(GPUBENCH_HIP)

@@ -20,9 +20,11 @@
 
 namespace gpubench::gpu {
 
+// cudaError_t or hipError_t.
 using Status = GPUBENCH_API(Error_t);
 
-// `doing` starts the error's message: "copying the row sums".
+// Throws DeviceError unless `status` is success. `doing` starts the message: "copying the row
+// sums".
 inline void check(Status status, const char* doing) {
   if (status != GPUBENCH_API(Success)) {
     throw DeviceError(std::string(doing) + ": " + GPUBENCH_API(GetErrorString)(status) + " (" +
@@ -30,6 +32,7 @@ inline void check(Status status, const char* doing) {
   }
 }
 
+// The same for the last launch.
 inline void check_launch(const char* doing) {
   check(GPUBENCH_API(GetLastError)(), doing);
 }
@@ -58,6 +61,7 @@ struct Limits {
   bool cooperative_launch;
 };
 
+// Asks the runtime. Prefer limits().
 inline Limits query_limits(int device) {
 #if defined(GPUBENCH_HIP)
   hipDeviceProp_t properties{};

@@ -14,11 +14,13 @@ inline constexpr int warp_size = 64;
 inline constexpr int warp_size = 32;
 #endif
 
-// In a block whose x extent is a multiple of the warp size, or that has no other.
+// The thread's lane in its warp, in a block whose x extent is a multiple of the warp size, or that
+// has no other.
 __device__ inline int own_lane() {
   return static_cast<int>(threadIdx.x % warp_size);
 }
 
+// The value of lane `from_lane`.
 template <class T>
 __device__ T shuffle(T value, int from_lane) {
 #if defined(GPUBENCH_HIP)
@@ -28,7 +30,7 @@ __device__ T shuffle(T value, int from_lane) {
 #endif
 }
 
-// The first `distance` lanes get their own value.
+// The value of the lane that is `distance` lower. The first `distance` lanes get their own.
 template <class T>
 __device__ T shuffle_up(T value, int distance) {
 #if defined(GPUBENCH_HIP)
@@ -38,6 +40,7 @@ __device__ T shuffle_up(T value, int distance) {
 #endif
 }
 
+// The value of the lane whose number differs in the bits of `lane_mask`.
 template <class T>
 __device__ T shuffle_xor(T value, int lane_mask) {
 #if defined(GPUBENCH_HIP)
@@ -47,6 +50,7 @@ __device__ T shuffle_xor(T value, int lane_mask) {
 #endif
 }
 
+// Bit i is the vote of lane i.
 __device__ inline std::uint64_t ballot(bool vote) {
 #if defined(GPUBENCH_HIP)
   return __ballot(vote ? 1 : 0);
@@ -75,7 +79,7 @@ __device__ T warp_reduce(T value, Combine combine, int lanes = warp_size) {
   return value;
 }
 
-// Over the whole warp; one instruction from compute capability 8.0 on.
+// The sum or the maximum of the whole warp: one instruction from compute capability 8.0 on.
 __device__ inline unsigned warp_sum(unsigned value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   return __reduce_add_sync(~0U, value);

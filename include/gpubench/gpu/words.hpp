@@ -11,6 +11,7 @@
 
 namespace gpubench::gpu {
 
+// As std::bit_cast, in device code.
 template <class To, class From>
 __device__ To same_bits(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
@@ -19,6 +20,7 @@ __device__ To same_bits(const From& from) {
   return to;
 }
 
+// Element i of words that hold elements of type T.
 template <class T>
 __device__ float element_of(const std::uint32_t* words, int i) {
   if constexpr (std::is_same_v<T, float>) {
