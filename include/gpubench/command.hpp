@@ -53,6 +53,7 @@ struct Subcommand {
   std::string summary;
   std::vector<Flag> flags;
   std::function<ExitCode(const Arguments&)> action;  // may throw UsageError or MachineError
+  std::string example{};                             // a whole command line, for --help
 };
 
 // Commands under one first word, such as `storage`. Use GPUBENCH_COMMANDS() for it.

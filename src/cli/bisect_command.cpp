@@ -2,6 +2,7 @@
 
 #include "src/cli/commands.hpp"
 #include "src/cli/flag_values.hpp"
+#include "src/cli/help_examples.hpp"
 #include "src/cli/measuring_flags.hpp"
 #include "src/driver/bisect/bisect.hpp"
 
@@ -10,6 +11,9 @@ namespace gpubench {
 Command add_bisect_command(CLI::App& program) {
   const auto options = std::make_shared<BisectOptions>();
   CLI::App& flags = *program.add_subcommand("bisect", "Find the commit behind a slowdown");
+  add_examples(
+      flags,
+      {"gpubench bisect --good v1.0 --bad main --benchmark softmax/forward --set variant=tuned"});
   flags.add_option("--good", options->good, "A commit from before the change")
       ->type_name("REV")
       ->required();

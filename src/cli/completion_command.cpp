@@ -7,6 +7,7 @@
 
 #include "src/cli/commands.hpp"
 #include "src/cli/flag_values.hpp"
+#include "src/cli/help_examples.hpp"
 #include "src/worker/catalog/registry.hpp"
 
 namespace gpubench {
@@ -144,7 +145,8 @@ std::string completions(const CLI::App& program, const std::string& as_typed) {
 Command add_completion_command(CLI::App& program) {
   const auto line = std::make_shared<std::string>();
   CLI::App& flags =
-      *program.add_subcommand("completion", "For bash: source <(gpubench completion)");
+      *program.add_subcommand("completion", "Print a script that completes commands in bash");
+  add_examples(flags, {"source <(gpubench completion)"});
   add_choice_flag(flags, "shell", {"bash"}, [](std::size_t /*only*/) {}, "The default");
   const CLI::Option* asks = flags.add_option("--line", *line)->group("");
   return {&flags, [&program, line, asks] {

@@ -2,6 +2,7 @@
 
 #include "src/cli/commands.hpp"
 #include "src/cli/flag_values.hpp"
+#include "src/cli/help_examples.hpp"
 #include "src/driver/history_request.hpp"
 
 namespace gpubench {
@@ -9,6 +10,7 @@ namespace gpubench {
 Command add_history_command(CLI::App& program) {
   const auto request = std::make_shared<HistoryRequest>();
   CLI::App& flags = *program.add_subcommand("history", "Find steps and drifts in a folder of runs");
+  add_examples(flags, {"gpubench history nights/ --html history.html"});
   flags.add_option("FOLDER", request->folder, "Result files of many commits")->required();
   add_path_flag(flags, "--repo", request->repository, "Order the commits by their ancestry there")
       ->type_name("DIR");

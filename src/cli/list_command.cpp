@@ -67,9 +67,10 @@ Command add_list_command(CLI::App& program, std::vector<std::string> command_lin
 }
 
 Command add_devices_command(CLI::App& program) {
-  return {program.add_subcommand("devices",
-                                 "Show the GPUs, their sensors, and what this build supports"),
-          [] {
+  CLI::App& flags = *program.add_subcommand(
+      "devices", "Show the GPUs, their sensors, and what this build supports");
+  add_examples(flags, {"gpubench devices"});
+  return {&flags, [] {
             print_output(devices_text());
             return ExitCode::done;
           }};

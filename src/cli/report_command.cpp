@@ -2,6 +2,7 @@
 
 #include "src/cli/commands.hpp"
 #include "src/cli/flag_values.hpp"
+#include "src/cli/help_examples.hpp"
 #include "src/report/report.hpp"
 
 namespace gpubench {
@@ -9,6 +10,7 @@ namespace gpubench {
 Command add_report_command(CLI::App& program) {
   const auto request = std::make_shared<ReportRequest>();
   CLI::App& flags = *program.add_subcommand("report", "Show saved results; as a table by default");
+  add_examples(flags, {"gpubench report results.json --html report.html"});
   flags.add_option("FILE", request->inputs, "Result files, or folders of them");
   add_path_flag(flags, "--html", request->html, "Write one page of charts that works offline");
   add_path_flag(flags, "--markdown", request->markdown, "Write the tables as Markdown");

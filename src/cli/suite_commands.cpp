@@ -4,6 +4,7 @@
 #include <gpubench/console.hpp>
 
 #include "src/cli/commands.hpp"
+#include "src/cli/help_examples.hpp"
 #include "src/model/axis_values.hpp"
 #include "src/support/interruption.hpp"
 #include "src/support/launcher.hpp"
@@ -67,6 +68,9 @@ std::vector<Command> add_suite_commands(CLI::App& program,
     for (const Subcommand& command : group.commands) {
       const auto arguments = std::make_shared<Arguments>(Arguments{command_line});
       CLI::App& flags = *parent.add_subcommand(command.name, command.summary);
+      if (!command.example.empty()) {
+        add_examples(flags, {command.example});
+      }
       for (const Flag& flag : command.flags) {
         add_flag(flags, flag, *arguments);
       }
