@@ -113,3 +113,21 @@ def test_links_lead_to_files_and_headings(page):
         if heading:
             titles = re.findall("^#+ (.*)", target.read_text(), re.MULTILINE)
             assert heading in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
+
+
+def test_the_readme_links_to_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
+
+
+@pytest.mark.parametrize(
+    ("page", "start"),
+    [
+        ("README.md", "void square"),
+        ("docs/writing-benchmarks.md", "#include <gpubench/gpubench.hpp>"),
+    ],
+)
+def test_whole_benchmarks_are_those_of_the_examples_which_ci_builds(page, start):
+    examples = "".join(path.read_text() for path in ROOT.glob("examples/*.cu"))
+    shown = re.findall(f"```cpp\n({start}.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    assert shown and [block for block in shown if block not in examples] == []
