@@ -52,10 +52,12 @@ int blocks_per_row(int wanted, int packs, int threads, int tiles) {
 // Every row is shared, as there are too few for the multiprocessors.
 SegmentsPlan plan_for_few_rows(int rows, int packs, int k) {
   const TopKTuning& tuning = card_tuning().top_k;
-  const bool is_light = packs <= 16384 || (rows < 8 && k <= tuning.small_k);
+  const bool is_light = packs <= tuning.max_packs_for_half_blocks ||
+                        (rows < tuning.very_few_rows && k <= tuning.small_k);
   const int threads = is_light ? max_top_k_threads / 2 : max_top_k_threads;
   // A short read ends sooner on a half-filled GPU, as fewer warps have to report.
-  const int to_fill = tuning.threads_per_multiprocessor / (packs <= 65536 ? 2 : 1);
+  const int to_fill =
+      tuning.threads_per_multiprocessor / (packs <= tuning.max_packs_for_half_gpu ? 2 : 1);
   const int wanted = gpu::limits().multiprocessors * to_fill / threads / rows;
   return {.threads = threads,
           .segment_packs = segment_packs_for(packs, k, threads, 4, max_segments),
@@ -68,8 +70,10 @@ SegmentsPlan plan_for_few_rows(int rows, int packs, int k) {
 SegmentsPlan plan_for_many_rows(std::int64_t rows, int packs, int k) {
   const TopKTuning& tuning = card_tuning().top_k;
   // Each warp has a fixed cost, so a short row gets few; but a large k gives them all work.
-  const bool is_short = packs <= 4096 && k <= 2 * tuning.small_k;
-  const int least = packs <= 1024 ? 32 : (is_short ? 64 : (packs <= 32768 ? 128 : 256));
+  const bool is_short = packs <= tuning.max_packs_for_64 && k <= 2 * tuning.small_k;
+  const int least = packs <= tuning.max_packs_for_32
+                        ? 32
+                        : (is_short ? 64 : (packs <= tuning.max_packs_for_128 ? 128 : 256));
   const int most = std::clamp(power_of_two_up(packs / min_segment_packs), 128, max_top_k_threads);
   const int threads = threads_per_row(rows, least, most);
   // The maxima take their shared memory from L1, which the loads in flight need.
@@ -90,7 +94,9 @@ SegmentsPlan plan_for_many_rows(std::int64_t rows, int packs, int k) {
 }
 
 SegmentsPlan segments_plan(std::int64_t rows, int packs, int k) {
-  const bool is_long = packs > (rows < 16 ? min_shared_packs : 8192);
+  const TopKTuning& tuning = card_tuning().top_k;
+  const bool is_long =
+      packs > (rows < tuning.few_rows ? min_shared_packs : tuning.min_shared_packs_of_more);
   return is_long && 2 * rows <= gpu::limits().multiprocessors
              ? plan_for_few_rows(static_cast<int>(rows), packs, k)
              : plan_for_many_rows(rows, packs, k);
@@ -100,11 +106,12 @@ template <class T>
 void launch_top_k(const T* x, const T* softmax, TopK top, Shape shape, void* scratch,
                   Stream stream) {
   const auto length = static_cast<int>(shape.length);
-  if (length > 512 && length / (Pack<T>::size * min_segment_packs) >= 2 * top.k) {
+  const bool is_short = length <= card_tuning().top_k.max_short_length;
+  if (!is_short && length / (Pack<T>::size * min_segment_packs) >= 2 * top.k) {
     const SegmentsPlan plan = segments_plan(shape.rows, row_extent(x, shape).packs, top.k);
     top_k_by_segments(x, softmax, top, shape, plan, scratch, stream);
   } else {
-    const int threads = threads_per_row(shape.rows, length <= 512 ? 32 : 128,
+    const int threads = threads_per_row(shape.rows, is_short ? 32 : 128,
                                         std::clamp(power_of_two_up(length), 128, 256));
     top_k_in_shared_memory(x, softmax, top, shape, threads, stream);
   }

@@ -33,6 +33,21 @@ struct TopKTuning {
   int threads_per_multiprocessor = 1024;  // as the registers allow
   int small_k = 16;
   int min_segments = 1024;  // fewer would hardly shorten the selection
+
+  // In elements. Such rows go to shared memory, with as little as one warp for each.
+  int max_short_length = 512;
+
+  // Where rows are too few to fill the GPU, blocks share them.
+  int few_rows = 16;  // from here on, only rows of more than min_shared_packs_of_more are shared
+  int min_shared_packs_of_more = 8192;
+  int very_few_rows = 8;                  // fewer, with a small k, get blocks of half the size
+  int max_packs_for_half_blocks = 16384;  // as do rows up to this long
+  int max_packs_for_half_gpu = 65536;
+
+  // Otherwise a row gets a block of at least 32, 64 or 128 threads up to these lengths, then 256.
+  int max_packs_for_32 = 1024;
+  int max_packs_for_64 = 4096;  // if k is at most twice small_k
+  int max_packs_for_128 = 32768;
 };
 
 struct CardTuning {
