@@ -2,6 +2,7 @@
 
 #include "src/cli/commands.hpp"
 #include "src/cli/flag_values.hpp"
+#include "src/cli/help_examples.hpp"
 #include "src/cli/measuring_flags.hpp"
 #include "src/driver/tuning/tune.hpp"
 
@@ -12,6 +13,7 @@ Command add_tune_command(CLI::App& program, std::vector<std::string> command_lin
   RunOptions& run = options->run;
   run.command = std::move(command_line);
   CLI::App& flags = *program.add_subcommand("tune", "Search axes for their fastest values");
+  add_examples(flags, {"gpubench tune bench.py --search block,num_warps --budget 60s"});
   add_script_flags(flags, run.script);
   flags.add_option("--search", options->axes, "The axes to search; --set gives them other values")
       ->type_name("AXIS[,AXIS]")
