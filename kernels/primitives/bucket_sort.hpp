@@ -14,8 +14,7 @@ namespace gpubench::primitives {
 inline constexpr int bucket_threads = 256;
 inline constexpr int bucket_rows = 18;
 
-// Random keys give buckets of the mean size, give or take 64. The capacity is 8 times that above
-// it.
+// For random keys, the capacity is 8 standard deviations above the mean size.
 inline constexpr int mean_bucket_size = 4096;
 inline constexpr int bucket_capacity = bucket_rows * bucket_threads;
 

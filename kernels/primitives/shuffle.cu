@@ -98,6 +98,7 @@ __global__ void __launch_bounds__(radix_threads, gpu::resident_blocks(4))
                         std::int64_t n, int prefetch_distance) {
   using Tile = ShuffleTile<Bits>;
   gpu::wait_for_previous_kernel();
+  gpu::let_next_kernel_begin();
   Tile& shared = *gpu::dynamic_shared_memory<Tile>();
   DigitLookback lookback(slots, pass.digits, number);
   while (lookback.claim_tile()) {
@@ -131,6 +132,7 @@ template <class Bits>
 __global__ void __launch_bounds__(bucket_threads, gpu::resident_blocks(4))
     shuffle_buckets_kernel(RandomBits random, const Word* ends, const Bits* from, Bits* to,
                            std::int64_t n) {
+  gpu::wait_for_previous_kernel();
   auto& sort = *gpu::dynamic_shared_memory<BucketSort<unsigned, Bits>>();
   const Span bucket = span_of(blockIdx.x, ends, n);
   for (std::int64_t first = bucket.first; first < bucket.end; first += bucket_capacity) {
@@ -213,9 +215,14 @@ void shuffle_bits(const Bits* from, Bits* out, std::int64_t n, RandomBits seeds,
   }
   constexpr std::size_t shared_bytes = sizeof(BucketSort<unsigned, Bits>);
   gpu::allow_shared_bytes(shuffle_buckets_kernel<Bits>, shared_bytes);
-  gpu::launch(shuffle_buckets_kernel<Bits>, {job.buckets, bucket_threads, shared_bytes, stream},
-              RandomBits{seeds(max_shuffle_passes)}, job.ends, from, out, n);
-  gpu::check_launch("launching the shuffling of buckets");
+  const gpu::Launch over_buckets{job.buckets, bucket_threads, shared_bytes, stream};
+  const RandomBits random{seeds(max_shuffle_passes)};
+  if (job.pass_count > 0) {
+    gpu::launch_early(shuffle_buckets_kernel<Bits>, over_buckets, random, job.ends, from, out, n);
+    return;
+  }
+  gpu::launch(shuffle_buckets_kernel<Bits>, over_buckets, random, job.ends, from, out, n);
+  gpu::check_launch("launching the shuffling of a short input");
 }
 
 }  // namespace

@@ -65,6 +65,7 @@ __global__ void __launch_bounds__(bucket_threads, gpu::resident_blocks(sizeof(Bi
   // Ranking within a bin takes quadratic time. Beyond this, passes are quicker.
   constexpr unsigned max_in_bin = 48;
   gpu::wait_for_previous_kernel();
+  gpu::let_next_kernel_begin();
   const KeysAndValues<const Bits> sorted = job.after(job.passes());
   if (!job.plan->uses_buckets) {
     const std::int64_t first = std::int64_t{mean_bucket_size} * blockIdx.x;
@@ -170,9 +171,15 @@ __device__ void sort_by_passes(KeyType<Bits> type, KeysAndValues<const Bits> fro
   copy_items(from, out, count);
 }
 
-// Usually no bucket was deferred.
+// As many as fit in a multiprocessor's registers.
+template <class Bits>
+inline constexpr int resident_deferred_blocks = sizeof(Bits) == 4 ? 3 : 2;
+
+// Sorts the buckets that sort_buckets_kernel deferred. Usually there are none.
 template <class Bits, bool HasValues>
-__global__ void __launch_bounds__(radix_threads) sort_deferred_kernel(SortJob<Bits> job) {
+__global__ void __launch_bounds__(radix_threads,
+                                  gpu::resident_blocks(resident_deferred_blocks<Bits>))
+    sort_deferred_kernel(SortJob<Bits> job) {
   gpu::wait_for_previous_kernel();
   for (unsigned i = blockIdx.x; i < job.plan->deferred_count; i += gridDim.x) {
     const std::int64_t first = job.bucket_starts[job.deferred[i]];

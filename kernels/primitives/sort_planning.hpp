@@ -6,12 +6,10 @@
 
 #include "kernels/common/block_reduce.hpp"
 #include "kernels/primitives/grid_stride.hpp"
-#include "kernels/primitives/sort_job.hpp"
+#include "kernels/primitives/sample_tests.hpp"
 
 namespace gpubench::primitives {
 
-inline constexpr int sample_threads = 1024;
-inline constexpr int sample_size = 4 * sample_threads;
 inline constexpr int digit_count_threads = 512;
 
 template <class Bits>
@@ -36,46 +34,6 @@ struct OrdinalRange {
   __device__ int digits() const { return divide_up(bits_needed(high - low), digit_bits); }
 };
 
-// Tells whether a sample is evenly spread. It is the block's dynamic shared memory.
-class SampleTests {
- public:
-  __device__ void clear() {
-    for (int slot = thread_index(); slot < sample_size; slot += sample_threads) {
-      buckets_[slot] = hashes_[slot] = 0;
-    }
-    if (thread_index() < part_count) {
-      parts_[thread_index()] = 0;
-    }
-    if (thread_index() == 0) {
-      repeats_ = 0;
-    }
-  }
-
-  // Adds a key. Returns true if the keys so far are too crowded for buckets: a part of the range
-  // has 1.5 times its share, or one bucket far more than that, or each key seems to have 8 copies.
-  template <class Bits>
-  __device__ bool is_crowded_with(Bits ordinal, OrdinalRange<Bits> range,
-                                  const SortJob<Bits>& job) {
-    const unsigned part = BucketMap<Bits>(range.low, range.high, part_count).bucket(ordinal);
-    const unsigned bucket = BucketMap<Bits>(range.low, range.high, job.buckets).bucket(ordinal);
-    const std::uint64_t hash = RandomBits{ordinal}(0);
-    const auto short_hash = static_cast<unsigned>(hash >> 32) | 1;
-    const bool is_repeat = atomicExch(&hashes_[hash % sample_size], short_hash) == short_hash;
-    const std::int64_t max_repeats = 2 + std::int64_t{4} * sample_size * sample_size / job.n;
-    return atomicAdd(&parts_[part], 1U) > sample_size / part_count * 25 / 16 ||
-           atomicAdd(&buckets_[bucket % sample_size], 1U) > 12 + 3 * sample_size / job.buckets ||
-           (is_repeat && atomicAdd(&repeats_, 1U) >= max_repeats);
-  }
-
- private:
-  static constexpr int part_count = 64;
-
-  unsigned parts_[part_count];
-  unsigned buckets_[sample_size];
-  unsigned hashes_[sample_size];
-  unsigned repeats_;
-};
-
 // One block. It also clears the plan's counts.
 template <class Bits>
 __global__ void __launch_bounds__(sample_threads) choose_method_kernel(SortJob<Bits> job) {
@@ -98,12 +56,7 @@ __global__ void __launch_bounds__(sample_threads) choose_method_kernel(SortJob<B
   const Bits margin = (range.high - range.low) / (sample_size / 8);
   range = {range.low - std::min(margin, range.low),
            range.high + std::min<Bits>(margin, ~range.high)};
-  bool is_crowded = false;
-#pragma unroll
-  for (const Bits ordinal : sample) {
-    is_crowded |= tests.is_crowded_with(ordinal, range, job);
-  }
-  is_crowded = __syncthreads_or(is_crowded) != 0;
+  const bool suits_buckets = tests.suits_buckets(sample, range.low, range.high, job);
 
   if (thread_index() < radix) {
     for (DigitCounts& digit : job.plan->digits) {
@@ -113,8 +66,9 @@ __global__ void __launch_bounds__(sample_threads) choose_method_kernel(SortJob<B
   if (thread_index() == 0) {
     // Sorting the buckets costs a little more than a pass.
     const bool saves_passes = range.digits() > job.bucket_digits + 1;
+    // In a narrower range each key has so many copies that ranking them is slow.
     const bool has_room = range.high - range.low >= static_cast<std::uint64_t>(job.n / 4);
-    job.plan->uses_buckets = job.buckets == 1 || (saves_passes && has_room && !is_crowded);
+    job.plan->uses_buckets = job.buckets == 1 || (saves_passes && has_room && suits_buckets);
     job.plan->map = {range.low, range.high, job.buckets};
     job.plan->varying_digits = 0;
     job.plan->deferred_count = 0;

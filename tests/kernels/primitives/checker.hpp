@@ -60,6 +60,32 @@ class PoisonedWorkspace {
   std::size_t bytes_;
 };
 
+inline bool has_free_bytes(std::size_t wanted) {
+  std::size_t free_bytes = 0;
+  std::size_t all_bytes = 0;
+  return GPUBENCH_API(MemGetInfo)(&free_bytes, &all_bytes) == GPUBENCH_API(Success) &&
+         free_bytes >= wanted;
+}
+
+// Captures queue(stream) in a graph, and then calls use(replay) three times. replay() launches it.
+void with_graph(const auto& queue, const auto& use) {
+  Stream stream = nullptr;
+  GPUBENCH_API(Graph_t) graph = nullptr;
+  GPUBENCH_API(GraphExec_t) prepared = nullptr;
+  gpu::check(GPUBENCH_API(StreamCreate)(&stream), "creating a stream");
+  gpu::check(GPUBENCH_API(StreamBeginCapture)(stream, GPUBENCH_API(StreamCaptureModeGlobal)),
+             "beginning a capture");
+  queue(stream);
+  gpu::check(GPUBENCH_API(StreamEndCapture)(stream, &graph), "ending a capture");
+  gpu::check(GPUBENCH_API(GraphInstantiateWithFlags)(&prepared, graph, 0), "preparing a graph");
+  for (int round = 0; round < 3; ++round) {
+    use([&] { gpu::check(GPUBENCH_API(GraphLaunch)(prepared, stream), "launching a graph"); });
+  }
+  gpu::check(GPUBENCH_API(GraphExecDestroy)(prepared), "destroying a graph");
+  gpu::check(GPUBENCH_API(GraphDestroy)(graph), "destroying a graph");
+  gpu::check(GPUBENCH_API(StreamDestroy)(stream), "destroying a stream");
+}
+
 using WideTypes = testing::Types<std::int32_t, std::int64_t, float>;
 
 class ZeroedScratch : public Guarded<unsigned char> {

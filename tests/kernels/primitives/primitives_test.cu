@@ -178,26 +178,15 @@ TEST_F(GpuPrimitivesOfOneType, GraphsReplay) {
   constexpr std::int64_t n = 100'000;
   const ZeroedScratch scratch(n);
   const Guarded<std::int16_t> items(n);
-  Stream stream = nullptr;
-  GPUBENCH_API(Graph_t) graph = nullptr;
-  GPUBENCH_API(GraphExec_t) replay = nullptr;
-  gpu::check(GPUBENCH_API(StreamCreate)(&stream), "creating a stream");
-  gpu::check(GPUBENCH_API(StreamBeginCapture)(stream, GPUBENCH_API(StreamCaptureModeGlobal)),
-             "beginning a capture");
-  sort(items.data(), items.data(), n, scratch.data(), stream);
-  gpu::check(GPUBENCH_API(StreamEndCapture)(stream, &graph), "ending a capture");
-  gpu::check(GPUBENCH_API(GraphInstantiateWithFlags)(&replay, graph, 0), "preparing a graph");
   Random random;
-  for (int round = 0; round < 3; ++round) {
-    auto expected = random.items<std::int16_t>(n);
-    items.upload(expected);
-    gpu::check(GPUBENCH_API(GraphLaunch)(replay, stream), "launching a graph");
-    std::sort(expected.data(), expected.data() + n);
-    expect_same("sort", items.contents(), expected);
-  }
-  gpu::check(GPUBENCH_API(GraphExecDestroy)(replay), "destroying a graph");
-  gpu::check(GPUBENCH_API(GraphDestroy)(graph), "destroying a graph");
-  gpu::check(GPUBENCH_API(StreamDestroy)(stream), "destroying a stream");
+  with_graph([&](Stream stream) { sort(items.data(), items.data(), n, scratch.data(), stream); },
+             [&](const auto& replay) {
+               auto expected = random.items<std::int16_t>(n);
+               items.upload(expected);
+               replay();
+               std::sort(expected.data(), expected.data() + n);
+               expect_same("sort", items.contents(), expected);
+             });
 }
 
 // The inputs are simple enough to know the results, and the ends of the outputs show them.
@@ -211,10 +200,7 @@ class GpuPrimitivesPast32Bits : public GpuTest {
 
   void SetUp() override {
     GpuTest::SetUp();
-    std::size_t free_bytes = 0;
-    std::size_t all_bytes = 0;
-    if (GPUBENCH_API(MemGetInfo)(&free_bytes, &all_bytes) != GPUBENCH_API(Success) ||
-        free_bytes < 4 * n) {
+    if (!has_free_bytes(4 * n)) {
       GTEST_SKIP() << "no GPU with 17 GB free";
     }
   }

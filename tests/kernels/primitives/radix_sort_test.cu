@@ -199,13 +199,45 @@ TEST_F(GpuRadixSortOfOneType, SmallInputHasItsNansAtTheEnds) {
   expect_same("sort", keys.contents(), {-nan, -2, 1, nan});
 }
 
+// Checks the order and the sum alone, since sorting so many keys on the host would take long.
+std::string method_for_many(std::int64_t n, const std::function<std::uint64_t()>& next_bits) {
+  const auto unsorted = keys_with_bits<std::uint32_t>(n, next_bits);
+  const Guarded<std::uint32_t> keys(n);
+  keys.upload(unsorted);
+  const PoisonedWorkspace workspace(sort_workspace_bytes<std::uint32_t>(n));
+  sort(keys.data(), keys.data(), n, workspace, nullptr);
+  const std::vector<std::uint32_t> sorted = keys.contents();
+  EXPECT_TRUE(std::is_sorted(sorted.begin(), sorted.end()));
+  EXPECT_EQ(std::accumulate(sorted.begin(), sorted.end(), std::uint64_t{0}),
+            std::accumulate(unsorted.begin(), unsorted.end(), std::uint64_t{0}));
+  return method_in<std::uint32_t>(workspace);
+}
+
+// No part of the range has much more than its share, yet nearly every bucket would overflow.
+TEST_F(GpuRadixSortOfOneType, RangeWithAGapGoesByPasses) {
+  Random random;
+  const auto next_bits = [&] {
+    const std::uint64_t key = random.bits() % 0xd800'0000;
+    return key < 0x8000'0000 ? key : key + 0x2800'0000;
+  };
+  EXPECT_EQ(method_for_many(1 << 20, next_bits), "4 passes");
+}
+
+// With 64 copies of each key nearly every bucket would be deferred, yet the sample hardly repeats.
+TEST_F(GpuRadixSortOfOneType, LongInputGoesByBucketsUnlessItsKeysHaveManyCopies) {
+  constexpr std::int64_t n = 1 << 28;
+  if (!has_free_bytes(10 * n)) {
+    GTEST_SKIP() << "no GPU with 3 GB free";
+  }
+  Random random;
+  EXPECT_EQ(method_for_many(n, [&] { return random.bits(); }), all_by_buckets);
+  EXPECT_EQ(method_for_many(n, [&] { return random.bits() % (n / 64) * 0x9e37'79b9; }), "4 passes");
+}
+
 // From 2^30 keys on, the look-back's slots have 64 bits.
 TEST_F(GpuRadixSortOfOneType, MoreKeysThanThirtyBitsCount) {
   constexpr std::int64_t n = (std::int64_t{1} << 30) + 100'003;
-  std::size_t free_bytes = 0;
-  std::size_t all_bytes = 0;
-  gpu::check(GPUBENCH_API(MemGetInfo)(&free_bytes, &all_bytes), "asking for free memory");
-  if (free_bytes < 10 * n) {
+  if (!has_free_bytes(10 * n)) {
     GTEST_SKIP() << "no GPU with 11 GB free";
   }
   const Guarded<std::int32_t> keys(n);

@@ -221,6 +221,37 @@ TEST_F(GpuSortedRangesOfOneType, SearchesThroughTwoLevels) {
   check_bounds(ascending_keys<std::int64_t>(300'000, 2, random), 2000, 3);
 }
 
+// Each call reads what the one before it wrote, and all share a workspace.
+TEST_F(GpuSortedRangesOfOneType, GraphsReplay) {
+  constexpr std::int64_t n = 300'000;
+  const Guarded<std::int32_t> keys(n);
+  const Guarded<std::int32_t> common(n);
+  const Guarded<std::int64_t> count(1);
+  const Guarded<std::int64_t> bounds(n);
+  const PoisonedWorkspace workspace(sort_workspace_bytes<std::int32_t>(n) +
+                                    shuffle_workspace_bytes<std::int32_t>(n));
+  const SortedRange<std::int32_t> sorted{keys.data(), n};
+  const auto queue = [&](Stream stream) {
+    shuffle(keys.data(), keys.data(), n, 1, workspace, stream);
+    sort(keys.data(), keys.data(), n, workspace, stream);
+    set_operation(SetOperation::intersection, sorted, sorted, common.data(), count.data(),
+                  workspace, stream);
+    lower_bound(sorted, common.data(), n, bounds.data(), workspace, stream);
+  };
+  std::vector<std::int64_t> positions(n);
+  std::iota(positions.begin(), positions.end(), 0);
+  Random random;
+  with_graph(queue, [&](const auto& replay) {
+    const auto distinct = ascending_keys<std::int32_t>(n, 1, random, 5000);
+    keys.upload(distinct);
+    bounds.fill_bytes();
+    replay();
+    expect_same("keys", common.contents(), distinct);
+    expect_same("count", count.contents(), {n});
+    expect_same("bounds", bounds.contents(), positions);
+  });
+}
+
 TEST_F(GpuSortedRangesOfOneType, SmallRangesMatchZerosOfBothSigns) {
   check_combinations<float>({-1, -0.0F, 0, 0, 2}, {0, -0.0F, 2, 2});
   check_bounds<float>({-1, -0.0F, 0, -0.0F, 1}, 40);

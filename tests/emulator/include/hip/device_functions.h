@@ -99,6 +99,10 @@ T atomicExch(T* to, std::type_identity_t<T> value) {
   return std::exchange(*to, value);
 }
 template <class T>
+T atomicCAS(T* to, std::type_identity_t<T> expected, std::type_identity_t<T> value) {
+  return atomicExch(to, *to == expected ? value : *to);
+}
+template <class T>
 T atomicAdd(T* to, std::type_identity_t<T> value) {
   return atomicExch(to, *to + value);
 }
