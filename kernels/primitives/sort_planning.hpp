@@ -34,6 +34,14 @@ struct OrdinalRange {
   __device__ int digits() const { return divide_up(bits_needed(high - low), digit_bits); }
 };
 
+// A random position in one of `sample_size` equal parts of the input, since inputs may be periodic.
+// A division would keep a thread's loads from overlapping.
+__device__ inline std::int64_t sampled_position(int part, std::int64_t n) {
+  constexpr std::int64_t steps = 1 << 16;  // within a part
+  const std::uint64_t step = part * steps + RandomBits{}(part) % steps;
+  return static_cast<std::int64_t>(step * n / (sample_size * steps));
+}
+
 // One block. It also clears the plan's counts.
 template <class Bits>
 __global__ void __launch_bounds__(sample_threads) choose_method_kernel(SortJob<Bits> job) {
@@ -42,10 +50,8 @@ __global__ void __launch_bounds__(sample_threads) choose_method_kernel(SortJob<B
   OrdinalRange<Bits> range;
 #pragma unroll
   for (int i = 0; i < sample_size / sample_threads; ++i) {
-    // From each part of the input, at a random place, since inputs may be periodic.
-    const int part = i * sample_threads + thread_index();
-    const std::int64_t place = part * job.n + static_cast<std::int64_t>(RandomBits{}(part) % job.n);
-    sample[i] = job.type.sorted_by(job.in.keys[place / sample_size]);
+    sample[i] = job.type.sorted_by(
+        job.in.keys[sampled_position(i * sample_threads + thread_index(), job.n)]);
     range.include(sample[i]);
   }
   auto& tests = *gpu::dynamic_shared_memory<SampleTests>();
