@@ -184,16 +184,16 @@ class RadixTile {
   __device__ unsigned turn_counts_into_positions(Starts& starts) {
     unsigned total = 0;
 #pragma unroll
-    for (int warp = 0; warp < warps; ++warp) {
-      total += counters_[warp][thread_index()];
+    for (const auto& of_warp : counters_) {
+      total += of_warp[thread_index()];
     }
     starts.announce(total);
     const unsigned run_start = block_exclusive_scan<Sum<unsigned>, radix_threads>(total).prefix;
     unsigned position = run_start;
 #pragma unroll
-    for (int warp = 0; warp < warps; ++warp) {
-      const unsigned count = counters_[warp][thread_index()];
-      counters_[warp][thread_index()] = position;
+    for (auto& of_warp : counters_) {
+      const unsigned count = of_warp[thread_index()];
+      of_warp[thread_index()] = position;
       position += count;
     }
     __syncthreads();
