@@ -47,7 +47,8 @@ struct BlockScanResult {
   State aggregate;  // of the whole block
 };
 
-// Every thread of a block of `Threads` calls this, and only once. It has one barrier.
+// Every thread of a block of `Threads` calls this. It has one barrier, and needs another before a
+// second call.
 template <class Op, int Threads>
 __device__ BlockScanResult<typename Op::State> block_exclusive_scan(typename Op::State of_thread) {
   using State = typename Op::State;
