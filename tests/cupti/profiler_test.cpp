@@ -152,6 +152,7 @@ TEST_P(CuptiRefusal, LeavesTheFactsAndOneLine) {
 }
 
 constexpr Refusal refusals[]{{"cuptiProfilerInitialize", 35, "RestrictProfilingToAdminUsers=0"},
+                             {"cuptiProfilerInitialize", 15, "libnvperf_host.so"},
                              {"cuptiProfilerGetCounterAvailability", 35, "run as root"},
                              {"cuptiProfilerGetCounterAvailability", 999, "DCGM"},
                              {"vGpu", 0, "hypervisor"},

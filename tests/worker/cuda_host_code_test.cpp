@@ -1,7 +1,11 @@
 // The parts of the toolkit that work without a GPU: the occupancy calculator and CUPTI's host API.
 #if defined(GPUBENCH_CUDA) && __has_include(<cuda_occupancy.h>)
 #include <cuda_runtime_api.h>
+#include <dlfcn.h>
 #include <gmock/gmock.h>
+#include <link.h>
+
+#include <filesystem>
 
 #include "src/worker/device/gpu/metric_plan.hpp"
 #include "src/worker/device/gpu/occupancy.hpp"
@@ -57,6 +61,20 @@ TEST(MetricPlan, EachChipHasEveryCounterInAFewPasses) {
     EXPECT_EQ(plan.metrics().size(), hardware_counters().size()) << chip;
     EXPECT_EQ(plan.passes(), passes) << chip;
   }
+}
+
+// The loader's own search finds it only where the toolkit's folder is in the system's list.
+TEST(MetricPlan, TakesNvperfFromCuptisFolder) {
+  const MetricPlan plan("GH100", {});
+  const auto folder_of = [](const std::string& name) {
+    void* const handle = dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    link_map* loaded = nullptr;
+    return handle != nullptr && dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) == 0
+               ? std::filesystem::path(loaded->l_name).parent_path().string()
+               : name + " is not loaded";
+  };
+  EXPECT_EQ(folder_of("libnvperf_host.so"),
+            folder_of("libcupti.so." + std::to_string(CUDART_VERSION / 1000)));
 }
 
 TEST(MetricPlan, LeavesOutWhatAChipLacks) {
