@@ -9,10 +9,11 @@ if(COMMIT)
                   OUTPUT_VARIABLE COMMIT_DATE OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 endif()
 file(CONFIGURE OUTPUT "${OUTPUT}" CONTENT [[
-#pragma once
-#define GPUBENCH_VERSION "@VERSION@"
-#define GPUBENCH_COMPILER "@COMPILER@"
-#define GPUBENCH_COMMIT "@COMMIT@"
-#define GPUBENCH_COMMIT_DATE "@COMMIT_DATE@"
-#define GPUBENCH_ARCHITECTURES "@ARCHITECTURES@"
+#include "src/worker/device/build_info.hpp"
+
+const gpubench::BuildInfo gpubench::build_info = {.version = "@VERSION@",
+                                                  .compiler = "@COMPILER@",
+                                                  .commit = "@COMMIT@",
+                                                  .commit_date = "@COMMIT_DATE@",
+                                                  .architectures = "@ARCHITECTURES@"};
 ]])

@@ -2,6 +2,7 @@
 # Sourced by the other scripts: installing packages, and building.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+export CCACHE_BASEDIR=$root # so that a build of a copy of this tree finds its objects in the cache
 
 build_packages=(cmake ninja-build g++ git libboost-dev libcli11-dev libcurl4-openssl-dev
   libfmt-dev libisal-dev libyaml-cpp-dev make nlohmann-json3-dev)

@@ -53,13 +53,13 @@ if(NOT gpubench_backend STREQUAL "NONE")
                          "${CMAKE_${gpubench_backend}_COMPILER_VERSION}")
 endif()
 list(JOIN gpubench_architectures ", " architectures)
-set(build_info "${CMAKE_CURRENT_BINARY_DIR}/generated/build_info.hpp")
+set(build_info "${CMAKE_CURRENT_BINARY_DIR}/generated/build_info.cpp")
 add_custom_target(gpubench_build_info BYPRODUCTS "${build_info}" VERBATIM
   COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${build_info}"
           "-DVERSION=${PROJECT_VERSION}" "-DCOMPILER=${compiler}" "-DARCHITECTURES=${architectures}"
           -P "${PROJECT_SOURCE_DIR}/cmake/BuildInfo.cmake")
 add_dependencies(gpubench_worker gpubench_build_info)
-target_include_directories(gpubench_worker PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+target_sources(gpubench_worker PRIVATE "${build_info}")
 
 include(../cmake/Embed.cmake)
 set(shared_scripts collections.js elements.js units.js chart.js)

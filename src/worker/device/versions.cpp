@@ -7,15 +7,15 @@
 #include <gpubench/detail/project_info.hpp>
 #include <gpubench/detail/text.hpp>
 
-#include "build_info.hpp"
+#include "src/worker/device/build_info.hpp"
 
 namespace gpubench {
 
 namespace {
 
 std::map<std::string, std::string> versions_of_build() {
-  std::map<std::string, std::string> versions{{"gpubench", GPUBENCH_VERSION},
-                                              {"compiler", GPUBENCH_COMPILER}};
+  std::map<std::string, std::string> versions{{"gpubench", build_info.version},
+                                              {"compiler", build_info.compiler}};
   const ProjectInfo& project = project_info();
   for (const auto& [key, text] : {std::pair("project_commit", project.commit),
                                   {"project_architectures", project.architectures},
@@ -49,16 +49,16 @@ std::map<std::string, std::string>& known_versions() {
 }
 
 std::string built_commit() {
-  return GPUBENCH_COMMIT;
+  return build_info.commit;
 }
 
 std::string built_commit_date() {
-  return project_info().is_outside ? project_info().commit_date : GPUBENCH_COMMIT_DATE;
+  return project_info().is_outside ? project_info().commit_date : build_info.commit_date;
 }
 
 std::string built_architectures() {
   const auto of_project = known_versions().find("project_architectures");
-  return of_project == known_versions().end() ? GPUBENCH_ARCHITECTURES : of_project->second;
+  return of_project == known_versions().end() ? build_info.architectures : of_project->second;
 }
 
 std::vector<std::string> build_warnings(const std::string& architecture) {
