@@ -31,6 +31,8 @@ def test_it_builds_only_what_it_names(tools, tmp_path, monkeypatch):
     for folder in SOURCES:
         shutil.copytree(tools.root / folder, origin / folder)
     shutil.copy(tools.root / "CMakeLists.txt", origin)
+    (origin / "build").mkdir()  # the clone would otherwise remove the build folder within it
+    (origin / "build/empty").touch()
     commit = tools.commit_all(origin)
     tools.run(tools.own_build / "gpubench", "new", "mine", cwd=tmp_path)
     project = tmp_path / "mine"
