@@ -15,9 +15,9 @@ endfunction()
 # differ. Most of a file's compile time goes to libraries' templates, which they then share.
 function(gpubench_compile_together target group)
   foreach(source IN LISTS ARGN)
-    # Not as HIP, where clang 19 takes the lambdas of a reopened namespace for its earlier ones.
+    # A .cpp file that needs HIP's compiler cannot join those that the C++ compiler takes.
     get_source_file_property(language "${source}" LANGUAGE)
-    if(language STREQUAL "HIP")
+    if(language STREQUAL "HIP" AND source MATCHES "\\.cpp$")
       list(REMOVE_ITEM ARGN "${source}")
     endif()
   endforeach()

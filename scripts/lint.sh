@@ -57,7 +57,7 @@ tidy() {
     flags+=(-x cuda --cuda-path="$cuda" --cuda-host-only --cuda-gpu-arch=sm_90 -nocudalib
       -Wno-unknown-cuda-version)
   fi
-  clang-tidy-22 --quiet "$1" -- "${flags[@]}"
+  clang-tidy-22 --quiet --experimental-custom-checks "$1" -- "${flags[@]}"
 }
 export -f tidy
 export root cuda rocm nanobind python_headers

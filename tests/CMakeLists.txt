@@ -35,8 +35,10 @@ function(gpubench_add_tests target extension)
   add_test(NAME ${target} COMMAND ${target})
 endfunction()
 
-if(gpubench_backend STREQUAL "HIP") # only its compiler can read the headers of the 16-bit types
-  set_source_files_properties(suites/device/fp8_test.cpp PROPERTIES LANGUAGE HIP)
+if(gpubench_backend STREQUAL "HIP")
+  # Only its compiler can read the headers of the 16-bit types, or confuses lambdas.
+  set_source_files_properties(suites/device/fp8_test.cpp worker/registration_test.cpp
+                              PROPERTIES LANGUAGE HIP)
 endif()
 gpubench_add_tests(host_tests cpp)
 if(NOT gpubench_backend STREQUAL "NONE")

@@ -97,14 +97,13 @@ Benchmark over_types(const char* suite, const char* name, auto body, auto... axe
 // GPUBENCH_TEMPLATE("blas", "axpy", axpy, gpubench::types<float, double>("dtype"),
 //                   gpubench::constants<128, 256>("threads"));
 // The body's type parameters come before its constants. Every combination is compiled.
-// The counter is for HIP, where clang 19 takes the lambdas of a reopened namespace for its earlier
-// ones if their parameters are the same.
 // NOLINTBEGIN(bugprone-macro-parentheses): a template's name cannot stand in parentheses
-#define GPUBENCH_TEMPLATE(suite, name, body, ...)                                              \
-  GPUBENCH_HANDLE = ::gpubench::detail::over_types(                                            \
-      suite, name,                                                                             \
-      []<class... Types, auto... Constants>(                                                   \
-          ::gpubench::Case& c, ::gpubench::detail::ChosenConstants<Constants...> = {},         \
-          std::integral_constant<int, __COUNTER__> = {}) { body<Types..., Constants...>(c); }, \
+#define GPUBENCH_TEMPLATE(suite, name, body, ...)                                        \
+  GPUBENCH_HANDLE = ::gpubench::detail::over_types(                                      \
+      suite, name,                                                                       \
+      []<class... Types, auto... Constants>(                                             \
+          ::gpubench::Case& c, ::gpubench::detail::ChosenConstants<Constants...> = {}) { \
+        body<Types..., Constants...>(c);                                                 \
+      },                                                                                 \
       __VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)

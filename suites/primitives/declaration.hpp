@@ -56,7 +56,7 @@ class BenchmarkBuilder {
 // GPUBENCH_PRIMITIVE(copy, dtypes(numbers)).declare({...}), for a function template `copy`. The
 // benchmark is named after it.
 // NOLINTBEGIN(bugprone-macro-parentheses): a template's name cannot stand in parentheses
-#define GPUBENCH_PRIMITIVE(name, ...)                 \
-  [[maybe_unused]] const Benchmark name##_benchmark = \
+#define GPUBENCH_PRIMITIVE(name, ...)                \
+  GPUBENCH_STATIC const Benchmark name##_benchmark = \
       BenchmarkBuilder(#name, []<class... Ts>(Case& c) { name<Ts...>(c); }, __VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)
