@@ -34,7 +34,7 @@ struct TwoRanges {
 };
 
 template <class T>
-constexpr auto merge_bytes = [](auto n) { return merge_workspace_bytes<T>(n); };
+inline constexpr auto merge_bytes = [](auto n) { return merge_workspace_bytes<T>(n); };
 
 constexpr SetOperation set_operation_of(Combination combination) {
   switch (combination) {
