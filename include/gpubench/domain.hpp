@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 
 #include <gpubench/value.hpp>
 
@@ -21,6 +22,9 @@ struct Domain {
   std::optional<std::int64_t> host_limit{};  // caps defaults and sweeps on the host, never --set
   PointRule exists_if{};                     // sees the axes declared before this one
   std::optional<Value> implied{};            // what files from before this axis existed mean
+  // With any_text: turns what a user typed into the one spelling that ids use. It may throw
+  // UsageError.
+  std::function<std::string(const std::string&)> normalise{};
 };
 
 }  // namespace gpubench

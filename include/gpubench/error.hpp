@@ -28,4 +28,11 @@ class DeviceError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// What was measured gave a wrong result. A body that finds one by itself throws this, and its case
+// fails with the reason code wrong_result.
+class WrongResult : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 }  // namespace gpubench

@@ -16,7 +16,8 @@ class CaseKeys {
   void learn(const Files& files);
   void learn(const CaseSpec& spec);
 
-  // Equal for the same case, whether an implied value is spelled out or not.
+  // Equal for the same case, whether an implied value is spelled out or not, and whether the
+  // axis `folder` ends in a slash or not.
   std::string key_of(const CaseSpec& spec) const;
 
  private:

@@ -65,6 +65,13 @@ std::vector<Results> import_document(const JsonIn& document, const std::string& 
   return files;
 }
 
+// A warm-up of MLPerf Storage has that format's files, and no result beside them.
+bool has_another_formats_files(const fs::path& folder) {
+  std::error_code unknown;
+  return fs::exists(folder / result_among_others, unknown) ||
+         fs::exists(folder / "dlio.log", unknown);
+}
+
 // Among another format's JSON files, only those that are plainly results count.
 bool looks_like_results(const std::string& path) {
   const std::string text = read_input_file(path);
@@ -86,8 +93,8 @@ class FolderSearch {
         visit_entries(path);
       }
     } else if (!is_json || fs::is_other(path, unknown) || name == "mlperf_storage_report.json" ||
-               (fs::exists(path.parent_path() / result_among_others, unknown) &&
-                name != result_among_others && !looks_like_results(path))) {
+               (has_another_formats_files(path.parent_path()) && name != result_among_others &&
+                !looks_like_results(path))) {
       found.passed_over.push_back(path);
     } else if (seen_.insert(identity_of(path)).second) {
       found.results.push_back(path);

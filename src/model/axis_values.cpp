@@ -170,7 +170,7 @@ std::optional<Value> admit(const Axis& axis, const TypedValue& typed) {
     return choice == domain.choices.end() ? std::nullopt : std::optional(*choice);
   }
   if (axis.kind() == Value::Kind::text) {
-    return typed.text;
+    return domain.normalise ? domain.normalise(typed.text) : typed.text;
   }
   if (!typed.number || typed.number->real() < domain.least.value_or(-HUGE_VAL) ||
       typed.number->real() > domain.most.value_or(HUGE_VAL)) {

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include <gpubench/console.hpp>
 #include <gpubench/detail/text.hpp>
@@ -13,7 +14,6 @@
 #include "suites/storage/overrides.hpp"
 #include "suites/storage/quick.hpp"
 #include "suites/storage/reporting.hpp"
-#include "suites/storage/s3_settings.hpp"
 #include "suites/storage/training_checkpoint.hpp"
 #include "suites/storage/validity.hpp"
 #include "suites/storage/workloads.hpp"
@@ -58,7 +58,11 @@ void run_case(Case& c, const std::string& model) {
         quick_config(model, c.text("accelerator"), c.integer("accelerators"), c.text("folder"));
     const std::unique_ptr<Store> store = open_store(config.root, progress);
     const TemporaryDataset temporary(config, *store, progress);
-    measure(c, config, temporary.dataset(), progress, quick_epoch_s(config));
+    try {
+      measure(c, config, temporary.dataset(), progress, quick_epoch_s(config));
+    } catch (const BadFile& error) {  // which this case has just written
+      throw WrongResult(other_data_text(error.what()));
+    }
     finish_cleanup(c, *store, progress);
     return;
   }
@@ -90,7 +94,7 @@ Benchmark declare(const std::string& model, const std::string& files) {
       .describe("Can the folder feed these accelerators? " + files)
       .axis("accelerator", {accelerators.front()}, {.choices = accelerator_types})
       .axis("accelerators", {1}, {.most = max_accelerators})
-      .axis("folder", {"."}, {.any_text = true})
+      .axis("folder", {"."}, {.any_text = true, .normalise = normal_spelling})
       .axis("io", {"direct"}, {.choices = {"direct", "buffered"}})
       .axis("category", {"quick"}, {.choices = case_categories()})
       .axis("settings", {"stock"}, {.any_text = true, .exists_if = uses_a_dataset})
@@ -146,7 +150,12 @@ Values case_categories() {
 void require_location(const std::string& folder) {
   const fs::path location = location_of(folder);
   if (is_s3(location)) {
-    s3_settings_from_environment();
+    static std::set<fs::path> reached;  // many cases share one
+    if (!reached.contains(location)) {
+      Progress progress([](const std::string& /*text*/) { show_progress(""); });  // for Ctrl-C
+      open_store(location, progress);
+      reached.insert(location);
+    }
   } else if (std::error_code unknown; !fs::is_directory(location, unknown)) {
     throw UsageError(fmt::format("folder={}: there is no such folder", folder));
   }

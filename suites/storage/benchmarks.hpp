@@ -16,7 +16,8 @@ Point params_of(const Training& training);
 // The categories, and `quick`.
 Values case_categories();
 
-// Throws UsageError unless it is a folder that exists, or a well-formed location in S3.
+// Throws UsageError unless it is a folder that exists, or lies in a bucket that the key may list,
+// and MachineError if that bucket's server does not answer.
 void require_location(const std::string& folder);
 
 // Removes the case's temporary files, and warns if some are left.

@@ -86,7 +86,7 @@ GPUBENCH_HANDLE =
         .describe("How fast is a Llama 3 checkpoint written to the folder, and read back?")
         .axis("model", {"llama3-8b"},
               {.choices = checkpoint_models, .aliases = checkpoint_model_aliases})
-        .axis("folder", {"."}, {.any_text = true})
+        .axis("folder", {"."}, {.any_text = true, .normalise = normal_spelling})
         .axis("category", {"quick"}, {.choices = case_categories()})
         .axis("processes", {0}, {.most = max_checkpoint_ranks, .exists_if = has_any_processes})
         .axis("scale", {1}, {.exists_if = is_scaled})

@@ -62,7 +62,7 @@ void measure_checkpoints(
   c.measure_itself([&](std::optional<std::int64_t> count) {
     record = run(count);
     if (record.wrong) {
-      throw std::runtime_error(*record.wrong);
+      throw WrongResult(*record.wrong);
     }
     std::vector<double> samples_us = record.write_s.values;
     for (double& sample : samples_us) {

@@ -205,7 +205,7 @@ class CheckpointRun {
       const std::int64_t count = std::min<std::int64_t>(store_.state_readers(job_.layout.ranks()),
                                                         (largest - 1) / state_piece_bytes + 1);
       std::generate_n(std::back_inserter(readers.emplace_back()), count, [&] {
-        return store_.make_reader(std::min(largest, state_transfer_bytes), is_direct_);
+        return store_.make_reader({std::min(largest, state_transfer_bytes), is_direct_});
       });
     }
     const std::int64_t count = std::ssize(record_.write_s.values);
@@ -219,7 +219,7 @@ class CheckpointRun {
       }));
       for (const std::string& wrong : processes_.gather(wrong_)) {
         if (!wrong.empty() && !record_.wrong) {
-          record_.wrong = "the storage gave back other data than it took: " + wrong;
+          record_.wrong = other_data_text(wrong);
         }
       }
     }

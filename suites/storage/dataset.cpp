@@ -12,6 +12,8 @@
 namespace gpubench::storage {
 namespace {
 
+constexpr const char* datagen_remedy = "run 'gpubench storage datagen' with the same --param";
+
 // Returns how many subfolders it passed over.
 std::int64_t list_folder(const Config& config, const fs::path& folder, Dataset& dataset,
                          Progress& progress) {
@@ -32,8 +34,7 @@ std::int64_t list_folder(const Config& config, const fs::path& folder, Dataset& 
         }
       });
   if (error) {
-    throw UsageError(fmt::format("{}: {}; run 'gpubench storage datagen' with the same --param",
-                                 folder.string(), error.message()));
+    throw UsageError(fmt::format("{}: {}; {}", folder.string(), error.message(), datagen_remedy));
   }
   return subfolders;
 }
@@ -83,7 +84,7 @@ Dataset find_dataset(const Config& config, Store& store, Progress& progress) {
         fmt::format("{}: it has {} {} files, and dataset.num_files_train is {}", train.string(),
                     dataset.files.size(), config.format, config.files);
     if (dataset.files.size() < config.files) {
-      throw UsageError(mismatch);
+      throw UsageError(fmt::format("{}; {}", mismatch, datagen_remedy));
     }
     dataset.warnings.push_back(mismatch + "; the first are used");
   }

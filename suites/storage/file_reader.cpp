@@ -25,20 +25,23 @@ std::int64_t rounded_up(std::int64_t bytes, std::int64_t unit) {
 
 }  // namespace
 
-FileReader::FileReader(std::int64_t transfer_bytes, bool is_direct)
-    : transfer_bytes_(transfer_bytes), is_direct_(is_direct) {
+// Direct reads rotate through a larger buffer. A device that writes to lines which a core has just
+// read must first take them from its cache, which can halve its rate. Bytes that no core reads are
+// quickest to write to the same place again.
+FileReader::FileReader(const ReadOptions& options)
+    : transfer_bytes_(options.transfer_bytes),
+      is_direct_(options.is_direct),
+      rotates_(options.is_direct && options.looks_at_bytes) {
   align_to(block_bytes);
 }
 
-// Direct reads rotate through a larger buffer. A device that writes to lines which a core has just
-// read must first take them from its cache, which can halve its rate.
 void FileReader::align_to(std::int64_t alignment) {
   alignment_ = alignment;
   transfer_bytes_ = rounded_up(transfer_bytes_, alignment);
   const std::int64_t rotation =
-      is_direct_ ? std::clamp(4 * transfer_bytes_, huge_page_bytes, 2 * huge_page_bytes) : 0;
+      rotates_ ? std::clamp(4 * transfer_bytes_, huge_page_bytes, 2 * huge_page_bytes) : 0;
   buffer_bytes_ = std::max(transfer_bytes_, rotation);
-  buffer_ = make_io_buffer(buffer_bytes_, alignment);
+  buffer_ = make_io_buffer(std::max(buffer_bytes_, is_direct_ ? huge_page_bytes : 0), alignment);
   buffer_offset_ = 0;
 }
 

@@ -11,7 +11,7 @@ namespace gpubench::storage {
 class FileReader final : public Reader {
  public:
   // Direct transfers grow to a multiple of what the file system asks for.
-  FileReader(std::int64_t transfer_bytes, bool is_direct);
+  explicit FileReader(const ReadOptions& options);
 
   void open(std::string path, FirstRead first) override;
 
@@ -21,8 +21,9 @@ class FileReader final : public Reader {
 
   std::int64_t transfer_bytes_;
   bool is_direct_;
+  bool rotates_;
   std::int64_t alignment_ = 0;
-  std::int64_t buffer_bytes_ = 0;
+  std::int64_t buffer_bytes_ = 0;  // that are in use
   IoBuffer buffer_;
   std::int64_t buffer_offset_ = 0;  // where the buffered bytes begin
   Descriptor file_;

@@ -58,8 +58,8 @@ class FolderStore final : public Store {
   void make_folder(const fs::path& folder) override { storage::make_folder(folder); }
   void require_writable() override { make_writable_folder(root()); }
 
-  std::unique_ptr<Reader> make_reader(std::int64_t transfer_bytes, bool is_direct) override {
-    return std::make_unique<FileReader>(transfer_bytes, is_direct);
+  std::unique_ptr<Reader> make_reader(const ReadOptions& options) override {
+    return std::make_unique<FileReader>(options);
   }
 
   std::unique_ptr<Writer> create(const NewFile& file) override {

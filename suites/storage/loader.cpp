@@ -44,10 +44,12 @@ Loader::Loader(const Samples& samples, const ReadSchedule& schedule, std::int64_
       schedule_(schedule),
       first_sample_(first_sample),
       readers_(schedule.readers()) {
+  const ReadOptions options{.transfer_bytes = samples.config.transfer_bytes(samples.is_direct),
+                            .is_direct = samples.is_direct,
+                            .looks_at_bytes = !samples.config.is_jpeg()};
   for (std::int64_t reader = 0; reader < schedule.readers(); ++reader) {
     readers_[reader].position = schedule.position(reader, 0);
-    readers_[reader].file = samples.dataset.store.make_reader(
-        samples.config.transfer_bytes(samples.is_direct), samples.is_direct);
+    readers_[reader].file = samples.dataset.store.make_reader(options);
   }
   try {
     for (std::int64_t reader = 0; reader < schedule.readers(); ++reader) {

@@ -38,6 +38,10 @@ fs::path s3_location(const std::string& text) {
   return location;
 }
 
+fs::path without_closing_slash(const fs::path& folder) {
+  return folder.has_filename() ? folder : folder.parent_path();
+}
+
 }  // namespace
 
 bool is_s3(const fs::path& location) {
@@ -60,7 +64,11 @@ fs::path location_of(const std::string& typed, const fs::path& base) {
     throw UsageError("a location is a folder or s3://bucket/prefix, and this one begins with '" +
                      typed.substr(0, typed.find_first_not_of(":/", end)) + "'");
   }
-  return location.has_filename() ? location : location.parent_path();
+  return without_closing_slash(location);
+}
+
+std::string normal_spelling(const std::string& typed) {
+  return has_s3_scheme(typed) ? s3_location(typed) : without_closing_slash(typed);
 }
 
 ObjectName object_name(std::string_view location) {

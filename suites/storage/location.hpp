@@ -14,6 +14,9 @@ bool is_s3(const fs::path& location);
 // under `base`. Throws UsageError.
 fs::path location_of(const std::string& typed, const fs::path& base = {});
 
+// The one spelling for a case's id: as location_of(), but ~ stays, so the id suits any user.
+std::string normal_spelling(const std::string& typed);
+
 struct ObjectName {
   std::string bucket;
   std::string key;

@@ -21,11 +21,23 @@ struct FirstRead {
 
 inline constexpr FirstRead last_block{.begin = -4096};
 
+// How to read files. Objects have no use for it.
+struct ReadOptions {
+  std::int64_t transfer_bytes;
+  bool is_direct = false;
+  bool looks_at_bytes = true;  // as a checksum does
+};
+
 // A file is absent, or does not hold what it should.
 class BadFile : public UsageError {
  public:
   using UsageError::UsageError;
 };
+
+// For a BadFile that the same run wrote, so that the fault is the storage's.
+inline std::string other_data_text(const std::string& bad_file) {
+  return "the storage gave back other data than it took: " + bad_file;
+}
 
 // Throws BadFile, or MachineError if reading fails.
 class Reader {

@@ -23,7 +23,7 @@ constexpr std::int64_t max_file_bytes = 4 << 20;
 constexpr const char* report_name = "mlperf_storage_report.json";
 
 std::string read_text(const fs::path& path) {
-  FileReader file(max_file_bytes, false);
+  FileReader file({.transfer_bytes = max_file_bytes});
   file.open(path, {});
   if (file.size() > max_file_bytes) {
     file.reject("it is larger than 4 MiB, the limit");

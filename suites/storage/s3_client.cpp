@@ -170,14 +170,14 @@ bool S3Call::judge_response() {
           .without_secrets(body ? fmt::format("HTTP {}, {}: {}", status, code, body->message)
                                 : fmt::format("HTTP {}", status))
           .substr(0, max_quoted_bytes);
+  const std::string region = settings.without_secrets(http_->header("x-amz-bucket-region"));
   if (status == 429 || code == "SlowDown") {
     pause_or_give_up(Setback::throttled, "it asks for fewer requests (" + answer + ")");
   } else if (is_one_of(status, {408, 500, 502, 503, 504}) ||
              is_one_of(code, {"RequestTimeout", "InternalError", "ServiceUnavailable"})) {
     pause_or_give_up(Setback::transient, "it has failed (" + answer + ")");
-  } else if (const auto remedy = remedy_for(status, code, http_->header("x-amz-bucket-region"))) {
-    throw UsageError(
-        message(settings.without_secrets(*remedy) + " (" + request_.method + ": " + answer + ")"));
+  } else if (const auto remedy = remedy_for(status, code, region)) {
+    throw UsageError(message(*remedy + " (" + request_.method + ": " + answer + ")"));
   } else {
     throw MachineError(message("it refused a " + request_.method + " (" + answer + ")"));
   }

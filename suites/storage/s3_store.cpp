@@ -92,8 +92,7 @@ class S3Store final : public Store {
     }
   }
 
-  std::unique_ptr<Reader> make_reader(std::int64_t /*transfer_bytes*/,
-                                      bool /*is_direct*/) override {
+  std::unique_ptr<Reader> make_reader(const ReadOptions& /*options*/) override {
     return make_object_reader(client_);
   }
 

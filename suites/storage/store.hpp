@@ -75,7 +75,7 @@ class Store {
   virtual void require_writable() = 0;  // makes the root
 
   // Contents
-  virtual std::unique_ptr<Reader> make_reader(std::int64_t transfer_bytes, bool is_direct) = 0;
+  virtual std::unique_ptr<Reader> make_reader(const ReadOptions& options) = 0;
   virtual std::unique_ptr<Writer> create(const NewFile& file) = 0;
   virtual void sync() = 0;  // waits until all that was committed is on stable storage
 

@@ -23,7 +23,7 @@ bool may_overwrite(Store& store, const std::string& path) {
     return true;
   }
   try {
-    const std::unique_ptr<Reader> file = store.make_reader(block_bytes, false);
+    const std::unique_ptr<Reader> file = store.make_reader({.transfer_bytes = block_bytes});
     file->open(path, {0, std::ssize(checkpoint_magic)});
     return file->text(0, std::ssize(checkpoint_magic)) == checkpoint_magic;
   } catch (const BadFile&) {

@@ -213,6 +213,16 @@ def test_identity_survives_key_order_spelling_and_a_later_axis(gpubench):
     }
 
 
+def test_a_folder_matches_an_older_files_that_ends_in_a_slash(gpubench):
+    write("a.json", [case(params={"folder": "/data/", "op": op}) for op in ("x", "y/")])
+    write("b.json", [case(params={"folder": "/data", "op": op}) for op in ("x", "y/", "y")])
+    assert verdicts(compared(gpubench, "a.json b.json")) == {
+        "s/b[folder=/data,op=x]": "same",
+        "s/b[folder=/data,op=y/]": "same",
+        "s/b[folder=/data,op=y]": "new",
+    }
+
+
 def test_without_spread_threshold_and_floor_decide(gpubench):
     write("a.json", [case(time_us={"median": 100})])
     write("b.json", [case(time_us={"median": 102.1})])

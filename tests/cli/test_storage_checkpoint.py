@@ -158,7 +158,7 @@ def test_wrong_bytes_fail_the_run(gpubench, spoil, cause):
         spoil(path, other)
         message = process.stderr.read()
     assert process.returncode == 1 and path.name in message and cause in message
-    assert stored_case()["status"] == "failed" and not Path("out/summary.json").exists()
+    assert stored_case()["reason_code"] == "wrong_result" and not Path("out/summary.json").exists()
     assert path.name in stored_case()["reason"] and cause in stored_case()["reason"]
 
 

@@ -182,6 +182,17 @@ def test_a_bad_object_is_named(gpubench, server, model, spoil, cause):
     assert f"s3://bench/{key}: {cause}" in workload.run(code=2).stderr
 
 
+def test_a_quick_case_that_reads_other_bytes_than_it_wrote_has_a_wrong_result(gpubench, server):
+    def spoil(request):
+        server.objects[request.key] = server.objects[request.key][:-1]
+        request.reply(*request.perform())
+
+    server.fail(is_read, spoil, 1)
+    words = "run --benchmark retinanet --set folder=s3://bench/quick"
+    (case,) = gpubench.json(words, code=1)["results"]
+    assert case["reason_code"] == "wrong_result" and "other data than it took" in case["reason"]
+
+
 def test_each_thread_keeps_its_window_in_flight(gpubench, server):
     params = {"reader__read_threads": 2, "storage__storage_options__prefetch_window": 6}
     workload = generated(gpubench, files=24, **params)
@@ -269,9 +280,23 @@ def test_an_upload_outlasts_failed_parts_and_a_doubtful_completion(gpubench, ser
 def test_a_failure_is_named(gpubench, server, fault, code, attempts, cause):
     server.fail(always, fault)
     limits = {"AWS_MAX_ATTEMPTS": "2", "GPUBENCH_S3_TIMEOUT": "0.3" if fault is stall else "10"}
-    done = in_s3(gpubench).datagen(code=code, env=limits)
-    assert cause in done.stderr and done.stderr.count("\n") == 1 and len(server.log) == attempts
-    assert not any(secret in done.stderr for secret in (TOKEN, ACCESS_KEY, SECRET_KEY))
+    for done in (
+        in_s3(gpubench).datagen(code=code, env=limits),
+        gpubench("run --suite storage --set folder=s3://bench", code=code, env=limits),
+    ):
+        assert cause in done.stderr and done.stderr.count("\n") == 1
+        assert not any(secret in done.stderr for secret in (TOKEN, ACCESS_KEY, SECRET_KEY))
+    assert len(server.log) == 2 * attempts
+
+
+def test_a_secret_that_is_a_word_does_not_change_the_remedy(gpubench, server):
+    server.fail(always, answer(403, "SignatureDoesNotMatch"))
+    done = in_s3(gpubench).datagen(code=2, env={"AWS_SECRET_ACCESS_KEY": "wrong"})
+    assert "the key is wrong" in done.stderr
+
+
+def test_an_absent_dataset_names_the_command_that_makes_it(gpubench):
+    assert "run 'gpubench storage datagen'" in in_s3(gpubench).run(code=2).stderr
 
 
 def test_a_server_that_stalls_or_goes_away_ends_the_run(gpubench, server):
@@ -414,6 +439,15 @@ def test_a_bad_location_or_variable_is_refused_at_once(gpubench, server, folder,
     ):
         assert cause in done.stderr and "hunter2" not in done.stderr
     assert not server.log and not list(Path().iterdir())
+
+
+@pytest.mark.parametrize(
+    "spellings, folder",
+    [("S3://bench/p/,s3://bench//p/.,s3://bench/p", "s3://bench/p"), ("./,.//,.", "."), ("/", "/")],
+)
+def test_the_spellings_of_a_folder_are_one_case(gpubench, spellings, folder):
+    ids = gpubench(f"run --dry-run --benchmark checkpoint,unet3d --set folder={spellings}").stdout
+    assert re.findall("folder=(.*?),", ids) == [folder] * 2
 
 
 def test_a_folder_under_a_root_in_s3_cannot_lie_on_this_host(gpubench, tmp_path):

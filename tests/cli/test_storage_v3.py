@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -104,6 +105,10 @@ def test_six_runs_make_a_report_without_the_first(gpubench):
         path.write_text(path.read_text().replace('"fail"', '"success"'))
     assert "the warm-up, run-1, is left out" in gpubench("storage reportgen -r out").stdout
     assert list(read_json(REPORT)["runs"]) == [f"run-{number}" for number in range(2, 7)]
+    shutil.copytree("out", "copy")
+    assert gpubench("report out").stdout.count("storage/retinanet") == 5
+    for words in ("history out", "compare out copy"):
+        assert gpubench(words, code=None).returncode in (0, 1)
 
 
 def save_runs(starts, verdicts=("fail",) + ("success",) * 5):

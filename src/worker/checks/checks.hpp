@@ -4,20 +4,15 @@
 #include <functional>
 #include <limits>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include <gpubench/error.hpp>
 #include <gpubench/findings.hpp>
 
 #include "src/worker/case/buffers.hpp"
 
 namespace gpubench {
-
-class WrongResult : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 // The byte that fills the outputs. The two take turns, so that a right value which equals one
 // cannot hide a missing write. As floats of any width they are NaN and huge.
