@@ -18,37 +18,58 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import seaweedfs
 
 MIB = 2**20
 ROUNDS = int(os.environ.get("ROUNDS", "7"))
 JPEG_BYTES = 568**2
-Measure = Callable[[], float]
 
 
-def gpubench(words: str) -> float:
-    """Runs one of the storage commands. Returns its peak memory in MiB."""
-    shutil.rmtree("out", ignore_errors=True)
-    command = ["time", "-f", "%M", "-o", "memory", os.environ["GPUBENCH"], "storage"]
-    done = subprocess.run(command + words.split(), capture_output=True, text=True, check=False)
+class Usage(NamedTuple):
+    output: str
+    seconds: float
+    cpu_s: float
+    peak_mib: float
+
+
+class Trial(NamedTuple):
+    rates: dict[str, float]  # by unit
+    cpu_s: float  # of the whole process, which a busy machine disturbs less than the rates
+
+
+Measure = Callable[[], Trial]
+
+
+def run(words: list[str]) -> Usage:
+    start = time.perf_counter()
+    timed = ["time", "-f", "%U %S %M", "-o", "usage", *words]
+    done = subprocess.run(timed, capture_output=True, text=True, check=False)
+    seconds = time.perf_counter() - start
     if done.returncode > 1 or (done.returncode == 1 and "[METRIC]" not in done.stdout):
         sys.exit(done.stderr)
-    return int(Path("memory").read_text().split()[-1]) / 1024
+    user_s, system_s, peak_kib = map(float, Path("usage").read_text().split()[-3:])
+    return Usage(done.stdout, seconds, user_s + system_s, peak_kib / 1024)
+
+
+def gpubench(words: str) -> Usage:
+    shutil.rmtree("out", ignore_errors=True)
+    return run([os.environ["GPUBENCH"], "storage", *words.split()])
 
 
 def metric(name: str) -> float:
     return float(json.loads(Path("out/summary.json").read_text())["metric"][name])
 
 
-def fio(direction: str, jobs: str) -> Any:
+def fio(direction: str, jobs: str) -> tuple[Any, float]:
+    """Its figures for all jobs together, and its CPU seconds."""
     settings = f"rw={direction}\nthread\ngroup_reporting\nfile_service_type=sequential\nopenfiles=1"
     # Its buffers get huge pages, as gpubench's do: direct I/O into small pages can be far slower.
     Path("jobs.fio").write_text(f"[global]\n{settings}\niomem_align=2m\n{jobs}\n")
     words = "env GLIBC_TUNABLES=glibc.malloc.hugetlb=1 fio --output-format=json jobs.fio"
-    text = subprocess.check_output(words.split(), text=True)
-    return json.loads(text[text.index("{") :])["jobs"][0][direction]
+    usage = run(words.split())
+    return json.loads(usage.output[usage.output.index("{") :])["jobs"][0][direction], usage.cpu_s
 
 
 def spread(values: list[float], digits: int = 0) -> str:
@@ -58,15 +79,24 @@ def spread(values: list[float], digits: int = 0) -> str:
 
 def in_turns(title: str, rivals: dict[str, Measure]) -> None:
     """Prints medians and ranges, and gpubench's share of the best peer's rate in the same round."""
-    rates: dict[str, list[float]] = {name: [] for name in rivals}
+    trials: dict[str, list[Trial]] = {name: [] for name in rivals}
     for number in range(ROUNDS):
         for name in list(rivals)[:: -1 if number % 2 else 1]:
-            rates[name].append(rivals[name]())
-    best = max(rates.keys() - {"gpubench"}, key=lambda name: statistics.median(rates[name]))
-    shares = [100 * own / peer for own, peer in zip(rates["gpubench"], rates[best], strict=True)]
-    print(f"{title}: {spread(shares)}% of {best}")
-    for name, values in rates.items():
-        print(f"  {name}: {spread(values)}", flush=True)
+            trials[name].append(rivals[name]())
+    for unit in trials["gpubench"][0].rates:
+        rates = {name: [trial.rates[unit] for trial in rounds] for name, rounds in trials.items()}
+        _, best = max(
+            (statistics.median(rates[name]), name) for name in rates if name != "gpubench"
+        )
+        shares = [
+            100 * own / peer for own, peer in zip(rates["gpubench"], rates[best], strict=True)
+        ]
+        print(f"{title}, {unit}: {spread(shares)}% of {best}")
+        for name, values in rates.items():
+            print(f"  {name}: {spread(values)}")
+    print(f"{title}, seconds of CPU:")
+    for name, rounds in trials.items():
+        print(f"  {name}: {spread([trial.cpu_s for trial in rounds], 2)}", flush=True)
 
 
 def empty(folder: str) -> None:
@@ -78,35 +108,34 @@ def empty(folder: str) -> None:
 def measure_checkpoint() -> None:
     """llama3-8b at 1/32 of its size: eight ranks, each with a file of 60 MiB and one of 359."""
 
-    def own(direction: str) -> float:
+    def own() -> Trial:
         empty("data")
-        gpubench("checkpoint -m llama3-8b -f data -r out --scale 32 --checkpoints 1 --pause 0")
-        return 1024 * metric(f"{direction}_checkpoint_io_mean_GB_per_second")
+        words = "checkpoint -m llama3-8b -f data -r out --scale 32 --checkpoints 1 --pause 0"
+        cpu_s = gpubench(words).cpu_s
+        written, read = (
+            1024 * metric(f"{verb}_checkpoint_io_mean_GB_per_second") for verb in ("save", "load")
+        )
+        return Trial({"MiB/s written": written, "MiB/s read": read}, cpu_s)
 
-    def fio_writes(settings: str) -> float:
+    def peer(write_block: str, read_block: str) -> Trial:
         empty("data")
-        jobs = f"[rank]\ndirectory=data\nnumjobs=8\nsize=416m\nend_fsync=1\n{settings}"
-        return float(fio("write", jobs)["bw_bytes"] / MIB)
-
-    def fio_reads(block: str) -> float:
-        fio_writes("direct=1\nbs=32m")
-        jobs = f"direct=1\nbs={block}\nnumjobs=4\nsize=96m\noffset_increment=96m\n"
+        jobs = (
+            f"direct=1\nbs={write_block}\n[rank]\ndirectory=data\nnumjobs=8\nsize=416m\nend_fsync=1"
+        )
+        written, writing_cpu_s = fio("write", jobs)
+        jobs = f"direct=1\nbs={read_block}\nnumjobs=4\nsize=104m\noffset_increment=104m\n"
         jobs += "".join(f"[{path.name}]\nfilename={path}\n" for path in Path("data").iterdir())
-        return float(fio("read", jobs)["bw_bytes"] / MIB)
+        read, reading_cpu_s = fio("read", jobs)
+        rates = {"MiB/s written": written["bw_bytes"] / MIB, "MiB/s read": read["bw_bytes"] / MIB}
+        return Trial(rates, writing_cpu_s + reading_cpu_s)
 
-    writers: dict[str, Measure] = {
-        "fio, direct 32m": lambda: fio_writes("direct=1\nbs=32m"),
-        "fio, direct 1m": lambda: fio_writes("direct=1\nbs=1m"),
-        "gpubench": lambda: own("save"),
-        "fio, buffered 32m": lambda: fio_writes("bs=32m"),
+    # fio first touches a buffer for reads while it is timed, so 32 of a piece's size would slow it.
+    rivals: dict[str, Measure] = {
+        "fio, 32m and 4m": lambda: peer("32m", "4m"),
+        "gpubench": own,
+        "fio, 1m": lambda: peer("1m", "1m"),
     }
-    in_turns("checkpoint writes, MiB/s", writers)
-    readers: dict[str, Measure] = {
-        "fio, direct 32m": lambda: fio_reads("32m"),
-        "gpubench": lambda: own("load"),
-        "fio, direct 1m": lambda: fio_reads("1m"),
-    }
-    in_turns("checkpoint reads, MiB/s", readers)
+    in_turns("checkpoints", rivals)
 
 
 def workload(model: str, files: int, folder: str) -> str:
@@ -124,28 +153,28 @@ def measure_small_files() -> None:
         Path(f"data/links/{number % 8}").mkdir(parents=True, exist_ok=True)
         Path(f"data/links/{number % 8}/{path.name}").hardlink_to(path)
 
-    def own(flags: str) -> float:
-        gpubench(f"run {retinanet} -n 1 -r out -p train.computation_time=0 {flags}")
-        return metric("train_throughput_mean_samples_per_second")
+    def own(flags: str) -> Trial:
+        usage = gpubench(f"run {retinanet} -n 1 -r out -p train.computation_time=0 {flags}")
+        return Trial({"files/s": metric("train_throughput_mean_samples_per_second")}, usage.cpu_s)
 
-    def peer(settings: str) -> float:
+    def peer(settings: str) -> Trial:
         for path in files:
             with path.open() as file:
                 os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
         jobs = "".join(f"[reader{job}]\nopendir=data/links/{job}\n" for job in range(8))
-        result = fio("read", f"invalidate=0\nfadvise_hint=0\n{settings}\n{jobs}")
+        result, cpu_s = fio("read", f"invalidate=0\nfadvise_hint=0\n{settings}\n{jobs}")
         assert result["total_ios"] == len(files)
-        return float(result["iops"])
+        return Trial({"files/s": result["iops"]}, cpu_s)
 
     # A direct read of fio's leaves out the file's last, partial block.
     direct = {"fio": lambda: peer("direct=1\nbs=312k"), "gpubench": lambda: own("--direct")}
-    in_turns("small files, direct, files/s", direct)
+    in_turns("small files, direct", direct)
     cold = {"fio": lambda: peer(f"bs={JPEG_BYTES}"), "gpubench": lambda: own("--evict")}
-    in_turns("small files, buffered after eviction, files/s", cold)
+    in_turns("small files, buffered after eviction", cold)
     for path in files:
         path.read_bytes()
     aus = []
-    for _ in range(ROUNDS):
+    for _ in range(3):  # 24 s each
         gpubench(f"run {retinanet} -n 1 -r out")
         aus.append(metric("train_au_mean_percentage"))
     print(f"retinanet on one b200, from the page cache, AU: {spread(aus, 2)}%", flush=True)
@@ -177,24 +206,19 @@ def measure_s3_reads(model: str, files: int, threads: int, window: int) -> None:
     flags = f"--transfers {threads * window} --checkers {threads * window} --multi-thread-streams 0"
     flags += " --use-server-modtime --s3-no-head-object --quiet"
 
-    def rclone(words: str) -> None:
-        subprocess.run(f"rclone {words} {flags}".split(), stdout=subprocess.DEVNULL, check=True)
+    def rclone(words: str) -> Usage:
+        return run(f"rclone {words} {flags}".split())
 
-    def rate(work: Callable[[str], object], words: str) -> float:
-        start = time.perf_counter()
-        work(words)
-        return float(size / MIB / (time.perf_counter() - start))
+    def rate(work: Callable[[str], Usage], words: str) -> Trial:
+        usage = work(words)
+        return Trial({"MiB/s": size / MIB / usage.seconds}, usage.cpu_s)
 
-    def copy() -> float:
-        with tempfile.TemporaryDirectory(dir="/dev/shm") as memory:
-            return rate(rclone, f"copy --ignore-checksum {remote} {memory}")
-
+    # A checksum is the least that rclone can do with what it reads: a copy to tmpfs is slower.
     rivals: dict[str, Measure] = {
-        "rclone copy to tmpfs": copy,
         "gpubench": functools.partial(rate, gpubench, f"run {words}"),
         "rclone hashsum": functools.partial(rate, rclone, f"hashsum crc32 --download {remote}"),
     }
-    in_turns(f"S3 reads of {model}, {threads * window} in flight, MiB/s", rivals)
+    in_turns(f"S3 reads of {model}, {threads * window} in flight", rivals)
 
 
 def measure_s3() -> None:
@@ -210,7 +234,7 @@ def measure_memory() -> None:
 
     def report(model: str, ranks: int, scale: int, folder: str) -> None:
         words = f"-m {model} -n {ranks} --scale {scale} -f {folder} --checkpoints 1 --pause 0"
-        peak = gpubench(f"checkpoint {words}")
+        peak = gpubench(f"checkpoint {words}").peak_mib
         print(f"{words}: {peak:.0f} MiB, {peak / ranks:.1f} for each rank", flush=True)
 
     empty("data")
@@ -225,8 +249,8 @@ def measure_many_files() -> None:
     empty("data")
     words = workload("retinanet", 5_000_000, "data")
     words += " -p dataset.record_length=64 -p dataset.num_subfolders_train=100"
-    print(f"5 million files, datagen: {gpubench(f'datagen {words}'):.0f} MiB", flush=True)
-    peak = gpubench(f"run {words} -n 1 -r out -p train.computation_time=0 --direct")
+    print(f"5 million files, datagen: {gpubench(f'datagen {words}').peak_mib:.0f} MiB", flush=True)
+    peak = gpubench(f"run {words} -n 1 -r out -p train.computation_time=0 --direct").peak_mib
     print(f"5 million files, run: {peak:.0f} MiB", flush=True)
 
 

@@ -39,7 +39,7 @@ void FileReader::align_to(std::int64_t alignment) {
   alignment_ = alignment;
   transfer_bytes_ = rounded_up(transfer_bytes_, alignment);
   const std::int64_t rotation =
-      rotates_ ? std::clamp(4 * transfer_bytes_, huge_page_bytes, 2 * huge_page_bytes) : 0;
+      rotates_ ? std::clamp(4 * transfer_bytes_, huge_page_bytes, 4 * huge_page_bytes) : 0;
   buffer_bytes_ = std::max(transfer_bytes_, rotation);
   buffer_ = make_io_buffer(std::max(buffer_bytes_, is_direct_ ? huge_page_bytes : 0), alignment);
   buffer_offset_ = 0;
