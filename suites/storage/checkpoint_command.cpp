@@ -131,7 +131,8 @@ Subcommand checkpoint_command() {
        {"--pause", "Seconds before each write and read (5)", optional, real, {0, 3600}},
        {"--keep", "Leave the files of a run that ends", without_value},
        {"--dry-run", "List each rank's files and their sizes, and write nothing", without_value}},
-      checkpoint};
+      checkpoint,
+      "gpubench storage checkpoint -m llama3-8b -f /mnt/data -r results"};
 }
 
 }  // namespace gpubench::storage

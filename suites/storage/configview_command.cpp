@@ -33,7 +33,8 @@ Subcommand configview_command() {
   return {"configview",
           "A workload's settings, with --param merged in and not checked",
           {workload_flag(), accelerator_flag(), param_flag()},
-          configview};
+          configview,
+          "gpubench storage configview -w unet3d -g h100"};
 }
 
 }  // namespace gpubench::storage

@@ -69,7 +69,8 @@ Subcommand datagen_command() {
            category_flag(),
            {"-r,--results-dir", "Where to note the settings"},
            param_flag()},
-          datagen};
+          datagen,
+          "gpubench storage datagen -w unet3d -g h100 -p dataset.data_folder=/mnt/data"};
 }
 
 }  // namespace gpubench::storage

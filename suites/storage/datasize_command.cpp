@@ -56,7 +56,8 @@ Subcommand datasize_command() {
         required,
         Value::Kind::real,
         {0.001, 1e6}}},
-      datasize};
+      datasize,
+      "gpubench storage datasize -w unet3d -g h100 -n 8 -c 2 -m 128"};
 }
 
 }  // namespace gpubench::storage

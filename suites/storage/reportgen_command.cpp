@@ -325,7 +325,8 @@ Subcommand reportgen_command() {
   return {"reportgen",
           fmt::format("Sum up five runs, and under v3.0 a warm-up, in ./{}", report_name),
           {{"-r,--results-dir", "Holds a subfolder for each run", Flag::Use::required}},
-          reportgen};
+          reportgen,
+          "gpubench storage reportgen -r results"};
 }
 
 }  // namespace gpubench::storage

@@ -188,26 +188,28 @@ ExitCode run(const Arguments& arguments) {
 
 Subcommand run_command() {
   using enum Flag::Use;
-  return {"run",
-          "Emulate the accelerators on a dataset",
-          {hosts_flag(),
-           workload_flag(),
-           accelerator_flag(),
-           accelerators_flag(),
-           {"-r,--results-dir", "A folder that holds no earlier run", required},
-           category_flag(),
-           param_flag(),
-           {"--runs",
-            "So many, each in a subfolder and after evicting the cache (1); a report needs 5, or 6 "
-            "under v3.0",
-            optional,
-            Value::Kind::integer,
-            {1, 1000}},
-           {"--direct", "Read past the page cache, with O_DIRECT", without_value},
-           {"--evict", "Drop the dataset from the page cache before each epoch", without_value},
-           {"--search", "Find the most accelerators that pass, up to -n, and run those",
-            without_value}},
-          run};
+  return {
+      "run",
+      "Emulate the accelerators on a dataset",
+      {hosts_flag(),
+       workload_flag(),
+       accelerator_flag(),
+       accelerators_flag(),
+       {"-r,--results-dir", "A folder that holds no earlier run", required},
+       category_flag(),
+       param_flag(),
+       {"--runs",
+        "So many, each in a subfolder and after evicting the cache (1); a report needs 5, or 6 "
+        "under v3.0",
+        optional,
+        Value::Kind::integer,
+        {1, 1000}},
+       {"--direct", "Read past the page cache, with O_DIRECT", without_value},
+       {"--evict", "Drop the dataset from the page cache before each epoch", without_value},
+       {"--search", "Find the most accelerators that pass, up to -n, and run those",
+        without_value}},
+      run,
+      "gpubench storage run -w unet3d -g h100 -n 1 -p dataset.data_folder=/mnt/data -r results"};
 }
 
 }  // namespace gpubench::storage
