@@ -25,16 +25,16 @@ void note_launch(const LaunchLog::Entry& entry) {
   }
 }
 
-std::optional<Occupancy> occupancy_by_runtime(const LaunchLog::Entry& entry) {
+std::optional<Occupancy> occupancy_by_runtime(const void* function, const KernelLaunch& launch) {
   int blocks = 0;
-  if (hipOccupancyMaxActiveBlocksPerMultiprocessor(
-          &blocks, entry.function, static_cast<int>(entry.launch.threads_per_block()),
-          entry.launch.dynamic_shared_bytes) != hipSuccess) {
+  if (hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function,
+                                                   static_cast<int>(launch.threads_per_block()),
+                                                   launch.dynamic_shared_bytes) != hipSuccess) {
     return std::nullopt;
   }
   try {
     const Limits& gpu = limits();
-    return occupancy_of(entry.launch, blocks,
+    return occupancy_of(launch, blocks,
                         {gpu.multiprocessors, gpu.threads_per_multiprocessor, gpu.warp_size}, "");
   } catch (const DeviceError&) {
     return std::nullopt;
@@ -55,12 +55,14 @@ std::vector<Activity> LaunchLog::activities() const {
     hipFuncAttributes attributes{};
     const char* name = hipKernelNameRefByPtr(entry.function, nullptr);
     if (name != nullptr && hipFuncGetAttributes(&attributes, entry.function) == hipSuccess) {
-      KernelLaunch launch = entry.launch;
+      KernelLaunch& launch = activities.emplace_back(Activity{.name = name}).launch.emplace();
+      launch.grid = entry.grid;
+      launch.block = entry.block;
       launch.registers = attributes.numRegs;
       launch.static_shared_bytes = static_cast<std::int64_t>(attributes.sharedSizeBytes);
+      launch.dynamic_shared_bytes = entry.shared_bytes;
       launch.spill_bytes = attributes.localSizeBytes;
-      launch.occupancy = occupancy_by_runtime(entry);
-      activities.push_back({.name = name, .launch = launch});
+      launch.occupancy = occupancy_by_runtime(entry.function, launch);
     }
   }
   static_cast<void>(hipGetLastError());  // or the next wait would report it, and fail the case
@@ -82,9 +84,9 @@ hipError_t __wrap_hipLaunchKernel(const void* function, dim3 grid, dim3 block, v
       __real_hipLaunchKernel(function, grid, block, arguments, shared_bytes, stream);
   if (gpubench::gpu::open_log != nullptr && status == hipSuccess) {
     gpubench::gpu::note_launch({function,
-                                {.grid = {grid.x, grid.y, grid.z},
-                                 .block = {block.x, block.y, block.z},
-                                 .dynamic_shared_bytes = static_cast<std::int64_t>(shared_bytes)}});
+                                {grid.x, grid.y, grid.z},
+                                {block.x, block.y, block.z},
+                                static_cast<std::int64_t>(shared_bytes)});
   }
   return status;
 }

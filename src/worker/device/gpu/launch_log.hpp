@@ -20,7 +20,9 @@ class LaunchLog {
 
   struct Entry {
     const void* function;
-    KernelLaunch launch;
+    KernelLaunch::Dimensions grid;
+    KernelLaunch::Dimensions block;
+    std::int64_t shared_bytes;
   };
 
  private:
