@@ -37,30 +37,26 @@ __global__ void __launch_bounds__(tile_threads)
   tiling.prefetch(arrays.keys);
   tiling.prefetch(arrays.values);
   DecoupledLookback<Op, tile_threads> lookback(&scratch->tile_counter, scratch->tile_slots());
-  const Tile<T> key_tile(tiling, lookback.tile(), 0);
-  const Tile<T> value_tile(tiling, lookback.tile(), 1);
-  key_tile.start_loading(arrays.keys);
-  value_tile.start_loading(arrays.values, static_cast<T>(Add::identity()));
-  const T key_before = item_before(key_tile, arrays.keys);
-  wait_for_tiles();
+  const TilesByKey<T> tiles(tiling, lookback.tile(), arrays.keys, arrays.values,
+                            static_cast<T>(Add::identity()));
 
-  const ThreadItems<T> keys(key_tile);
-  const ThreadItems<T> values(value_tile);
-  const Flags<T> heads = keys.flag_run_heads(key_before);
+  const ThreadItems<T> keys(tiles.keys);
+  const ThreadItems<T> values(tiles.values);
+  const Flags<T> heads = keys.flag_run_heads(tiles.key_before);
   const Widened<T> open_sum = add_runs(values, heads, Add::identity(), [](Widened<T>) {});
   const auto [before, total] =
       lookback.template scan_tile<SegmentedSum<Widened<T>, int>>({heads.count(), open_sum});
   keys.compact(heads, before.count);
-  T* next_sum = value_tile.items() + before.count;
+  T* next_sum = tiles.values.items() + before.count;
   add_runs(values, heads, before.value, [&](Widened<T> sum) { *next_sum++ = static_cast<T>(sum); });
 
   const auto earlier = lookback.look_back();
   if (const int runs = total.count; runs > 0) {
-    key_tile.store(arrays.run_keys + earlier.count, 0, runs);
-    value_tile.store(arrays.run_sums + earlier.count, 1, runs - 1);
+    tiles.keys.store(arrays.run_keys + earlier.count, 0, runs);
+    tiles.values.store(arrays.run_sums + earlier.count, 1, runs - 1);
     if (thread_index() == 0 && earlier.count > 0) {
       arrays.run_sums[earlier.count - 1] =
-          static_cast<T>(Add::combine(earlier.value, value_tile.items()[0]));
+          static_cast<T>(Add::combine(earlier.value, tiles.values.items()[0]));
     }
   }
   if (lookback.is_last_tile() && thread_index() == 0) {

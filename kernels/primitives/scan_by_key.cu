@@ -22,14 +22,10 @@ __global__ void __launch_bounds__(tile_threads)
   tiling.prefetch(keys);
   tiling.prefetch(in);
   DecoupledLookback<Op, tile_threads> lookback(&scratch->tile_counter, scratch->tile_slots());
-  const Tile<T> key_tile(tiling, lookback.tile(), 0);
-  const Tile<T> tile(tiling, lookback.tile(), 1);
-  key_tile.start_loading(keys);
-  tile.start_loading(in);
-  const T key_before = item_before(key_tile, keys);
-  wait_for_tiles();
+  const TilesByKey<T> tiles(tiling, lookback.tile(), keys, in);
+  const Tile<T>& tile = tiles.values;
 
-  const Flags<T> heads = ThreadItems<T>(key_tile).flag_run_heads(key_before);
+  const Flags<T> heads = ThreadItems<T>(tiles.keys).flag_run_heads(tiles.key_before);
   T sum = Add::identity();
   ThreadItems<T>(tile).for_each_item(heads, [&](T value, bool is_head) {
     sum = Add::combine(prefix_of(is_head, initial, sum), value);

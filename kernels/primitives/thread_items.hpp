@@ -134,4 +134,21 @@ __device__ T item_before(const Tile<T>& tile, const T* array) {
   return thread_index() == 0 && tile.first() > 0 ? array[tile.first() - 1] : T{};
 }
 
+// A block's tile of keys, and that of their values. Constructing it loads both, and has a barrier.
+template <class T>
+struct TilesByKey {
+  Tile<T> keys;
+  Tile<T> values;
+  T key_before;  // for flag_run_heads()
+
+  __device__ TilesByKey(const Tiling<T>& tiling, int number, const T* all_keys, const T* all_values,
+                        T value_padding = {})
+      : keys(tiling, number, 0), values(tiling, number, 1) {
+    keys.start_loading(all_keys);
+    values.start_loading(all_values, value_padding);
+    key_before = item_before(keys, all_keys);
+    wait_for_tiles();
+  }
+};
+
 }  // namespace gpubench::primitives

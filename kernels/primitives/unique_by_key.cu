@@ -14,23 +14,18 @@ __global__ void __launch_bounds__(tile_threads)
   tiling.prefetch(in_values);
   DecoupledLookback<Sum<Count>, tile_threads> lookback(&scratch->tile_counter,
                                                        scratch->tile_slots());
-  const Tile<T> key_tile(tiling, lookback.tile(), 0);
-  const Tile<T> value_tile(tiling, lookback.tile(), 1);
-  key_tile.start_loading(in_keys);
-  value_tile.start_loading(in_values);
-  const T key_before = item_before(key_tile, in_keys);
-  wait_for_tiles();
+  const TilesByKey<T> tiles(tiling, lookback.tile(), in_keys, in_values);
 
-  const ThreadItems<T> keys(key_tile);
-  const ThreadItems<T> values(value_tile);
-  const Flags<T> heads = keys.flag_run_heads(key_before);
+  const ThreadItems<T> keys(tiles.keys);
+  const ThreadItems<T> values(tiles.values);
+  const Flags<T> heads = keys.flag_run_heads(tiles.key_before);
   const auto [runs_before, runs] = lookback.scan_tile<Sum<int>>(heads.count());
   keys.compact(heads, runs_before);
   values.compact(heads, runs_before);
 
   const auto earlier_runs = static_cast<std::int64_t>(lookback.look_back());
-  key_tile.store(run_keys + earlier_runs, 0, runs);
-  value_tile.store(run_values + earlier_runs, 0, runs);
+  tiles.keys.store(run_keys + earlier_runs, 0, runs);
+  tiles.values.store(run_values + earlier_runs, 0, runs);
   if (lookback.is_last_tile() && thread_index() == 0) {
     *run_count = earlier_runs + runs;
   }
