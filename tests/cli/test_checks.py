@@ -28,6 +28,7 @@ def test_a_write_outside_any_buffer_names_it_and_the_side(fixtures, device, from
 WRONG = {
     "race": ["on a timed call, 1 of 5003", "in output 'y'", "index 1234: got 7,", "a race"],
     "late_input_change": ["has changed input 'spare'", "index is 9: got 7, where it held 1."],
+    "late_input_change_beside_a_hook": ["has changed input 'spare'"],
     "race_beside_a_hook": ["on a timed call, 1 of 5003"],
     "race_in_scratch": ["on a timed call, 1 of 1 totals"],
     "needs_its_reset": ["writes 64 elements of output 'y' in place of 5003"],
@@ -92,6 +93,40 @@ def test_a_kernel_that_skips_right_output_is_timed_doing_its_work(fixtures, devi
 
 def test_so_it_is_if_a_hook_writes_that_output(fixtures, device):
     assert cases_of(fixtures, f"lazy_with_hook {device}")[None]["time_us"]["min"] >= 2000
+
+
+def on_one_rank(fixtures, device, hows, code=0):
+    words = f"on_one_rank {device} --case-timeout 30 --set how={','.join(hows)}"
+    return cases_of(fixtures, words, code)
+
+
+def test_a_kernel_that_is_wrong_on_one_rank_fails(fixtures, device):
+    hows = ["cached", "cached_late", "cached_by_value", "late_input_change_beside_a_hook"]
+    cases = on_one_rank(fixtures, device, hows, 1)
+    for how in hows:
+        assert cases[how].get("reason_code") == "wrong_result", how
+        assert WRONG[how][0] in cases[how]["reason"]
+
+
+def test_an_output_that_one_rank_does_not_check_makes_the_case_unchecked(fixtures, device):
+    cases = on_one_rank(fixtures, device, ["second_output", "no_check"])
+    for how, output in [("second_output", "z"), ("no_check", "y")]:
+        assert not cases[how]["checked"]
+        [warning] = cases[how]["warnings"]
+        assert warning.startswith(f"rank 1: unchecked: output '{output}' has no check that can")
+
+
+def test_unusual_bodies_that_are_right_pass_on_one_rank(fixtures, device):
+    hows = (
+        "last_bits_vary packed_weights allowed_cache hook_rewrites_input_now_and_then "
+        "state_in_output output_for_root_alone lazy_beside_a_hook scratch_changes_once "
+        "needs_its_own_input"
+    )
+    cases = on_one_rank(fixtures, device, hows.split())
+    assert [how for how, case in cases.items() if not case["checked"]] == []
+    assert "not tested for a cached result" in cases.pop("needs_its_own_input")["warnings"][0]
+    assert [how for how, case in cases.items() if case.get("warnings")] == []
+    assert cases["lazy_beside_a_hook"]["time_us"]["min"] >= 2000
 
 
 def test_overstated_bytes_on_the_host_get_a_warning(fixtures):

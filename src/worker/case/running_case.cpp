@@ -163,11 +163,10 @@ void RunningCase::make_early_call(std::function<void()> call, bool on_other_inpu
 }
 
 void RunningCase::add_findings(const ResultChecker& checker) {
-  checked_calls_ += checker.checked_calls();
-  worst_error_ = std::max(worst_error_, checker.worst_error());
-  for (const auto& [buffer, reason] : checker.coverage().gaps) {
-    unchecked_outputs_.insert(reason);
-  }
+  const Ranks* ranks = checker.body().ranks;
+  checked_calls_ += max_over_ranks(ranks, checker.checked_calls());
+  worst_error_ = std::max(worst_error_, max_over_ranks(ranks, checker.worst_error()));
+  unchecked_outputs_.merge(reasons_of_all_ranks(checker.coverage(), ranks));
   has_measured_ = true;
 }
 

@@ -1,5 +1,7 @@
 #include "src/worker/case/timed_call.hpp"
 
+#include "src/worker/ranks/rank_timer.hpp"
+
 namespace gpubench {
 
 TimerKind TimedCall::timer_kind() const {
@@ -27,7 +29,10 @@ double TimedCall::probe_us(const std::function<void()>& prepare) {
       synchronizes_device = true;
     }
   }
-  return device().make_timer(TimerKind::host, cold)->sample_us(0);
+  if (ranks() != nullptr) {
+    cold = with_rank_barrier(std::move(cold), *ranks());
+  }
+  return max_over_ranks(ranks(), device().make_timer(TimerKind::host, cold)->sample_us(0));
 }
 
 }  // namespace gpubench

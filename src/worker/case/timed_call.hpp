@@ -30,7 +30,8 @@ struct TimedCall {
   // The timer that the settings and the body call for.
   TimerKind timer_kind() const;
 
-  // A cold call after this preparation, for probes that compare one with another.
+  // A cold call after this preparation, for probes that compare one with another. Among ranks, the
+  // slowest one's time.
   double probe_us(const std::function<void()>& prepare);
 };
 

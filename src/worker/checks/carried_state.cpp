@@ -12,11 +12,8 @@ namespace gpubench {
 std::vector<const CaseBuffer*> outputs_without_state(ResultChecker& checker) {
   std::vector<const CaseBuffer*> outputs = checker.buffers().with_role(BufferRole::output);
   const auto& resets = checker.checks().resets;
-  if (resets.empty() || outputs.empty()) {
+  if (!checker.on_any_rank(!resets.empty() && !outputs.empty())) {
     return outputs;
-  }
-  if (checker.body().ranks != nullptr) {
-    return {};  // a reset may wait for the other ranks
   }
   std::map<const CaseBuffer*, std::uint64_t> digests;
   for (const CaseBuffer* output : outputs) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 
 #include <gpubench/error.hpp>
 
@@ -216,6 +217,25 @@ void add_coverage(Coverage& coverage, const std::vector<BufferView>& tested,
           fmt::format("unchecked: {} {}", passed.buffers.label_of(buffer.data), weakness);
     }
   }
+}
+
+std::set<std::string> reasons_of_all_ranks(const Coverage& coverage, const Ranks* ranks) {
+  std::string own;
+  for (const auto& [buffer, reason] : coverage.gaps) {
+    own += reason + '\0';
+  }
+  const std::vector<std::string> of_each = ranks == nullptr ? std::vector{own} : ranks->gather(own);
+  std::set<std::string> seen;
+  std::set<std::string> reasons;
+  for (std::size_t rank = 0; rank < of_each.size(); ++rank) {
+    std::istringstream stream(of_each[rank]);
+    for (std::string reason; std::getline(stream, reason, '\0');) {
+      if (seen.insert(reason).second) {
+        reasons.insert(rank == 0 ? reason : fmt::format("rank {}: {}", rank, reason));
+      }
+    }
+  }
+  return reasons;
 }
 
 }  // namespace gpubench

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
+
+#include <gpubench/ranks.hpp>
 
 #include "src/worker/checks/checks.hpp"
 #include "src/worker/checks/digest.hpp"
@@ -30,5 +33,9 @@ struct PassedResult {
 // Tests these result buffers, and leaves them as they were.
 void add_coverage(Coverage& coverage, const std::vector<BufferView>& tested,
                   const PassedResult& passed);
+
+// Why buffers are not checked, on this or any other rank. A reason that rank 0 does not share names
+// the first rank that has it. `ranks` is null for a case in one process.
+std::set<std::string> reasons_of_all_ranks(const Coverage& coverage, const Ranks* ranks);
 
 }  // namespace gpubench

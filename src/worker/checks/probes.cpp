@@ -10,10 +10,17 @@
 namespace gpubench {
 namespace {
 
-bool can_vary(const CaseBuffer& buffer) {
-  constexpr std::int64_t min_integers = 64;  // fewer are likely to be sizes or pointers
-  return buffer.fill && !buffer.may_be_cached &&
-         buffer.size >= (buffer.holds_reals() ? 2 : min_integers);
+bool can_vary(const ResultChecker& checker, const CaseBuffer& buffer) {
+  if (!buffer.fill || buffer.may_be_cached) {
+    return false;
+  }
+  if (buffer.holds_reals()) {
+    return buffer.size >= 2;
+  }
+  // A few integers are likely to be sizes or pointers. Among ranks, any number of them may decide
+  // what is sent where, so that other values would leave a rank waiting for ever.
+  constexpr std::int64_t min_integers = 64;
+  return buffer.size >= min_integers && checker.body().ranks == nullptr;
 }
 
 // The start of each input, saved so that it can be given other values for a while.
@@ -22,7 +29,7 @@ class InputVariation {
   explicit InputVariation(ResultChecker& checker) : checker_(checker) {
     constexpr std::int64_t max_bytes = 256 << 20;
     for (const CaseBuffer& buffer : checker.buffers().all()) {
-      if (can_vary(buffer)) {
+      if (can_vary(checker, buffer)) {
         saved_.emplace_back(checker.device().place(), buffer, 0, max_bytes);
       }
     }
@@ -53,15 +60,18 @@ void with_other_inputs(ResultChecker& checker, const ProgressListener& listener,
                        const std::function<void(const InputVariation&)>& calls) {
   const InputVariation variation(checker);
   listener({.phase = Phase::varying_inputs});
+  wait_for_all(checker.body().ranks);  // the driver sees the phase of rank 0 alone
   calls(variation);
   checker.check_bands();
+  wait_for_all(checker.body().ranks);
   variation.undo();
   listener({.phase = Phase::checking});
 }
 
 bool can_vary_inputs(const ResultChecker& checker) {
-  return checker.body().ranks == nullptr && !checker.checks().all.empty() &&
-         std::ranges::any_of(checker.buffers().all(), can_vary);
+  const auto is_variable = [&](const CaseBuffer& buffer) { return can_vary(checker, buffer); };
+  return checker.on_any_rank(!checker.checks().all.empty()) &&
+         checker.on_any_rank(std::ranges::any_of(checker.buffers().all(), is_variable));
 }
 
 // A cache that looks at its inputs gives right results. It shows by being slower on values that it
@@ -108,9 +118,13 @@ void check_for_late_cache(ResultChecker& checker, std::optional<std::uint64_t> s
                           double usual_us, const ColdCallTimer& time_us,
                           const ProgressListener& listener) {
   const std::optional<std::uint64_t> early_digest = checker.result_of_other_inputs();
-  if (!early_digest || !steady_digest || early_digest == steady_digest) {
+  const bool followed_inputs = early_digest && steady_digest && early_digest != steady_digest;
+  if (!checker.on_any_rank(followed_inputs)) {
     return;
   }
+  const auto is_result_unchanged = [&] {
+    return checker.on_any_rank(followed_inputs && checker.digest_of_results() == steady_digest);
+  };
   checker.check_bands();
   checker.buffers().refill_in_place();
   bool ignores_inputs = false;
@@ -121,7 +135,7 @@ void check_for_late_cache(ResultChecker& checker, std::optional<std::uint64_t> s
       const double taken_us = time_us(prepare);
       if (std::exchange(is_first, false)) {
         checker.device().wait();
-        ignores_inputs = checker.digest_of_results() == steady_digest;
+        ignores_inputs = is_result_unchanged();
       }
       return taken_us;
     });
@@ -131,7 +145,7 @@ void check_for_late_cache(ResultChecker& checker, std::optional<std::uint64_t> s
       checker.set_up({});
       variation.apply(0);
       checker.call_and_wait();
-      ignores_inputs = checker.digest_of_results() == steady_digest;
+      ignores_inputs = is_result_unchanged();
     }
   });
   if (ignores_inputs || is_slower) {

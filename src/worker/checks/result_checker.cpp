@@ -138,12 +138,23 @@ void ResultChecker::check_result(const CallSetup& setup, const std::string& occa
   ++checked_calls_;
 }
 
+bool ResultChecker::is_all_poison(const BufferView& buffer) const {
+  return count_elements(device_.place(), buffer).poisoned == buffer.size;
+}
+
 void ResultChecker::study_first_result() {
   first_inputs_ = last_inputs_;
-  if (checks_.all.empty() || (body_.ranks != nullptr && checks_.has_custom_check())) {
-    return;  // such a check() may wait for the other ranks, so it is trusted
+  if (!on_any_rank(!checks_.all.empty())) {
+    return;
   }
-  const std::vector<BufferView> results = result_buffers(buffers_, checks_);
+  if (body_.ranks != nullptr && checks_.has_custom_check()) {
+    return;  // it may wait for the other ranks, and leave them waiting if it throws
+  }
+  std::vector<BufferView> results = result_buffers(buffers_, checks_);
+  if (checks_.all.empty()) {
+    // In a reduction to one rank, the others never write their outputs.
+    std::erase_if(results, [&](const BufferView& result) { return is_all_poison(result); });
+  }
   add_coverage(coverage_, results, {device_.place(), buffers_, checks_, last_findings_, digester_});
   // Each turn may have an output of its own.
   const std::int64_t turns = std::min(body_.turns, std::ssize(results));
@@ -154,8 +165,7 @@ void ResultChecker::study_first_result() {
     check_call({.turn = turn});
     std::vector<BufferView> written = results;
     std::erase_if(written, [&](const BufferView& result) {
-      return !coverage_.gaps.contains(result.data) ||
-             count_elements(device_.place(), result).poisoned == result.size;
+      return !coverage_.gaps.contains(result.data) || is_all_poison(result);
     });
     add_coverage(coverage_, written,
                  {device_.place(), buffers_, checks_, last_findings_, digester_});
@@ -163,33 +173,28 @@ void ResultChecker::study_first_result() {
   check_call({});
 }
 
-bool ResultChecker::hooks_rewrite_input(std::size_t index) {
-  constexpr std::int64_t longest_period = 128;  // of a hook that acts only now and then
-  if (body_.hooks.empty() && checks_.resets.empty()) {
-    return false;
-  }
-  const CaseBuffer& input = *buffers_.with_role(BufferRole::input).at(index);
-  const std::uint64_t before = digest_of(input);
-  for (std::int64_t number = 0; number <= std::max(body_.turns, longest_period); ++number) {
-    set_up({.turn = number % body_.turns});
-    if (digest_of(input) != before) {
-      return true;
-    }
-  }
-  return false;
-}
-
 void ResultChecker::check_inputs_unchanged() {
+  const std::vector<const CaseBuffer*> inputs = buffers_.with_role(BufferRole::input);
   const std::vector<std::uint64_t> now = digests_of_inputs();
-  // Among ranks a hook may wait for the others, so one rank cannot run it alone.
-  if (body_.ranks != nullptr && !(body_.hooks.empty() && checks_.resets.empty())) {
-    return;
-  }
+  std::vector<std::size_t> changed;
   for (std::size_t index = 0; index < first_inputs_.size(); ++index) {
-    if (now[index] != first_inputs_[index] && !hooks_rewrite_input(index)) {
-      const CaseBuffer& input = *buffers_.with_role(BufferRole::input).at(index);
-      throw WrongResult(describe_changed_input(*this, input, input.fill, first_inputs_[index]));
+    if (now[index] != first_inputs_[index]) {
+      changed.push_back(index);
     }
+  }
+  // A hook may change an input, and may do so only now and then.
+  constexpr std::int64_t longest_period = 128;
+  const std::int64_t tries =
+      body_.hooks.empty() && checks_.resets.empty() ? 0 : std::max(body_.turns, longest_period) + 1;
+  for (std::int64_t number = 0; on_any_rank(!changed.empty() && number < tries); ++number) {
+    set_up({.turn = number % body_.turns});
+    std::erase_if(changed,
+                  [&](std::size_t index) { return digest_of(*inputs[index]) != now[index]; });
+  }
+  if (!changed.empty()) {
+    const CaseBuffer& input = *inputs[changed.front()];
+    throw WrongResult(
+        describe_changed_input(*this, input, input.fill, first_inputs_[changed.front()]));
   }
 }
 

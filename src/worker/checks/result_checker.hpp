@@ -8,6 +8,7 @@
 #include "src/worker/checks/coverage.hpp"
 #include "src/worker/checks/guard_bands.hpp"
 #include "src/worker/device/device.hpp"
+#include "src/worker/ranks/collectives.hpp"
 
 namespace gpubench {
 
@@ -49,6 +50,10 @@ class ResultChecker {
   const BodyCall& body() const { return body_; }
   GuardBands& bands() { return bands_; }
 
+  // All ranks must make the same calls and run the same hooks, though only some of them may have
+  // buffers or checks. So they decide together.
+  bool on_any_rank(bool own) const { return gpubench::on_any_rank(body_.ranks, own); }
+
   // What every call needs: its turn, the in-place buffers refilled, and the body's hooks.
   void prepare(std::int64_t number) const;
   // The same, after poisoning the outputs and resetting the body's state. Waits for it all.
@@ -86,7 +91,7 @@ class ResultChecker {
 
  private:
   std::vector<std::uint64_t> digests_of_inputs();
-  bool hooks_rewrite_input(std::size_t index);
+  bool is_all_poison(const BufferView& buffer) const;
 
   Device& device_;
   const Buffers& buffers_;

@@ -14,12 +14,6 @@ constexpr double band_checks_allowance_s = 0.1;
 constexpr std::int64_t max_surprises = 3;
 constexpr std::size_t max_remembered_digests = 10'000;
 
-// Ranks must make the same calls, though only some of them may have buffers or checks.
-bool on_any_rank(const ResultChecker& checker, bool own) {
-  const Ranks* ranks = checker.body().ranks;
-  return ranks == nullptr ? own : std::ranges::count(ranks->gather(own ? "yes" : "no"), "yes") > 0;
-}
-
 // A check may hold only after a reset, or after the reference call for its turn.
 bool checks_need_own_calls(const ResultChecker& checker) {
   const Checks& checks = checker.checks();
@@ -31,8 +25,8 @@ bool checks_need_own_calls(const ResultChecker& checker) {
 SampleChecker::SampleChecker(ResultChecker& checker, bool checks)
     : checker_(checker),
       checks_(checks),
-      has_checks_(checks && on_any_rank(checker, !checker.checks().all.empty())),
-      needs_own_calls_(on_any_rank(checker, checks_need_own_calls(checker))),
+      has_checks_(checks && checker.on_any_rank(!checker.checks().all.empty())),
+      needs_own_calls_(checker.on_any_rank(checks_need_own_calls(checker))),
       poisoned_(checker.buffers().with_role(BufferRole::output)),
       // The host may write pinned memory, and a hook may use any stream.
       waits_for_poison_(!checker.body().hooks.empty() ||
@@ -45,7 +39,7 @@ bool SampleChecker::digest_suffices() const {
 
 bool SampleChecker::can_afford(double cost_s) const {
   const double other_s = system_clock().now_s() - start_s_ - spent_s_;
-  return !on_any_rank(checker_, spent_s_ + cost_s > costly_checks_share * other_s + allowance_s_);
+  return !checker_.on_any_rank(spent_s_ + cost_s > costly_checks_share * other_s + allowance_s_);
 }
 
 void SampleChecker::study_resets() {
@@ -72,7 +66,7 @@ void SampleChecker::begin() {
     if (judges_samples() && digest_suffices() && 3 * checker_.check_cost_s() > allowance_s_) {
       check_untimed_call("on a repeated call, ");  // shows whether the last bits vary
     }
-    if (on_any_rank(checker_, !checker_.bands().all().empty())) {
+    if (checker_.on_any_rank(!checker_.bands().all().empty())) {
       band_poisons_ = {BandPoison::nan, BandPoison::ordinary, BandPoison::huge_negative,
                        BandPoison::huge};
       next_band_poison();
@@ -199,7 +193,7 @@ void SampleChecker::judge_call(const std::string& occasion) {
     checker_.count_checked_call();
     return;
   }
-  const bool must = has_new_scratch || must_check_in_full(is_first);
+  const bool must = checker_.on_any_rank(has_new_scratch) || must_check_in_full(is_first);
   if (must || can_afford(checker_.check_cost_s())) {
     const double start_s = system_clock().now_s();
     checker_.check_result(setup_, occasion);

@@ -1,22 +1,11 @@
 #include "src/worker/ranks/rank_timer.hpp"
 
-#include <algorithm>
-#include <cstring>
+#include "src/worker/ranks/collectives.hpp"
 
 namespace gpubench {
 namespace {
 
 constexpr std::int64_t no_more_samples = -1;
-
-template <class T>
-std::vector<T> of_each_rank(const Ranks& ranks, const T& own) {
-  static_assert(std::is_trivially_copyable_v<T>);
-  std::vector<T> values;
-  for (const std::string& bytes : ranks.gather({reinterpret_cast<const char*>(&own), sizeof own})) {
-    std::memcpy(&values.emplace_back(), bytes.data(), sizeof own);
-  }
-  return values;
-}
 
 }  // namespace
 
@@ -31,24 +20,24 @@ TimedWork with_rank_barrier(TimedWork work, const Ranks& ranks) {
 }
 
 double RankTimer::slowest_us(std::int64_t number) {
-  return std::ranges::max(of_each_rank(ranks_, own_.sample_us(number)));
+  return max_over_ranks(&ranks_, own_.sample_us(number));
 }
 
 double RankTimer::sample_us(std::int64_t number) {
-  of_each_rank(ranks_, number);
+  of_each_rank(&ranks_, number);
   return slowest_us(number);
 }
 
 void RankTimer::finish(const Times& times) {
-  of_each_rank(ranks_, no_more_samples);
-  of_each_rank(ranks_, times);
+  of_each_rank(&ranks_, no_more_samples);
+  of_each_rank(&ranks_, times);
 }
 
 Times RankTimer::follow() {
   for (;;) {
-    const std::int64_t number = of_each_rank(ranks_, std::int64_t{0}).front();
+    const std::int64_t number = of_each_rank(&ranks_, std::int64_t{0}).front();
     if (number == no_more_samples) {
-      return of_each_rank(ranks_, Times{}).front();
+      return of_each_rank(&ranks_, Times{}).front();
     }
     slowest_us(number);
   }
