@@ -95,7 +95,8 @@ class Benchmark {
 
   // Runs the body in count(the case's point) MPI processes at once, each on a GPU of its own if
   // there are enough; 0 gives an ordinary case. A sample is the slowest rank's time, by the host's
-  // clock.
+  // clock. also_check_with() and expect_same_as() add calls, so if the call or a hook communicates,
+  // every rank must use them equally often.
   Benchmark& in_processes(std::function<int(const Point&)> count);
 
   // Sets the benchmark's own defaults for sampling.

@@ -125,13 +125,15 @@ CaseResult WorkerClient::result_of(const Request& request, const Watcher& watche
 
 CaseResult WorkerClient::run(const CaseSpec& spec, const Watcher& watcher,
                              std::optional<double> race_cutoff_us) {
+  // Under an outside launcher nothing could end a hang of the ranks, nor start them again.
+  const bool can_risk_other_inputs = !(spec.processes && options_.in_process);
   Request request{.kind = RequestKind::run,
                   .device = context_.devices.front().index ? device_ : "host",
                   .settings = options_.settings,
                   .spec = CaseResult{spec},
                   .kept_samples = kept_samples_,
                   .own_processes = options_.own_processes,
-                  .varies_inputs = !race_cutoff_us,
+                  .varies_inputs = !race_cutoff_us && can_risk_other_inputs,
                   .race_cutoff_us = race_cutoff_us};
   Progress latest;
   const auto attempt = [&] {

@@ -101,7 +101,8 @@ def on_one_rank(fixtures, device, hows, code=0):
 
 
 def test_a_kernel_that_is_wrong_on_one_rank_fails(fixtures, device):
-    hows = ["cached", "cached_late", "cached_by_value", "late_input_change_beside_a_hook"]
+    hows = ["cached", "cached_late", "cached_by_value"]
+    hows += ["late_input_change_beside_a_hook", "needs_its_reset"]
     cases = on_one_rank(fixtures, device, hows, 1)
     for how in hows:
         assert cases[how].get("reason_code") == "wrong_result", how

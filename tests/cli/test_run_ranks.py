@@ -128,6 +128,12 @@ def test_messages_take_nothing_from_a_ranks_reply(fixtures, tmp_path):
     assert "1 passed" in done.stdout and "message" in done.stderr
 
 
+def test_under_mpirun_a_call_gets_only_its_own_inputs(fixtures, under_mpirun):
+    """This body crashes on any others, and no fresh process could take over."""
+    words = HOST.replace("among_ranks", "on_one_rank --set how=needs_its_own_input")
+    assert "1 passed" in under_mpirun(fixtures, 2, words).stdout
+
+
 def test_under_mpirun_a_mistake_is_reported_once(fixtures, under_mpirun):
     done = under_mpirun(fixtures, 3, f"{HOST} --set colour=red", code=2)
     assert done.stderr.count("colour") == 1

@@ -54,7 +54,7 @@ bool repeats_without_reset(ResultChecker& checker, const std::vector<const CaseB
             now, checker.buffers().label_of(output->data), written[output]));
       }
     }
-    if (checker.digest_of_results() != checker.last_checked_digest()) {
+    if (checker.on_any_rank(checker.digest_of_results() != checker.last_checked_digest())) {
       return false;
     }
   }

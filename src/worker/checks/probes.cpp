@@ -18,7 +18,7 @@ bool can_vary(const ResultChecker& checker, const CaseBuffer& buffer) {
     return buffer.size >= 2;
   }
   // A few integers are likely to be sizes or pointers. Among ranks, any number of them may decide
-  // what is sent where, so that other values would leave a rank waiting for ever.
+  // what is sent where, so that other values would leave a rank waiting.
   constexpr std::int64_t min_integers = 64;
   return buffer.size >= min_integers && checker.body().ranks == nullptr;
 }
@@ -39,16 +39,23 @@ class InputVariation {
     for (const SavedPart& saved : saved_) {
       fill_with_other_values(checker_.device().place(), saved.part(), saved.copy(), round);
     }
-    checker_.device().wait();
+    wait_for_inputs();
   }
 
   void undo() const {
     for (const SavedPart& saved : saved_) {
       saved.restore();
     }
+    wait_for_inputs();
   }
 
  private:
+  // A call may read another rank's inputs.
+  void wait_for_inputs() const {
+    checker_.device().wait();
+    wait_for_all(checker_.body().ranks);
+  }
+
   ResultChecker& checker_;
   std::vector<SavedPart> saved_;
 };
@@ -59,8 +66,10 @@ class InputVariation {
 void with_other_inputs(ResultChecker& checker, const ProgressListener& listener,
                        const std::function<void(const InputVariation&)>& calls) {
   const InputVariation variation(checker);
+  // The driver sees the phase of rank 0 alone, so all ranks enter and leave it together.
+  wait_for_all(checker.body().ranks);
   listener({.phase = Phase::varying_inputs});
-  wait_for_all(checker.body().ranks);  // the driver sees the phase of rank 0 alone
+  wait_for_all(checker.body().ranks);
   calls(variation);
   checker.check_bands();
   wait_for_all(checker.body().ranks);

@@ -45,8 +45,14 @@ bool SampleChecker::can_afford(double cost_s) const {
 void SampleChecker::study_resets() {
   const std::size_t outputs = poisoned_.size();
   poisoned_ = outputs_without_state(checker_);
-  if (checks_ && !checker_.checks().resets.empty() && digest_suffices() &&
-      repeats_without_reset(checker_, poisoned_) && checker_.body().turns == 1) {
+  const bool has_resets = checks_ && !checker_.checks().resets.empty();
+  if (checker_.body().ranks != nullptr) {
+    // Digests do not judge samples here, but a call that leaves its output unwritten still fails.
+    if (checker_.on_any_rank(has_resets && !poisoned_.empty())) {
+      repeats_without_reset(checker_, poisoned_);
+    }
+  } else if (has_resets && digest_suffices() && repeats_without_reset(checker_, poisoned_) &&
+             checker_.body().turns == 1) {
     needs_own_calls_ = false;
     // The outputs that the hooks write cannot be poisoned, and would otherwise be right already.
     resets_each_sample_ = poisoned_.size() < outputs;
