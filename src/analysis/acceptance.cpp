@@ -67,7 +67,7 @@ Acceptance parse_line(const std::string& line, const std::string& place) {
 
 bool accepts(const Acceptances& acceptances, const std::string& id, const auto& covers) {
   return std::ranges::any_of(acceptances, [&](const Acceptance& acceptance) {
-    return !acceptance.is_spent && covers(acceptance) && acceptance.pattern.matches(id);
+    return !acceptance.is_spent_for(id) && covers(acceptance) && acceptance.pattern.matches(id);
   });
 }
 

@@ -1,6 +1,7 @@
 // Changes that a pull request means, from the lines of the file that --accept names.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,8 +17,10 @@ struct Acceptance {
   std::string metric;     // empty for the time
   double percent = 0;     // the most that it may get worse; if negative, only by a fall
   bool is_spent = false;  // BASE has the change that it was written for, so it accepts nothing
+  std::set<std::string> spent_for;  // the ids of which that is true, where it is not of all
 
   bool is_for_time() const;
+  bool is_spent_for(const std::string& id) const { return is_spent || spent_for.contains(id); }
 };
 
 using Acceptances = std::vector<Acceptance>;

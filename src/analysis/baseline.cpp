@@ -153,6 +153,12 @@ BaselineUpdate update_baseline(const std::vector<Results*>& base, const Files& n
       update.edits.push_back(std::move(*edit));
     }
   }
+  const std::string commit = next.front()->context.measured_commit();
+  for (Decision* decision : decisions.selected()) {
+    if (decision->accepted && decision->accepted->commit.empty()) {
+      decision->accepted->commit = commit;
+    }
+  }
   for (Results* file : base) {
     if (replace_cases(*file, decisions, next.front()->context)) {
       update.changed.insert(file);
@@ -166,6 +172,12 @@ BaselineUpdate update_baseline(const std::vector<Results*>& base, const Files& n
   }
   for (Results* file : base) {
     file->context.settings.erase(pairing_setting);  // its cases are no longer of one pairing
+    const std::string of_file = file->context.measured_commit();
+    for (CaseResult& result : file->cases) {
+      if (result.commit == of_file) {
+        result.commit.clear();
+      }
+    }
   }
   return update;
 }

@@ -303,11 +303,14 @@ std::string why_idle(const Acceptance& acceptance, const Comparison& comparison)
       return holds(compared) && acceptance.pattern.matches(compared.id);
     });
   };
+  if (any_match([&](const ComparedCase& compared) {
+        return acceptance.is_spent_for(compared.id) &&
+               fails(compared.verdict, comparison.options.strict);
+      })) {
+    return "BASE's commit has it, so it is spent; to accept another change, add it once more";
+  }
   if (acceptance.is_spent) {
-    return any_match(
-               [&](auto& compared) { return fails(compared.verdict, comparison.options.strict); })
-               ? "BASE's commit has it, so it is spent; to accept another change, add it once more"
-               : "";
+    return "";
   }
   if (!any_match([](auto&) { return true; })) {
     return "it matches no case that was compared";

@@ -62,8 +62,10 @@ ExitCode compare_files(CompareFlags flags) {
   std::vector<Results> next = next_being_read.get();
   separate(base, next);
   Files all = files_of(base);
+  const std::string& accept_path = flags.options.accept_path;
   flags.options.acceptances =
-      read_acceptances(flags.options.accept_path, flags.between.empty() ? all : Files{});
+      with_spent_marked(read_acceptances(accept_path), accept_path,
+                        flags.between.empty() ? all : Files{}, files_of(next));
   std::ranges::copy(files_of(next), std::back_inserter(all));
   require_matches_in_files(all, flags.selection, flags.options);
   keep_selected({&base, &next}, flags.selection);

@@ -6,12 +6,13 @@
 
 namespace gpubench {
 
-// A line stays in the file after its pull request is merged, and must not excuse the next slowdown
-// too. So those that git shows in the file at the commit of every BASE file are spent; a further
-// copy of one is not. Nothing if the path is empty. Throws UsageError.
-std::vector<Acceptance> read_acceptances(const std::string& path, const Files& base);
+// Nothing if the path is empty. Throws UsageError.
+Acceptances read_acceptances(const std::string& path);
 
-// The same for lines that were read before, and another BASE.
-Acceptances with_spent_marked(Acceptances acceptances, const std::string& path, const Files& base);
+// A line stays in the file after its pull request is merged, and must not excuse the next slowdown
+// too. So it is spent for each case that BASE measured at a commit whose file had the line; a
+// further copy of the line is not. Only BASE's files for the GPU models of `next` count.
+Acceptances with_spent_marked(Acceptances acceptances, const std::string& path, const Files& base,
+                              const Files& next);
 
 }  // namespace gpubench

@@ -50,11 +50,11 @@ Ancestry ancestry_in(const std::string& repository, const std::vector<HistoryFil
 
 // A line holds for a change unless the file had it already in the commit before.
 auto acceptances_by_commit(const std::string& path) {
-  return [path, lines = read_acceptances(path, {}),
+  return [path, lines = read_acceptances(path),
           by_commit = std::map<std::string, Acceptances>()](const Results& before) mutable {
     const auto [known, is_new] = by_commit.try_emplace(before.context.measured_commit());
     if (is_new) {
-      known->second = with_spent_marked(lines, path, {&before});
+      known->second = with_spent_marked(lines, path, {&before}, {});
     }
     return known->second;
   };
@@ -71,6 +71,9 @@ ExitCode show_history(HistoryRequest request) {
   }
   request.options.acceptances_after = acceptances_by_commit(accept_path);
 
+  if (std::error_code unknown; !std::filesystem::exists(request.folder, unknown)) {
+    throw UsageError(request.folder + ": there is no such folder");
+  }
   SeriesCollector collector;
   const std::vector<std::string> damaged =
       read_each_result_file(request.folder, [&](Results file) { collector.add(std::move(file)); });

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <iostream>
 
 #include <gpubench/console.hpp>
@@ -69,13 +70,18 @@ class RunCommand {
       PlainSchedule schedule(run);
       return measure_and_save({&run}, schedule);
     }
-    compare_.acceptances = read_acceptances(compare_.accept_path, files_of(baseline));
+    load_acceptances(files_of(baseline), run);
     BaselineSchedule schedule(run, baseline, options_.selection, compare_);
     const ExitCode code = measure_and_save({&run}, schedule);
     return with_verdict(code, schedule.baseline(), run);
   }
 
  private:
+  void load_acceptances(const Files& base, const RunInProgress& run) {
+    const std::string& path = compare_.accept_path;
+    compare_.acceptances = with_spent_marked(read_acceptances(path), path, base, {&run.results()});
+  }
+
   ExitCode list_plan(const std::vector<CaseSpec>& specs) {
     Results results{.complete = true, .dry_run = true, .context = worker_.context()};
     std::string text;
@@ -118,7 +124,7 @@ class RunCommand {
     std::vector<std::string> other_ids;
     std::ranges::transform(base.specs(), std::back_inserter(other_ids), &CaseSpec::id);
     require_patterns_to_match(options_, worker_, std::move(other_ids));
-    compare_.acceptances = read_acceptances(compare_.accept_path, {&base.results()});
+    load_acceptances({&base.results()}, run);
     PairedSchedule schedule(base, run, compare_);
     other_recorder.begin(base.results(), false);
     const ExitCode code = measure_and_save({&run, &base}, schedule);

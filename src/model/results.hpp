@@ -225,9 +225,10 @@ struct CaseResult : CaseSpec {
   std::vector<std::string> warnings;
   std::string peer_line;  // as the program that the benchmark replaces would print it
   std::optional<double> finished_after_us;  // since the run began
-  std::string tool_command;                 // reruns a case of another tool's file; not stored
-  bool median_is_mean = false;              // that tool recorded no median; not stored
-  std::string unknown_keys;                 // as JSON, where they are to be written again
+  std::string commit;  // of a case that `baseline update` took from another commit than the file's
+  std::string tool_command;     // reruns a case of another tool's file; not stored
+  bool median_is_mean = false;  // that tool recorded no median; not stored
+  std::string unknown_keys;     // as JSON, where they are to be written again
 
   bool has_failed() const { return status == Status::failed || goal_met == false; }
   bool was_disturbed() const { return conditions && conditions->disturbed(); }
@@ -258,6 +259,7 @@ struct CaseResult : CaseSpec {
     field("warnings", self.warnings);
     field("peer_line", self.peer_line);
     field("finished_after_us", self.finished_after_us);
+    field("commit", self.commit);
     field("samples_us", self.samples_us);
   }
 };

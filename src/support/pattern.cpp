@@ -75,6 +75,10 @@ Pattern::Pattern(const std::string& flag, const std::string& expression)
     compiled.assign(expression, Regex::icase | Regex::nosubs);
   } catch (const std::regex_error& error) {
     const bool is_too_large = error.code() == std::regex_constants::error_space;
+    if (expression.starts_with('*')) {
+      throw UsageError(fmt::format("{} '{}' is not a regular expression; write .* for any text",
+                                   flag, expression));
+    }
     throw UsageError(fmt::format(
         "{} '{}' is not a regular expression ({}); write \\[ for a bracket, or give a whole id",
         flag, expression, is_too_large ? "it repeats too much" : error.what()));

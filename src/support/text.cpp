@@ -43,7 +43,11 @@ std::string trimmed(std::string_view text) {
 }
 
 bool same_name(std::string_view a, std::string_view b) {
-  return boost::iequals(a, b);
+  const auto lower = [](char letter) {
+    return letter >= 'A' && letter <= 'Z' ? letter + 32 : letter;
+  };
+  return std::ranges::equal(a, b, {}, lower,
+                            lower);  // boost::iequals asks a locale for each letter
 }
 
 std::string backslash_escaped(std::string_view text, std::string_view special) {

@@ -3,10 +3,10 @@
 import json
 import math
 import random
-import subprocess
 from pathlib import Path
 
 import pytest
+from history_samples import commit, git
 from result_samples import case, compared, failed, save, skipped, verdicts, write
 
 SHARED = {"other_process": True}
@@ -359,24 +359,53 @@ def test_cases_may_all_be_renamed_or_now_be_skipped(gpubench, new, pattern, code
     gpubench("compare a.json b.json --accept accepted.txt", code=code)
 
 
-def test_an_acceptance_is_spent_once_the_base_has_it(gpubench):
-    def commit():
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-        for words in (["init"], ["add", "."], ["commit", "-m", "test"], ["rev-parse", "HEAD"]):
-            done = subprocess.run(
-                ["git", *identity, *words], capture_output=True, check=True, text=True
-            )
-        return done.stdout.strip()
+def commit_all():
+    git("init", "--quiet")
+    git("add", ".")
+    return commit("test")
 
+
+def test_an_acceptance_is_spent_once_the_base_has_it(gpubench):
     write("b.json", [case(median=120)])
-    before = commit()
+    before = commit_all()
     Path("accepted.txt").write_text("n=1 +25%\n")
-    for base_commit, code in ((before, 0), ("f" * 40, 0), (commit(), 1)):
+    for base_commit, code in ((before, 0), ("f" * 40, 0), (commit_all(), 1)):
         write("a.json", [case()], commit=base_commit)
         told = gpubench("compare a.json b.json --accept accepted.txt", code=code).stdout
         assert ("is spent" in told) == (code == 1)
     Path("accepted.txt").write_text("n=1 +25%\nn=1 +25%  # and again\n")
     gpubench("compare a.json b.json --accept accepted.txt")
+
+
+def test_an_acceptance_is_spent_for_each_case_that_the_baseline_has_taken(gpubench):
+    write("base.json", [case(1), case(2)], commit=commit_all())
+    Path("accepted.txt").write_text("s/b +25%\n")
+    write("meant.json", [case(1, 120), case(2, 120)], commit=commit_all())
+    gpubench("baseline update base.json meant.json --filter n=1")
+    write("again.json", [case(1, 144), case(2, 120)])
+    judged = compared(gpubench, "base.json again.json --accept accepted.txt", code=1)
+    assert verdicts(judged) == {"s/b[n=1]": "slower", "s/b[n=2]": "accepted"}
+
+
+@pytest.mark.parametrize(("model", "code"), [("updated", 1), ("not updated", 0)])
+def test_an_acceptance_is_spent_for_each_model_by_itself(gpubench, model, code):
+    write("base/1.json", [case()], device="not updated", commit=commit_all())
+    Path("accepted.txt").write_text("n=1 +25%\n")
+    write("base/2.json", [case()], device="updated", commit=commit_all())
+    write("new.json", [case(median=120)], device=model)
+    gpubench("compare base new.json --accept accepted.txt", code=code)
+
+
+def test_an_acceptance_stays_spent_when_its_file_is_tidied(gpubench):
+    Path("accepted.txt").write_text("n=1 +25%\nn=2 +5%\nn=3 +5%\n")
+    write("a.json", [case()], commit=commit_all())
+    write("b.json", [case(median=120)])
+    Path("ci").mkdir()
+    git("mv", "accepted.txt", "ci/meant.txt")
+    Path("link.txt").symlink_to("ci/meant.txt")
+    Path("link.txt").write_text("n=1   +25%\nn=2 +5%\nn=3 +5%\n")
+    for path in ("ci/meant.txt", "link.txt"):
+        assert "is spent" in gpubench(f"compare a.json b.json --accept {path}", code=1).stdout
 
 
 def test_another_build_type_is_named_in_every_format(gpubench):
