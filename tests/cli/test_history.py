@@ -7,6 +7,21 @@ from history_samples import card, commit_of, found, history, step, write_nights,
 from result_samples import case
 
 
+@pytest.mark.parametrize("us_per_night", [1, -1])
+def test_a_step_within_one_runs_noise_is_not_lost_in_a_drift(gpubench, us_per_night):
+    """On the host a run's noise is taken to be 2%."""
+
+    def cases_of(night):
+        us = (1000 + us_per_night * night) * (1.05 if night >= 111 else 1)
+        return [case(median=us, backend="host")]
+
+    write_nights(120, cases_of)
+    assert ("step", 111, "failing") in [
+        (kind, night, status)
+        for kind, night, _, status in found(history(gpubench, code=1), "status")
+    ]
+
+
 def test_steps_and_drifts_are_found_and_outliers_are_not(gpubench):
     outliers = [1150 if night in (0, 17, 40, 41, 99) else 1000 for night in range(100)]
     ramp = [1000 + 0.4 * night for night in range(100)]

@@ -17,6 +17,11 @@ constexpr double apart_deviations = 4;
 // A value this close to one of two modes belongs to it.
 constexpr double mode_deviations = 2;
 
+// Of a fitted line's height at either end, as a share of one value's variance.
+double variance_at_end(const Segment& line) {
+  return (line.slope == 0 ? 1 : 4) / static_cast<double>(line.end - line.begin);
+}
+
 class ChangeFinder {
  public:
   ChangeFinder(std::span<const double> values, double deviation, double large)
@@ -110,8 +115,12 @@ class ChangeFinder {
   bool is_joined(std::size_t segment) const {
     const Segment& before = fit_.segments[segment - 1];
     const Segment& after = fit_.segments[segment];
+    // Long lines are known more closely than one value is, so a smaller gap between them is a step.
+    constexpr double step_errors = 5;
+    const double error = std::sqrt(variance_at_end(before) + variance_at_end(after));
     return (before.slope != 0 || after.slope != 0) &&
-           std::abs(after.first - before.at(after.begin)) < capped_deviations * deviation_;
+           std::abs(after.first - before.at(after.begin)) <
+               std::min(capped_deviations, step_errors * error) * deviation_;
   }
 
   // The series' stays at either of two levels, in turn. Other values are passed over.

@@ -79,6 +79,33 @@ double cost_of_segment(std::span<const double> values, double deviation, const S
   return cost;
 }
 
+// A late step against a drift goes back to an earlier level, so the levels alone do not show it.
+void split_off_late_step(std::span<const double> values, double deviation,
+                         std::vector<Segment>& segments) {
+  constexpr std::size_t max_length = 40;
+  const Segment drift = segments.back();
+  const auto cost_of = [&](const Segment& line) {
+    return cost_of_segment(values, deviation, line);
+  };
+  double least = cost_of(drift) - price_of_change(values.size());
+  std::vector<Segment> best{drift};
+  for (std::size_t length = 2; length <= std::min(max_length, (drift.end - drift.begin) / 3);
+       ++length) {
+    const std::size_t split = drift.end - length;
+    const Segment before =
+        refined(values, deviation, {drift.begin, split, drift.first, drift.slope});
+    const std::span<const double> late = values.subspan(split, length);
+    const Segment after =
+        refined(values, deviation, {split, drift.end, median_of({late.begin(), late.end()})});
+    if (const double cost = cost_of(before) + cost_of(after); cost < least) {
+      least = cost;
+      best = {before, after};
+    }
+  }
+  segments.pop_back();
+  segments.insert(segments.end(), best.begin(), best.end());
+}
+
 }  // namespace
 
 // One pass keeps, for each level, the cheapest way to be on it now and where that stay began.
@@ -147,6 +174,9 @@ std::vector<Segment> with_drifts(std::span<const double> values, double deviatio
     segments.push_back(best[end].segment);
   }
   std::ranges::reverse(segments);
+  if (segments.back().slope != 0) {
+    split_off_late_step(values, deviation, segments);
+  }
   return segments;
 }
 
