@@ -107,7 +107,11 @@ int run_logged(const std::vector<std::string>& words, const std::string& log) {
   if (!input.is_open() || !output.is_open()) {
     cannot_start();
   }
-  const pid_t id = start(words.front(), words, [&] {
+  // Our own death signals only the first process, so that is a shell which passes it to its group.
+  std::vector<std::string> wrapped{
+      "sh", "-c", R"(trap 'trap - TERM; kill -TERM 0' TERM; "$@" & wait $!)", "sh"};
+  wrapped.insert(wrapped.end(), words.begin(), words.end());
+  const pid_t id = start(wrapped.front(), wrapped, [&] {
     prepare_launcher();
     dup2(input.number(), STDIN_FILENO);
     dup2(output.number(), STDOUT_FILENO);

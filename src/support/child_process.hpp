@@ -51,8 +51,8 @@ class ChildProcess {
 // An interruption, and our own death, reach it as SIGTERM.
 int run_to_end(const std::vector<std::string>& words);
 
-// The same with no input, and with its output and errors in the file `log`. An interruption ends
-// all the processes that it has started, as a build does.
+// The same with no input, and with its output and errors in the file `log`. An interruption, and
+// our own death, end all the processes that it has started, as a build does.
 int run_logged(const std::vector<std::string>& words, const std::string& log);
 
 // Has the kernel kill this process when its parent ends.

@@ -134,6 +134,7 @@ def test_each_commit_is_built_with_its_own_submodules(gpubench, monkeypatch):
         ([1000, 1020], ["--threshold", "3"], 1, "do not differ"),
         ([1000, 1013, 1027, 1040], ["--threshold", "3"], 1, "not confirmed"),
         ([1000, 1040, 1100], [], 0, "Other commits hold the rest"),
+        (range(1000, 1200, 20), [], 1, "spread over many"),
     ],
 )
 def test_it_says_when_no_one_commit_is_to_blame(gpubench, times, flags, code, words):
@@ -180,6 +181,21 @@ def test_ctrl_c_leaves_nothing_behind(gpubench, tmp_path, phase):
             process.send_signal(signal.SIGINT)
     assert process.returncode == 130
     wait_until(lambda: not processes_with(mark.name))
+
+
+def test_a_killed_bisection_ends_its_build_and_the_next_clears_up(gpubench, tmp_path):
+    mark = tmp_path / f"mark-{uuid.uuid4()}"
+    hashes = commits(FAST, SLOW)
+    words = f"bisect --all --good {hashes[0]} --bad {hashes[1]} --build"
+    command = gpubench.command(words, 'sleep 600 & touch "$MARK"; wait')
+    with subprocess.Popen(command, env=os.environ | {"MARK": str(mark)}) as process:
+        try:
+            wait_until(mark.exists)
+            assert "removing" not in bisect(gpubench, hashes).stderr
+        finally:
+            process.kill()
+    wait_until(lambda: not processes_with(mark.name))
+    assert "a killed bisection left" in bisect(gpubench, hashes).stderr
 
 
 def test_the_command_that_history_prints_finds_the_commit(gpubench):

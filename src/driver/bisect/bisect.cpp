@@ -42,6 +42,7 @@ class Bisection {
     if (good == bad || !repository_.is_ancestor(good, bad)) {
       throw UsageError("--good must be an earlier commit in the history of --bad");
     }
+    remove_abandoned_worktrees(repository_);
     good_commits_ = {good};
     good_ = build_end("--good", good);
     bad_ = build_end("--bad", bad);
@@ -230,16 +231,18 @@ class Bisection {
         fmt::format("  {}\n  against its parent: {}\n  between the ends:   {}\n", subject(),
                     step.text(), ends_.text());
     const double share = step.pairs.change() / ends_.pairs.change();
-    if (!step.pairs.differs(min_confirming_change()) || share < 0) {
+    const bool is_a_part = std::abs(ends_.pairs.change() - step.pairs.change()) >
+                               std::hypot(ends_.pairs.margin(), step.pairs.margin()) &&
+                           share < 0.8;
+    constexpr double min_share = 0.25;  // below it, no one commit is to blame
+    if (!step.pairs.differs(min_confirming_change()) || share < 0 ||
+        (is_a_part && share < min_share)) {
       print_output(fmt::format(
           "The search ended at {}, but this is not confirmed: the change may be spread over many "
           "commits.\n{}",
           name, figures));
       return ExitCode::verdict;
     }
-    const bool is_a_part = std::abs(ends_.pairs.change() - step.pairs.change()) >
-                               std::hypot(ends_.pairs.margin(), step.pairs.margin()) &&
-                           share < 0.8;
     print_output(fmt::format(
         "{} is the first {} commit\n  {}\n{}{}", bad_->commit(),
         ends_.pairs.is_worse() ? "bad" : "better", name, figures,
@@ -263,6 +266,9 @@ class Bisection {
 ExitCode bisect(BisectOptions options) {
   if (options.run.selection.names_nothing()) {
     throw UsageError("say which case changed, as in: --case ID, or --suite NAME to try them all");
+  }
+  if (trimmed(options.program).empty()) {
+    throw UsageError("--program is empty; name what --build makes");
   }
   options.metric = same_name(trimmed(options.metric), "time") ? "" : trimmed(options.metric);
   require_consistent(options.run);

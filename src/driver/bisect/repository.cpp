@@ -17,6 +17,21 @@ namespace {
 // Hooks are meant for the user's own checkouts.
 constexpr const char* no_hooks = "core.hooksPath=/dev/null";
 
+constexpr std::string_view folder_prefix = "gpubench-bisect-";
+
+Descriptor lock_folder(const std::filesystem::path& folder) {
+  return claim_temporary((folder / "lock").c_str(), IfClaimed::give_up);
+}
+
+void remove_worktree(const Repository& repository, const std::filesystem::path& top) {
+  std::error_code error;
+  std::filesystem::remove_all(top.parent_path(), error);
+  git_output(repository.checkout(), {"worktree", "remove", "--force", "--force", top});
+  if (error) {
+    print_note(fmt::format("cannot remove {}: {}", top.parent_path().string(), error.message()));
+  }
+}
+
 // A new worktree's submodules are empty. Each is cloned from the user's checkout of it, which needs
 // no network and changes nothing there.
 void copy_submodules(const std::filesystem::path& checkout, const std::filesystem::path& tree) {
@@ -97,12 +112,18 @@ std::vector<std::string> Repository::suspects(const std::string& bad,
 
 Worktree::Worktree(const Repository& repository, const std::string& commit)
     : repository_(repository) {
+  std::error_code error;
+  const std::filesystem::path temporary = std::filesystem::temp_directory_path(error);
+  if (error) {
+    throw MachineError("TMPDIR names no folder for the worktrees: " + error.message());
+  }
   std::string folder =
-      std::filesystem::absolute(std::filesystem::temp_directory_path()) / "gpubench-bisect-XXXXXX";
+      std::filesystem::absolute(temporary) / fmt::format("{}XXXXXX", folder_prefix);
   if (mkdtemp(folder.data()) == nullptr) {
     throw MachineError(fmt::format("cannot make {}: {}", folder, std::strerror(errno)));
   }
   folder_ = folder;
+  lock_ = lock_folder(folder_);
   if (!git_output(repository.checkout(),
                   {"-c", no_hooks, "worktree", "add", "--quiet", "--detach", top(), commit})) {
     remove();
@@ -115,16 +136,32 @@ void Worktree::add_submodules() const {
   copy_submodules(repository_.checkout(), top());
 }
 
-void Worktree::remove() noexcept {
-  std::error_code error;
-  std::filesystem::remove_all(folder_, error);
+void Worktree::remove() const noexcept {
   try {
-    git_output(repository_.checkout(), {"worktree", "remove", "--force", "--force", top()});
-    if (error) {
-      print_note(fmt::format("cannot remove {}: {}", folder_.string(), error.message()));
-    }
+    remove_worktree(repository_, top());
   } catch (const std::exception& failure) {
     std::fputs(failure.what(), stderr);
+  }
+}
+
+void remove_abandoned_worktrees(const Repository& repository) {
+  constexpr std::string_view key = "worktree ";
+  for (const std::string& line :
+       git_lines(repository.checkout(), {"worktree", "list", "--porcelain"})) {
+    if (!line.starts_with(key)) {
+      continue;
+    }
+    const std::filesystem::path top = line.substr(key.size());
+    const std::filesystem::path folder = top.parent_path();
+    std::error_code unknown;
+    const bool is_own = top.filename() == "tree" &&
+                        folder.filename().string().starts_with(folder_prefix) &&
+                        std::filesystem::exists(folder / "lock", unknown);
+    if (is_own && lock_folder(folder).is_open()) {
+      print_note(
+          fmt::format("removing {}, which a killed bisection left", printable(folder.string())));
+      remove_worktree(repository, top);
+    }
   }
 }
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <gpubench/detail/descriptor.hpp>
+
 namespace gpubench {
 
 // Every member throws UsageError if git fails.
@@ -42,10 +44,14 @@ class Worktree {
   void add_submodules() const;
 
  private:
-  void remove() noexcept;
+  void remove() const noexcept;
 
   const Repository& repository_;
   std::filesystem::path folder_;
+  Descriptor lock_;  // shows other bisections that the folder is in use
 };
+
+// Those that a bisection could not remove, because it was killed.
+void remove_abandoned_worktrees(const Repository& repository);
 
 }  // namespace gpubench
