@@ -33,7 +33,10 @@ std::string difference(const Context& earlier, const Context& now) {
                        model_with_details(now));
   }
   if (earlier.plan != now.plan) {
-    return fmt::format("another selection ({})", fmt::join(earlier.selection, " "));
+    // With the same flags for selecting, it is a search along other axes, or a run and a search.
+    return earlier.selection == now.selection
+               ? fmt::format("another command ({})", fmt::join(earlier.command, " "))
+               : fmt::format("another selection ({})", fmt::join(earlier.selection, " "));
   }
   if (shard_text(earlier) != shard_text(now)) {
     return fmt::format("another shard ({}, now {})", shard_text(earlier), shard_text(now));

@@ -155,10 +155,25 @@ def test_only_its_own_source_files_are_replaced(scripted):
     scripted(words, "best.py", "--set", "size=4")
     assert '"best": {"tile": 4}' in Path("best.py").read_text()
     other_card = Path("best.py").read_text().replace('tune for "', 'tune for "other ')
-    for text in ("my_kernel = 1\n", other_card):
+    edited = Path("best.py").read_text() + "def pick(n): return 1\n"
+    for text in ("my_kernel = 1\n", other_card, edited):
         Path("mine.py").write_text(text)
         assert "name another" in scripted(words, "mine.py", code=2).stderr
         assert Path("mine.py").read_text() == text
+    Path("best.py").write_text(
+        Path("best.py").read_text().replace("\n", "\r\n").replace("    ", " ")
+    )
+    scripted(words, "best.py")
+    scripted(f"tune {TILES} {QUICK} --header best.py", code=2)
+    other = f"tune --benchmark instantiated --search threads {QUICK} --dict best.py"
+    assert "another benchmark" in scripted(other, code=2).stderr
+    scripted(f"tune {TILES} {QUICK} --json all.json --dict all.json.journal", code=2)
+
+
+def test_a_search_along_other_axes_is_not_resumed(scripted):
+    words = f"tune --benchmark tiles --set size=4,8 {QUICK} --json all.json --search"
+    scripted(words, "tile")
+    assert "--search tile)" in scripted(words, "size,tile", "--resume", code=2).stderr
 
 
 def test_a_killed_search_resumes_on_the_same_path(scripted, tune):

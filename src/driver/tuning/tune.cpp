@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <iostream>
 
 #include <gpubench/console.hpp>
@@ -25,27 +26,35 @@ constexpr double final_max_time_s = 0.2;
 struct SourceOutput {
   PathRole role;
   std::string (*text)(const Tuning&);
+  std::string_view comment;
 };
 
 std::vector<SourceOutput> source_outputs(const TuneOptions& options) {
-  std::vector<SourceOutput> outputs{{{"--header", options.header_path}, tuning_header},
-                                    {{"--dict", options.dictionary_path}, tuning_dictionary}};
+  std::vector<SourceOutput> outputs{
+      {{"--header", options.header_path}, tuning_header, header_comment},
+      {{"--dict", options.dictionary_path}, tuning_dictionary, dictionary_comment}};
   std::erase_if(outputs, [](const SourceOutput& output) { return output.role.path.empty(); });
   return outputs;
 }
 
-// Such a name is easily that of the user's own source, or of the choices for another card.
-void refuse_to_replace_other_source(const PathRole& output, const std::string& device) {
+// Such a name is easily that of the user's own source, or of the choices for another card or
+// kernel.
+void refuse_to_replace_other_source(const SourceOutput& output, const std::string& device,
+                                    const std::vector<SearchSpace>& spaces) {
+  const auto& [flag, path] = output.role;
   std::error_code unreadable;
-  if (output.path == "-" || !std::filesystem::is_regular_file(output.path, unreadable)) {
+  if (path == "-" || !std::filesystem::is_regular_file(path, unreadable)) {
     return;
   }
-  const std::string text = read_input_file(output.path);
-  if (!text.empty() && text.find(source_mark(device)) == std::string::npos) {
+  std::set<std::string> benchmarks;
+  for (const SearchSpace& space : spaces) {
+    benchmarks.insert(space.workload.suite + "/" + space.workload.benchmark);
+  }
+  const std::string text = read_input_file(path);
+  const std::string other = other_contents(text, output.comment, device, benchmarks);
+  if (!text.empty() && !other.empty()) {
     throw UsageError(
-        fmt::format("{} {}: that file holds something other than the choices for {}; name another, "
-                    "or remove it",
-                    output.role, output.path, device));
+        fmt::format("{} {}: that file holds {}; name another, or remove it", flag, path, other));
   }
 }
 
@@ -108,12 +117,15 @@ ExitCode search_and_report(const TuneOptions& options, const Budget& budget) {
   const std::string device = context.devices.at(0).name;
 
   const std::vector<SourceOutput> sources = source_outputs(options);
+  Recorder recorder(flags.json_path);
   std::vector<OutputFile> files;
   for (const SourceOutput& source : sources) {
-    refuse_to_replace_other_source(source.role, device);
+    refuse_to_replace_other_source(source, device, planned.spaces);
+    for (const std::string& companion : recorder.companion_paths()) {
+      refuse_shared_paths({source.role, {"a file that --json uses", companion}});
+    }
     files.emplace_back(source.role.path);
   }
-  Recorder recorder(flags.json_path);
   RunInProgress run(worker, recorder, {});
   if (std::optional<Results> earlier = flags.resume ? recorder.read_earlier() : std::nullopt) {
     run.resume(std::move(*earlier));

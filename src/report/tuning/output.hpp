@@ -1,6 +1,7 @@
 // The choices of `gpubench tune`, for people and for programs.
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "src/analysis/tuning/tuning.hpp"
@@ -15,7 +16,12 @@ std::string tuning_json(const Tuning& tuning, const Context& context);
 std::string tuning_header(const Tuning& tuning);
 std::string tuning_dictionary(const Tuning& tuning);
 
-// The words by which those two are known as the choices for this device.
-std::string source_mark(const std::string& device);
+// How each of those two begins a comment.
+inline constexpr std::string_view header_comment = "//";
+inline constexpr std::string_view dictionary_comment = "#";
+
+// What such a file holds that new choices for these benchmarks would not replace; empty if nothing.
+std::string other_contents(std::string text, std::string_view comment, const std::string& device,
+                           const std::set<std::string>& benchmarks);
 
 }  // namespace gpubench

@@ -1,4 +1,5 @@
 // The choices as C++ and as Python. Users' text appears only in string literals.
+#include <boost/algorithm/string/erase.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -6,6 +7,8 @@
 #include <cctype>
 #include <limits>
 #include <set>
+
+#include <gpubench/detail/text.hpp>
 
 #include "src/report/tuning/output.hpp"
 
@@ -166,27 +169,67 @@ std::string header_part(const ChoiceTable& table, const std::string& name) {
   return text + fmt::format("\n}}  // namespace {}\n", name);
 }
 
+std::string device_mark(std::string_view comment, const std::string& device) {
+  return fmt::format("{} Written by gpubench tune for {}.", comment, source_string(device));
+}
+
+std::string benchmark_mark(std::string_view comment) {
+  return fmt::format("{} Benchmark: ", comment);
+}
+
+std::string digest_mark(std::string_view comment) {
+  return fmt::format("{} Digest, which shows edits: ", comment);
+}
+
+// Of the letters and digits alone, so that a formatter or another line ending is no edit.
+std::string digest_of_source(std::string text) {
+  std::erase_if(text, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  return fmt::format("{:016x}", stable_hash(text));
+}
+
+std::string with_marks(const Tuning& tuning, std::string_view comment, const std::string& code) {
+  std::string marks = device_mark(comment, tuning.device) + "\n";
+  for (const ChoiceTable& table : choice_tables(tuning)) {
+    marks += benchmark_mark(comment) + source_string(table.suite + "/" + table.benchmark) + "\n";
+  }
+  marks += digest_mark(comment);
+  return marks + digest_of_source(marks + code) + "\n" + code;
+}
+
 }  // namespace
 
-std::string source_mark(const std::string& device) {
-  return "Written by gpubench tune for " + source_string(device) + ".";
+std::string other_contents(std::string text, std::string_view comment, const std::string& device,
+                           const std::set<std::string>& benchmarks) {
+  const std::size_t mark = text.find(digest_mark(comment));
+  if (mark == std::string::npos || text.find(device_mark(comment, device)) == std::string::npos) {
+    return "something other than the choices for " + device;
+  }
+  const std::size_t digest = mark + digest_mark(comment).size();
+  const std::string stated = text.substr(digest, digest_of_source("").size());
+  if (stated != digest_of_source(text.erase(digest, stated.size()))) {
+    return "edits that were made after tune wrote it";
+  }
+  for (const std::string& benchmark : benchmarks) {
+    boost::erase_first(text, benchmark_mark(comment) + source_string(benchmark));
+  }
+  return text.find(benchmark_mark(comment)) < text.find(digest_mark(comment))
+             ? "the choices for another benchmark"
+             : "";
 }
 
 std::string tuning_header(const Tuning& tuning) {
   std::set<std::string> devices;
   const std::string space = "tuned::" + identifier(tuning.device, devices);
-  std::string text =
-      fmt::format("// {}\n#pragma once\n\nnamespace {} {{\n", source_mark(tuning.device), space);
+  std::string text = fmt::format("#pragma once\n\nnamespace {} {{\n", space);
   std::set<std::string> taken;
   for (const ChoiceTable& table : choice_tables(tuning)) {
     text += header_part(table, identifier(table.suite + "_" + table.benchmark, taken));
   }
-  return text + fmt::format("\n}}  // namespace {}\n", space);
+  return with_marks(tuning, header_comment, text + fmt::format("\n}}  // namespace {}\n", space));
 }
 
 std::string tuning_dictionary(const Tuning& tuning) {
-  std::string text = fmt::format("# {}\nTUNED = {{\n    {}: {{\n", source_mark(tuning.device),
-                                 source_string(tuning.device));
+  std::string text = fmt::format("TUNED = {{\n    {}: {{\n", source_string(tuning.device));
   for (const ChoiceTable& table : choice_tables(tuning)) {
     text +=
         fmt::format("        {}: {{\n            \"for_all\": {},\n            \"choices\": [\n",
@@ -198,7 +241,7 @@ std::string tuning_dictionary(const Tuning& tuning) {
     }
     text += "            ],\n        },\n";
   }
-  return text + "    },\n}\n";
+  return with_marks(tuning, dictionary_comment, text + "    },\n}\n");
 }
 
 }  // namespace gpubench
