@@ -76,3 +76,18 @@ def test_awkward_names_stay_text(gpubench):
     assert "<" not in markdown
     rows = [re.sub(r"\\.", "", line) for line in markdown.splitlines() if line.startswith("|")]
     assert [row.count("|") for row in rows] == [4] * (len(names) + 2)
+
+
+def test_the_best_of_a_run_is_found_across_its_shards(gpubench):
+    for index, cases in [(1, [case(1, 100), failed(3)]), (2, [case(2, 50)])]:
+        write(f"run/{index}.json", cases, plan="p", shard={"index": index, "count": 3})
+    _, _, row, gap = gpubench("report run --best n").stdout.splitlines()
+    assert row.split() == ["n=2", "50.00", "µs", "n=1", "2.000", "×", "1", "failed"]
+    assert "shard" in gap and "3" in gap
+
+
+@pytest.mark.parametrize(("second_us", "is_tie"), [(103, True), (130, False)])
+def test_few_samples_decide_only_a_clear_win(gpubench, second_us, is_tie):
+    cases = [case(n, None, time_us={"median": us}) for n, us in [(1, 100), (2, second_us)]]
+    write("run.json", cases)
+    assert ("too close" in gpubench("report run.json --best n").stdout) == is_tie

@@ -18,8 +18,10 @@ function contests(cases, variantAxis) {
     .map((ranking) => ranking.sort((a, b) => a.time_us.median - b.time_us.median));
 }
 
+// Too few samples for an interval stand for their range, and 5% more.
 function isTie([{ time_us: first }, { time_us: second }]) {
-  return (first.ci_high ?? first.median) >= (second.ci_low ?? second.median);
+  return (first.ci_high ?? 1.05 * (first.max ?? first.median)) >=
+    (second.ci_low ?? (second.min ?? second.median) / 1.05);
 }
 
 // The table holds the cases in the charts; the tally counts those of the whole sweep.
