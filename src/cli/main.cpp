@@ -11,6 +11,7 @@
 
 #include "src/cli/commands.hpp"
 #include "src/cli/program.hpp"
+#include "src/support/interruption.hpp"
 #include "src/support/launcher.hpp"
 #include "src/worker/catalog/lacking_suites.hpp"
 #include "src/worker/device/versions.hpp"
@@ -142,6 +143,12 @@ ExitCode run_and_report(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     return dispatch(argc, argv);
+  } catch (const Interrupted&) {
+    // mpirun also ends the ranks when one of them fails.
+    if (!is_launched_rank()) {
+      print_note("interrupted");
+    }
+    return ExitCode::interrupted;
   } catch (const UsageError& error) {
     return report_error(error, ExitCode::usage);
   } catch (const std::bad_alloc&) {

@@ -1,13 +1,10 @@
 #include <iostream>
 #include <memory>
 
-#include <gpubench/console.hpp>
-
 #include "src/cli/commands.hpp"
 #include "src/cli/help_examples.hpp"
 #include "src/model/axis_values.hpp"
 #include "src/support/interruption.hpp"
-#include "src/support/launcher.hpp"
 #include "src/worker/catalog/command_registry.hpp"
 
 namespace gpubench {
@@ -47,15 +44,7 @@ void add_flag(CLI::App& flags, const Flag& flag, Arguments& arguments) {
 
 ExitCode perform(const Subcommand& command, const Arguments& arguments) {
   catch_interruptions(true);
-  try {
-    return command.action(arguments);
-  } catch (const Interrupted&) {
-    // mpirun also ends the ranks when one of them fails.
-    if (!is_launched_rank()) {
-      print_note("interrupted");
-    }
-    return ExitCode::interrupted;
-  }
+  return command.action(arguments);
 }
 
 }  // namespace

@@ -15,6 +15,7 @@
 #include "src/analysis/recency.hpp"
 #include "src/io/result_files.hpp"
 #include "src/io/results_json.hpp"
+#include "src/support/interruption.hpp"
 #include "src/support/output_file.hpp"
 #include "src/support/table.hpp"
 
@@ -148,6 +149,7 @@ ExitCode update_baseline_files(const BaselineRequest& request) {
   const LatestRuns latest(files_of(next_side), notes);
   const Files& next = latest.files;
   std::ranges::for_each(notes, print_note);
+  catch_interruptions(true);  // so that no lock file stays in a folder that is kept in git
   const auto locks = request.dry_run ? std::vector<PathLock>{} : lock_for_update(request.base);
   std::vector<Results> base_side = read_or_start(request.base, next.front()->context);
   refuse_overlap(base_side, next_side);
@@ -166,6 +168,7 @@ ExitCode update_baseline_files(const BaselineRequest& request) {
   if (count(Kind::kept) == std::ssize(update.edits)) {
     throw UsageError("nothing to accept: NEW has no timed case among those selected");
   }
+  throw_if_interrupted();
   if (!request.dry_run) {
     write_all(base, update);
   }
