@@ -40,6 +40,10 @@ class Framework(ABC):
         """A subclass could put off its work until the result is read."""
         return True
 
+    def has_memory(self, tensor: Tensor) -> bool:
+        """Whether its layout describes real memory, as that of a mere wrapper does not."""
+        return True
+
     def is_writable(self, tensor: Tensor) -> bool:
         return self.is_mutable
 
@@ -219,6 +223,9 @@ class PyTorch(Framework):
 
     def is_plain(self, tensor: Tensor) -> bool:
         return type(tensor) in (self.module.Tensor, self.module.nn.Parameter)
+
+    def has_memory(self, tensor: Tensor) -> bool:
+        return type(tensor).__torch_dispatch__ is self.module.Tensor.__torch_dispatch__
 
     def layout(self, tensor: Tensor) -> Layout:
         itemsize = tensor.element_size()

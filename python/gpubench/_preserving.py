@@ -56,7 +56,7 @@ def preserving(native: _native.Case, buffers: Buffers, tensors: Iterable[Found])
     with ExitStack() as undo:
         for found in tensors:
             framework, layout = found.framework, found.layout
-            if not framework.is_plain(found.tensor) or not framework.is_writable(found.tensor):
+            if not framework.has_memory(found.tensor) or not framework.is_writable(found.tensor):
                 continue
             undo.enter_context(framework.keeping_gradient(found.tensor))
             if layout.size and layout.device == HOST:

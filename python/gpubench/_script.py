@@ -19,7 +19,7 @@ from gpubench import _frameworks, _native
 from gpubench._benchmark import Declaration, Value, arguments_for, declarations
 from gpubench._case import Case, memos
 from gpubench._errors import CaseFailed, describe, print_traceback
-from gpubench._sources import digest_of_code
+from gpubench._sources import digest_of_code, prefer_own_checkout
 
 _first_flags: dict[str, str] = {}
 
@@ -96,6 +96,7 @@ def _import(script: Path) -> None:
 
 def _load(name: str, namesake: str) -> str:
     script = Path(name).resolve()
+    prefer_own_checkout(script, Path(namesake).resolve())
     try:
         _import(script)
         for declaration in declarations:

@@ -1,42 +1,82 @@
-"""A digest of the code that a script runs, which tells one version of it from another."""
+"""The code that a script runs: where it is imported from, and a digest of its version."""
 
-import ast
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from gpubench._errors import is_users_file
 
 
-def _imported_names(file: Path) -> Iterator[str]:
-    with suppress(SyntaxError, ValueError):  # the case that imports such a file says so
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield from (f"{node.module}.{alias.name}" for alias in node.names)
+def _users_folders() -> Iterator[tuple[int, Path]]:
+    """The entries of sys.path that are not Python's or its libraries', with their positions."""
+    for position, entry in enumerate(sys.path):
+        folder = Path(entry).resolve()
+        if is_users_file(str(folder / "module.py")) and not any(folder.glob("*.dist-info")):
+            yield position, folder
 
 
-def _neighbours(script: Path) -> set[Path]:
-    """The files beside and below the script that it imports, within functions too."""
-    found, unread = {script}, [script]
+def _checkout_of(script: Path) -> Path:
+    return next((top for top in script.parents if (top / ".git").exists()), script.parent)
+
+
+def prefer_own_checkout(script: Path, other_script: Path) -> None:
+    """For the baseline of --against, which must not import the kernels that it is compared with.
+
+    Those may be installed, or on PYTHONPATH, from the checkout of `other_script`.
+    """
+    if script.parent == other_script.parent:
+        return
+    own, other = _checkout_of(script), _checkout_of(other_script)
+    if own != other:
+        for position, folder in _users_folders():
+            is_own = folder.is_relative_to(own) and own.is_relative_to(other)
+            if folder.is_relative_to(other) and not is_own:
+                sys.path[position] = str(own / folder.relative_to(other))
+        sys.path[:0] = [str(own), str(own / "src")]
+    sys.path.insert(0, str(script.parent / "src"))
+
+
+def _imported_names(file: Path) -> set[str]:
+    """More than it imports, perhaps. Parsing a large package would take seconds."""
+    statements = re.findall(r"(?m)^.*import(?:\\\r?\n|.)*", file.read_text("latin-1"))
+    return set(re.findall(r"\w+(?:\.\w+)*", " ".join(statements)))
+
+
+def _files_of_module(folder: Path, name: str) -> Iterator[Path]:
+    """A package counts whole, since any part of it may import another later."""
+    for part in name.split("."):
+        if os.path.isfile(module := folder / f"{part}.py"):
+            yield module
+        folder /= part
+        if not os.path.isdir(folder):
+            return
+        if (folder / "__init__.py").is_file():
+            yield from folder.rglob("*.py")
+            return
+        yield from folder.glob("*.py")
+        for package in folder.glob("*/__init__.py"):
+            yield from package.parent.rglob("*.py")
+
+
+def _reachable_files(script: Path) -> set[Path]:
+    """The user's files that the script imports, within functions too."""
+    folders = [folder for _, folder in _users_folders()]
+    found, unread, seen = {script}, [script], set[str]()
     while unread:
-        for name in _imported_names(unread.pop()):
-            path = script.parent
-            for part in name.split("."):
-                path /= part
-                files = {f for f in (path.with_suffix(".py"), path / "__init__.py") if f.is_file()}
-                unread += [file for file in files - found if file.parent == script.parent]
-                found |= files
+        names = _imported_names(unread.pop()) - seen
+        seen |= names
+        files = {f for name in names for top in folders for f in _files_of_module(top, name)}
+        unread += filter(Path.is_file, files - found)
+        found |= set(filter(Path.is_file, files))
     return found
 
 
 def digest_of_code(script: Path) -> str:
     """Call it once the script has run. Libraries count by their versions, and paths not at all."""
-    files = _neighbours(script)
+    files = _reachable_files(script)
     parts = set()
     for name, module in list(sys.modules.items()):
         facts = getattr(module, "__dict__", {})  # getattr() would wake a lazy module

@@ -320,6 +320,22 @@ def test_the_modes(script, mode):
     assert ("time_us" in case) == (mode == "--no-check") != bool(case.get("checked"))
 
 
+@pytest.mark.parametrize(
+    "statement", ["import package", "import importlib; importlib.import_module('package')"]
+)
+def test_a_module_that_is_imported_late_and_indirectly_is_part_of_the_code(statement):
+    Path("package").mkdir()
+    Path("package/__init__.py").write_text("from . import inner\n")
+    Path("package/inner.py").write_text("import kernel\n")
+    write_script(DOUBLE.replace("from kernel import double", f"def later(): {statement}"))
+    builds = set()
+    for sleep_s in (0, 0.001):
+        write_kernel(sleep_s)
+        plan = gpubench("run bench.py --device host --dry-run --json -").stdout
+        builds.add(json.loads(plan)["context"]["build"])
+    assert len(builds) == 2
+
+
 def test_resume_keeps_finished_cases_unless_the_code_has_changed():
     write_kernel()
     write_script(
@@ -384,6 +400,18 @@ def test_it_runs_against_a_script_of_another_name(script):
     write_script(DOUBLE, "old/earlier.py")
     assert verdicts("--against old/earlier.py --against-json old.json", code=1) == ["slower"]
     assert json.loads(Path("old.json").read_text())["context"]["script"] == "old/earlier.py"
+
+
+@pytest.mark.parametrize(("folder", "imported_from"), [("lib", "lib"), ("src", "installed")])
+def test_another_checkout_imports_its_own_kernels(monkeypatch, folder, imported_from):
+    for top, sleep_s in ((Path(), 0.02), (Path("build/base"), 0)):
+        (top / ".git").mkdir(parents=True)
+        write_kernel(sleep_s, top / folder)
+        write_script(DOUBLE, top / "bench.py")
+    write_kernel(0.02, "installed")
+    Path("installed/mine.dist-info").mkdir()
+    monkeypatch.setenv("PYTHONPATH", str(Path(imported_from).resolve()))
+    assert verdicts("--against build/base/bench.py", code=1) == ["slower"]
 
 
 def test_it_runs_against_another_environment(monkeypatch):

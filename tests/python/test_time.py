@@ -164,6 +164,28 @@ def test_tensors_that_the_function_names_are_put_back_even_after_an_error(x):
     assert np.array_equal(x, before)
 
 
+def test_a_file_that_the_function_changes_through_a_memmap_is_put_back():
+    np.save("mine.npy", [3.0, 1.0, 2.0])
+    mapped = np.load("mine.npy", mmap_mode="r+")
+    quickly(lambda: mapped.sort())
+    assert list(np.load("mine.npy")) == [3, 1, 2]
+
+
+def test_a_subclass_of_torchs_tensor_is_put_back():
+    torch = pytest.importorskip("torch")
+
+    class Mine(torch.Tensor):
+        pass
+
+    mine = torch.zeros(8).as_subclass(Mine)
+
+    def spoil():
+        mine.add_(1)
+
+    quickly(spoil)
+    assert not mine.any()
+
+
 def test_tensors_behind_helpers_and_objects_are_put_back(x):
     class Model:
         def __init__(self):
