@@ -15,9 +15,8 @@ namespace {
 constexpr const char* datagen_remedy = "run 'gpubench storage datagen' with the same --param";
 
 // Returns how many subfolders it passed over.
-std::int64_t list_folder(const Config& config, const fs::path& folder, Dataset& dataset,
-                         Progress& progress) {
-  const std::string suffix = "." + config.format;
+std::int64_t list_folder(const Config& config, const fs::path& folder, const std::string& suffix,
+                         Dataset& dataset, Progress& progress) {
   const std::string prefix = folder == train_folder(config) ? "" : folder.filename().string() + "/";
   std::int64_t subfolders = 0;
   const std::error_code error =
@@ -62,22 +61,38 @@ void require_record_length(const Config& config, const Dataset& dataset, Progres
   }
 }
 
-}  // namespace
-
-Dataset find_dataset(const Config& config, Store& store, Progress& progress) {
+// The files whose names end so.
+Dataset list_files(const Config& config, const std::string& suffix, Store& store,
+                   Progress& progress) {
   const fs::path train = train_folder(config);
   Dataset dataset{store, FileList(train)};
-  const std::int64_t found = list_folder(config, train, dataset, progress);
+  const std::int64_t found = list_folder(config, train, suffix, dataset, progress);
   const std::int64_t expected = config.subfolders > 1 ? config.subfolders : 0;
   if (expected > 0 && found > 0) {
     dataset.files = FileList(train);
     for (std::int64_t number = 0; number < expected; ++number) {
-      list_folder(config, subfolder(config, number), dataset, progress);
+      list_folder(config, subfolder(config, number), suffix, dataset, progress);
     }
   }
   if (found != expected) {
     throw UsageError(fmt::format("{}: it has {} subfolders, and dataset.num_subfolders_train is {}",
                                  train.string(), found, config.subfolders));
+  }
+  return dataset;
+}
+
+}  // namespace
+
+Dataset find_dataset(const Config& config, Store& store, Progress& progress) {
+  const fs::path train = train_folder(config);
+  Dataset dataset = list_files(config, "." + config.format, store, progress);
+  if (dataset.files.size() > config.files) {
+    // A second datagen with another count writes a whole set beside the first.
+    const std::string suffix = fmt::format("_of_{}.{}", config.files, config.format);
+    if (Dataset own = list_files(config, suffix, store, progress);
+        own.files.size() == config.files) {
+      dataset.files = std::move(own.files);
+    }
   }
   if (dataset.files.size() != config.files) {
     const std::string mismatch =

@@ -184,6 +184,15 @@ def test_numpys_own_files_are_read(gpubench, monkeypatch, zip64_from):
     assert "it is compressed" in workload.run(code=2, folder="other").stderr
 
 
+def test_of_two_generated_sets_the_one_of_the_settings_is_read(gpubench):
+    Workload(gpubench, "cosmoflow", 4).datagen()
+    for path in Path("data/train").glob("*.tfrecord"):
+        path.write_bytes(b"damaged")
+    workload = Workload(gpubench, "cosmoflow", 6)
+    workload.datagen()
+    assert "the first are used" not in workload.run().stderr
+
+
 def test_the_folder_must_hold_what_the_settings_say(gpubench):
     workload = Workload(gpubench, "cosmoflow", 6, dataset__num_subfolders_train=3)
     assert "data/train: No such file" in workload.run(code=2).stderr
