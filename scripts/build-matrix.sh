@@ -7,6 +7,9 @@ source "$(dirname "$0")/common.sh"
 build "$root/build-matrix" gpubench -DGPUBENCH_BACKEND=CUDA -DGPUBENCH_WERROR=ON \
   -DCMAKE_CUDA_ARCHITECTURES="100;120"
 
+# Compiled together, a file can lean on another's includes.
+build "$root/build-separate" all -DGPUBENCH_BACKEND=CUDA -DGPUBENCH_WERROR=ON -DGPUBENCH_UNITY=OFF
+
 # A newer card runs this one from its PTX, and so takes the paths of a card without clusters.
 cuda12=${XDG_CACHE_HOME:-$HOME/.cache}/gpubench/cuda12
 if [[ ! -d $cuda12 ]]; then

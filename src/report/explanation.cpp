@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include <gpubench/detail/text.hpp>
 #include <gpubench/detail/units.hpp>
 

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <gpubench/error.hpp>
+
 namespace gpubench::storage {
 namespace {
 
