@@ -42,12 +42,12 @@ std::string trimmed(std::string_view text) {
   return boost::trim_copy(std::string(text));
 }
 
+// Not boost::iequals, which asks a locale about each letter: many ids are compared this way.
 bool same_name(std::string_view a, std::string_view b) {
   const auto lower = [](char letter) {
     return letter >= 'A' && letter <= 'Z' ? letter + 32 : letter;
   };
-  return std::ranges::equal(a, b, {}, lower,
-                            lower);  // boost::iequals asks a locale for each letter
+  return std::ranges::equal(a, b, {}, lower, lower);
 }
 
 std::string backslash_escaped(std::string_view text, std::string_view special) {

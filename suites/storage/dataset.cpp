@@ -86,14 +86,6 @@ Dataset list_files(const Config& config, const std::string& suffix, Store& store
 Dataset find_dataset(const Config& config, Store& store, Progress& progress) {
   const fs::path train = train_folder(config);
   Dataset dataset = list_files(config, "." + config.format, store, progress);
-  if (dataset.files.size() > config.files) {
-    // A second datagen with another count writes a whole set beside the first.
-    const std::string suffix = fmt::format("_of_{}.{}", config.files, config.format);
-    if (Dataset own = list_files(config, suffix, store, progress);
-        own.files.size() == config.files) {
-      dataset.files = std::move(own.files);
-    }
-  }
   if (dataset.files.size() != config.files) {
     const std::string mismatch =
         fmt::format("{}: it has {} {} files, and dataset.num_files_train is {}", train.string(),
@@ -101,7 +93,15 @@ Dataset find_dataset(const Config& config, Store& store, Progress& progress) {
     if (dataset.files.size() < config.files) {
       throw UsageError(fmt::format("{}; {}", mismatch, datagen_remedy));
     }
-    dataset.warnings.push_back(mismatch + "; the first are used");
+    // A second datagen with another count writes a whole set beside the first.
+    const std::string suffix = fmt::format("_of_{}.{}", config.files, config.format);
+    Dataset own = list_files(config, suffix, store, progress);
+    const bool has_own_set = own.files.size() == config.files;
+    if (has_own_set) {
+      dataset.files = std::move(own.files);
+    }
+    dataset.warnings.push_back(fmt::format("{}; {} are used", mismatch,
+                                           has_own_set ? "those named *" + suffix : "the first"));
   }
   dataset.files.sort_by_base_name();
   dataset.files.keep_first(config.files);

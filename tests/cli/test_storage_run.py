@@ -190,7 +190,7 @@ def test_of_two_generated_sets_the_one_of_the_settings_is_read(gpubench):
         path.write_bytes(b"damaged")
     workload = Workload(gpubench, "cosmoflow", 6)
     workload.datagen()
-    assert "the first are used" not in workload.run().stderr
+    assert "those named *_of_6.tfrecord are used" in workload.run().stderr
 
 
 def test_the_folder_must_hold_what_the_settings_say(gpubench):
