@@ -45,32 +45,44 @@ def _imported_names(file: Path) -> set[str]:
     return set(re.findall(r"\w+(?:\.\w+)*", " ".join(statements)))
 
 
-def _files_of_module(folder: Path, name: str) -> Iterator[Path]:
-    """A package counts whole, since any part of it may import another later."""
+def _paths_of_module(folder: Path, name: str) -> Iterator[Path]:
+    """The files and folders that the parts of a dotted name stand for, down to a package."""
     for part in name.split("."):
         if os.path.isfile(module := folder / f"{part}.py"):
             yield module
         folder /= part
         if not os.path.isdir(folder):
             return
+        yield folder
         if (folder / "__init__.py").is_file():
-            yield from folder.rglob("*.py")
             return
-        yield from folder.glob("*.py")
-        for package in folder.glob("*/__init__.py"):
+
+
+def _files_at(path: Path) -> Iterator[Path]:
+    """A package counts whole, since any part of it may import another later."""
+    if path.is_file():
+        yield path
+    elif (path / "__init__.py").is_file():
+        yield from path.rglob("*.py")
+    else:
+        yield from path.glob("*.py")
+        for package in path.glob("*/__init__.py"):
             yield from package.parent.rglob("*.py")
 
 
 def _reachable_files(script: Path) -> set[Path]:
     """The user's files that the script imports, within functions too."""
     folders = [folder for _, folder in _users_folders()]
-    found, unread, seen = {script}, [script], set[str]()
+    found, unread = {script}, [script]
+    seen_names, seen_paths = set[str](), set[Path]()
     while unread:
-        names = _imported_names(unread.pop()) - seen
-        seen |= names
-        files = {f for name in names for top in folders for f in _files_of_module(top, name)}
-        unread += filter(Path.is_file, files - found)
-        found |= set(filter(Path.is_file, files))
+        names = _imported_names(unread.pop()) - seen_names
+        seen_names |= names
+        paths = {p for name in names for top in folders for p in _paths_of_module(top, name)}
+        files = {file for path in paths - seen_paths for file in _files_at(path) if file.is_file()}
+        seen_paths |= paths
+        unread += files - found
+        found |= files
     return found
 
 
