@@ -61,9 +61,8 @@ void require_record_length(const Config& config, const Dataset& dataset, Progres
   }
 }
 
-// The files whose names end so.
-Dataset list_files(const Config& config, const std::string& suffix, Store& store,
-                   Progress& progress) {
+Dataset list_files(const Config& config, Store& store, Progress& progress) {
+  const std::string suffix = "." + config.format;
   const fs::path train = train_folder(config);
   Dataset dataset{store, FileList(train)};
   const std::int64_t found = list_folder(config, train, suffix, dataset, progress);
@@ -85,7 +84,7 @@ Dataset list_files(const Config& config, const std::string& suffix, Store& store
 
 Dataset find_dataset(const Config& config, Store& store, Progress& progress) {
   const fs::path train = train_folder(config);
-  Dataset dataset = list_files(config, "." + config.format, store, progress);
+  Dataset dataset = list_files(config, store, progress);
   if (dataset.files.size() != config.files) {
     const std::string mismatch =
         fmt::format("{}: it has {} {} files, and dataset.num_files_train is {}", train.string(),
@@ -94,11 +93,10 @@ Dataset find_dataset(const Config& config, Store& store, Progress& progress) {
       throw UsageError(fmt::format("{}; {}", mismatch, datagen_remedy));
     }
     // A second datagen with another count writes a whole set beside the first.
-    const std::string suffix = fmt::format("_of_{}.{}", config.files, config.format);
-    Dataset own = list_files(config, suffix, store, progress);
-    const bool has_own_set = own.files.size() == config.files;
+    const std::string suffix = data_file_suffix(config);
+    const bool has_own_set = dataset.files.count_ending_in(suffix) == config.files;
     if (has_own_set) {
-      dataset.files = std::move(own.files);
+      dataset.files.keep_ending_in(suffix);
     }
     dataset.warnings.push_back(fmt::format("{}; {} are used", mismatch,
                                            has_own_set ? "those named *" + suffix : "the first"));

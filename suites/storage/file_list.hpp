@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "suites/storage/location.hpp"
@@ -21,9 +22,18 @@ class FileList {
 
   void sort_by_base_name() {
     std::ranges::sort(starts_, {}, [&](std::size_t start) {
-      const std::string_view name = &names_[start];
-      return std::pair(name.substr(name.rfind('/') + 1), name);
+      const std::string_view whole = name(start);
+      return std::pair(whole.substr(whole.rfind('/') + 1), whole);
     });
+  }
+
+  std::int64_t count_ending_in(std::string_view suffix) const {
+    return std::ranges::count_if(starts_,
+                                 [&](std::size_t start) { return name(start).ends_with(suffix); });
+  }
+
+  void keep_ending_in(std::string_view suffix) {
+    std::erase_if(starts_, [&](std::size_t start) { return !name(start).ends_with(suffix); });
   }
 
   void keep_first(std::int64_t count) { starts_.resize(count); }
@@ -32,6 +42,8 @@ class FileList {
   std::string path(std::int64_t number) const { return folder_ + &names_[starts_[number]]; }
 
  private:
+  std::string_view name(std::size_t start) const { return &names_[start]; }
+
   std::string folder_;
   std::string names_;
   std::vector<std::size_t> starts_;

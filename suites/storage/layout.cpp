@@ -29,7 +29,11 @@ fs::path subfolder(const Config& config, std::int64_t number) {
 
 fs::path data_file(const Config& config, std::int64_t number) {
   return subfolder(config, number) /
-         fmt::format("img_{}_of_{}.{}", padded(number, config.files), config.files, config.format);
+         fmt::format("img_{}{}", padded(number, config.files), data_file_suffix(config));
+}
+
+std::string data_file_suffix(const Config& config) {
+  return fmt::format("_of_{}.{}", config.files, config.format);
 }
 
 FileShapes::FileShapes(const Config& config)

@@ -14,6 +14,9 @@ fs::path index_folder(const Config& config);
 fs::path subfolder(const Config& config, std::int64_t number);
 fs::path data_file(const Config& config, std::int64_t number);
 
+// How the names of all data files end. It holds their count.
+std::string data_file_suffix(const Config& config);
+
 // The shapes of files 0, 1, 2..., from NumPy's legacy normal stream with seed 10.
 class FileShapes {
  public:
