@@ -82,8 +82,9 @@ def explanations(program: Path, selection: list[str]) -> list[bool]:
     cases = cases_of(program, *selection, "--iters", "20", "--explain")
     if lacking := [case for case in cases if "dram_read" not in case.get("counters", {})]:
         return [judged(False, f"{lacking[0]['id']} has no counters: {lacking[0].get('warnings')}")]
-    cost = max(b - a for a, b in zip(durations_s(plain), durations_s(cases), strict=True))
-    met = [judged(cost <= 0.3, f"--explain adds up to {cost:.3f} s a case (at most 0.3)")]
+    costs = [b - a for a, b in zip(durations_s(plain), durations_s(cases), strict=True)]
+    line = f"--explain adds {statistics.mean(costs):.3f} s a case, and up to {max(costs):.3f}"
+    met = [judged(max(costs) <= 0.3, f"{line} (at most 0.3)")]
     for case in cases:
         if fault := case["params"].get("fault"):
             (kernel,) = case["kernels"]

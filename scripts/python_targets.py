@@ -6,6 +6,7 @@ Run it with an interpreter that has gpubench-kernels, PyTorch, Triton and pytest
 
 import argparse
 import itertools
+import shutil
 import statistics
 import subprocess
 import sys
@@ -74,13 +75,15 @@ def false_times(folder: Path, arguments: argparse.Namespace) -> bool:
 
 def false_alarms(folder: Path, arguments: argparse.Namespace) -> bool:
     """Over repeated runs of the examples, at most 1 comparison in 1,000 says `slower`."""
+    script = folder / "examples.py"  # all in one, since importing PyTorch takes most of a run
+    shutil.copytree(ROOT / "examples/python", folder, dirs_exist_ok=True)
+    script.write_text("import softmax, compiled, matmul\n")
+    paths = [folder / f"run{number}.json" for number in range(arguments.runs)]
+    for path in paths:
+        measure(PROGRAM, path, [str(script), *OWN_PYTHON])
     found: Counter[tuple[str, str]] = Counter()
-    for example in ("softmax", "compiled", "matmul"):
-        paths = [folder / f"{example}{number}.json" for number in range(arguments.runs)]
-        for path in paths:
-            measure(PROGRAM, path, [str(ROOT / f"examples/python/{example}.py"), *OWN_PYTHON])
-        for base, new in itertools.permutations(paths, 2):
-            found.update(verdicts(PROGRAM, base, new))
+    for base, new in itertools.permutations(paths, 2):
+        found.update(verdicts(PROGRAM, base, new))
     slower = {case: count for (verdict, case), count in found.items() if verdict == "slower"}
     print(f"{sum(slower.values())} slower in {found.total()} comparisons")
     for case, count in slower.items():

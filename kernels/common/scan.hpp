@@ -48,12 +48,12 @@ struct BlockScanResult {
 };
 
 // Every thread of a block of `Threads` calls this. It has one barrier, and needs another before a
-// second call.
-template <class Op, int Threads>
+// second call. If the block has more, up to `MaxThreads`, the others call it too but do not count.
+template <class Op, int Threads, int MaxThreads = Threads>
 __device__ BlockScanResult<typename Op::State> block_exclusive_scan(typename Op::State of_thread) {
   using State = typename Op::State;
   constexpr int warps = Threads / gpu::warp_size;
-  __shared__ State warp_aggregates[warps];
+  __shared__ State warp_aggregates[MaxThreads / gpu::warp_size];
   const State inclusive = warp_inclusive_scan<Op>(of_thread);
   if (gpu::own_lane() == last_lane) {
     warp_aggregates[warp_index()] = inclusive;

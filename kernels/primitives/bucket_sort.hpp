@@ -1,6 +1,6 @@
 // One block sorts a bucket of evenly spread keys in shared memory, in a time that does not depend
-// on their width. It moves each key to one of about as many bins as there are keys, and then ranks
-// it among the few others of its bin by comparing.
+// on their width. It moves each key to one of about as many bins as there are keys, and then orders
+// the few keys of each bin by comparing.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 
 #include "kernels/common/scan.hpp"
 #include "kernels/primitives/shared_items.hpp"
+#include "kernels/primitives/transposition_sort.hpp"
 
 namespace gpubench::primitives {
 
@@ -37,10 +38,11 @@ __device__ void for_each_bucket_item(int count, Action action) {
 template <class Key, class Value>
 class BucketSort {
  public:
-  // By the whole block. Returns false if a bin would have more than `max_in_bin` keys.
+  // By the whole block. Returns how many keys the fullest bin has. If that is more than
+  // `max_in_bin`, it has moved none.
   template <class Order>
-  __device__ bool move_to_bins(const Key (&keys)[bucket_rows], int count, const Order& order,
-                               unsigned max_in_bin) {
+  __device__ unsigned move_to_bins(const Key (&keys)[bucket_rows], int count, const Order& order,
+                                   unsigned max_in_bin) {
     Pack<unsigned>* const own_bins = bins_ + 1 + thread_index() * bin_packs;
 #pragma unroll
     for (int pack = 0; pack < bin_packs; ++pack) {
@@ -48,12 +50,19 @@ class BucketSort {
     }
     if (thread_index() == 0) {
       bins_[0] = {};
+      fullest_ = 0;
     }
     __syncthreads();
     for_each_bucket_item(count, [&](int row, int) { atomicAdd(bin_of(keys[row], order), 1U); });
     __syncthreads();
-    if (__syncthreads_or(turn_counts_into_starts(own_bins) > max_in_bin) != 0) {
-      return false;
+    const unsigned fullest_of_warp = gpu::warp_max(turn_counts_into_starts(own_bins));
+    if (gpu::own_lane() == 0) {
+      atomicMax(&fullest_, fullest_of_warp);
+    }
+    __syncthreads();
+    const unsigned fullest = fullest_;
+    if (fullest > max_in_bin) {
+      return fullest;
     }
     for_each_bucket_item(count, [&](int row, int item) {
       const unsigned position = atomicAdd(bin_of(keys[row], order), 1U);
@@ -62,29 +71,46 @@ class BucketSort {
         origins_[position] = static_cast<std::uint16_t>(item);
       }
     });
+    if constexpr (!has_values) {
+#pragma unroll 1
+      for (int spare = count + thread_index(); spare < bucket_capacity; spare += bucket_threads) {
+        items<Key>()[spare] = ~Key{0};
+      }
+    }
     __syncthreads();
-    return true;
+    return fullest;
   }
 
-  // After that: calls write_key(rank, key) for each key, and moves the values likewise. `to` may
-  // equal `from`.
+  // After that, for keys alone: writes stored_as(key) for each, in order.
+  template <class StoredAs>
+  __device__ void write_keys(int count, unsigned fullest, StoredAs stored_as, Key* to) {
+    using Transposition = TranspositionSort<Key, bucket_rows, bucket_threads>;
+    using Edges = typename Transposition::Edges;
+    static_assert(sizeof(Edges) <= sizeof bins_);
+    Transposition sort(items<Key>());
+    sort.sort(fullest, *reinterpret_cast<Edges*>(bins_));  // the bins are done with
+    sort.store(items<Key>(), stored_as);
+    __syncthreads();
+    store_items<bucket_threads>(to, reinterpret_cast<const Pack<Key>*>(items_), 0, count);
+  }
+
+  // Or with values: calls write_key(rank, key) for each key, and moves the values likewise. `to`
+  // may equal `from`.
   template <class Order, class WriteKey>
-  __device__ void write(int count, const Order& order, WriteKey write_key, const Value* from,
-                        Value* to) {
-    [[maybe_unused]] unsigned ranks[bucket_rows];
+  __device__ void write_pairs(int count, const Order& order, WriteKey write_key, const Value* from,
+                              Value* to) {
+    unsigned ranks[bucket_rows];
     for_each_bucket_item(count, [&](int row, int position) {
       ranks[row] = rank_at(position, order);
       write_key(ranks[row], items<Key>()[position]);
     });
-    if constexpr (has_values) {
-      __syncthreads();
-      const int start = start_loading_items<bucket_threads>(reinterpret_cast<Pack<Value>*>(items_),
-                                                            0, from, count);
-      wait_for_tiles();
-      for_each_bucket_item(count, [&](int row, int position) {
-        to[ranks[row]] = items<Value>()[start + origins_[position]];
-      });
-    }
+    __syncthreads();
+    const int start =
+        start_loading_items<bucket_threads>(reinterpret_cast<Pack<Value>*>(items_), 0, from, count);
+    wait_for_tiles();
+    for_each_bucket_item(count, [&](int row, int position) {
+      to[ranks[row]] = items<Value>()[start + origins_[position]];
+    });
   }
 
  private:
@@ -93,7 +119,7 @@ class BucketSort {
       std::max(sizeof(Key), sizeof(std::conditional_t<has_values, Value, Key>));
 
   // Of a thread. Odd, so that the threads' bins start in different banks.
-  static constexpr int bin_packs = item_bytes == 4 ? 5 : 3;
+  static constexpr int bin_packs = 3;
   static constexpr unsigned bin_count = bucket_threads * bin_packs * pack_words;
 
   template <class Item>
@@ -137,7 +163,7 @@ class BucketSort {
 #pragma unroll 1
     do {
       const Key key = order.compared(items<Key>()[other]);
-      const bool came_first = has_values ? origins_[other] < origins_[position] : other < position;
+      const bool came_first = origins_[other] < origins_[position];
       rank += static_cast<unsigned>((key < own) | ((key == own) & came_first));
     } while (++other < end);
     return rank;
@@ -146,6 +172,7 @@ class BucketSort {
   Pack<unsigned> bins_[1 + bin_count / pack_words];                      // the first pack is zero
   Pack<unsigned> items_[bucket_capacity * item_bytes / pack_bytes + 1];  // keys, and then values
   std::uint16_t origins_[has_values ? bucket_capacity : 1];
+  unsigned fullest_;
 };
 
 }  // namespace gpubench::primitives

@@ -5,6 +5,7 @@
 
 #include <gpubench/detail/integers.hpp>
 
+#include "kernels/common/partition_point.hpp"
 #include "kernels/common/scan.hpp"
 #include "kernels/primitives/grid_stride.hpp"
 #include "kernels/primitives/primitives.hpp"
@@ -76,15 +77,7 @@ __global__ void __launch_bounds__(count_threads)
 
 // The bin that belongs at `index`, which is known to lie from `low` to `high`.
 __device__ int bin_at(const std::int64_t* ends, std::int64_t index, int low, int high) {
-  while (low < high) {
-    const int middle = (low + high) / 2;
-    if (ends[middle] <= index) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
+  return partition_point(low, high, [&](int bin) { return ends[bin] <= index; });
 }
 
 // The same by the whole block, as a search with 256 branches at each step.

@@ -17,10 +17,19 @@ namespace gpubench::primitives {
 class DigitSlots {
  public:
   DigitSlots() = default;
+
+  // For the smallest tiles, since the size of a workspace does not depend on the GPU.
   DigitSlots(std::int64_t n, int tile_items, WorkspaceLayout& layout)
-      : tiles_(static_cast<int>(divide_up<std::int64_t>(n, tile_items))),
-        is_wide_(n + tile_items >= 1 << 30),
+      : tiles_(tile_count(n, tile_items)),
+        is_wide_(n >= max_narrow_count),
         packs_(layout.take<Pack<unsigned>>(pack_count())) {}
+
+  // The part of them that larger tiles need.
+  DigitSlots for_tiles(std::int64_t n, int tile_items) const {
+    DigitSlots part = *this;
+    part.tiles_ = tile_count(n, tile_items);
+    return part;
+  }
 
   GPUBENCH_HOST_DEVICE int tiles() const { return tiles_; }
 
@@ -45,6 +54,12 @@ class DigitSlots {
   }
 
  private:
+  static constexpr int max_narrow_count = (1 << 30) - (1 << 16);  // less a tile of padding
+
+  static int tile_count(std::int64_t n, int tile_items) {
+    return static_cast<int>(divide_up<std::int64_t>(n, tile_items));
+  }
+
   GPUBENCH_HOST_DEVICE std::int64_t pack_count() const {
     return std::int64_t{tiles_} * radix * (is_wide_ ? 2 : 1) / pack_words;
   }
@@ -65,23 +80,15 @@ struct DigitCounts {
   unsigned tiles_claimed;  // zero at first
 };
 
-// The `starts` of RadixTile::arrange(), for a block that takes tile after tile.
+// The `starts` of RadixTile::arrange(), in a grid with a block for each tile.
 class DigitLookback {
  public:
-  // `pass` counts the passes that have run on these slots.
+  // By the whole block. `pass` counts the passes that have run on these slots.
   __device__ DigitLookback(const DigitSlots& slots, DigitCounts* counts, int pass)
-      : slots_(slots), counts_(counts), inclusive_(aggregate + 1 + pass % 2) {}
-
-  // By the whole block. Tiles are claimed in order, so all earlier ones are in running blocks.
-  __device__ bool claim_tile() {
-    __shared__ int claimed;
-    if (thread_index() == 0) {
-      claimed = static_cast<int>(atomicAdd(&counts_->tiles_claimed, 1U));
-    }
-    __syncthreads();
-    tile_ = claimed;
-    return tile_ < slots_.tiles();
-  }
+      : slots_(slots),
+        counts_(counts),
+        inclusive_(aggregate + 1 + pass % 2),
+        tile_(claim_tile(counts)) {}
 
   __device__ int tile() const { return tile_; }
 
@@ -92,11 +99,13 @@ class DigitLookback {
 
   // By the whole block.
   __device__ std::int64_t start() const {
-    const Word start =
-        tile_ == 0
-            ? block_exclusive_scan<Sum<Word>, radix_threads>(counts_->counts[thread_index()]).prefix
-            : end_of_earlier_tiles();
-    slots_.write(tile_, (start + count_) << 2 | inclusive_);
+    Word start = tile_ == 0 ? sum_of_lower_digits(counts_->counts[thread_index() % radix]) : 0;
+    if (has_digit()) {
+      if (tile_ > 0) {
+        start = end_of_earlier_tiles();
+      }
+      slots_.write(tile_, (start + count_) << 2 | inclusive_);
+    }
     return static_cast<std::int64_t>(start);
   }
 
@@ -104,8 +113,18 @@ class DigitLookback {
   // The two statuses above it mean "inclusive" in alternate passes, so no pass clears the slots.
   static constexpr unsigned aggregate = 1;
 
-  // Dozens of tiles wait at any time, which would take too long to read one after the other.
-  static constexpr int window = 8;
+  // Slots that are read at a time. More would slow down the writes of the items.
+  static constexpr int window = 2;
+
+  // Tiles are claimed in order, so all earlier ones are in running blocks.
+  __device__ static int claim_tile(DigitCounts* counts) {
+    __shared__ int claimed;
+    if (thread_index() == 0) {
+      claimed = static_cast<int>(atomicAdd(&counts->tiles_claimed, 1U));
+    }
+    __syncthreads();
+    return claimed;
+  }
 
   __device__ Word end_of_earlier_tiles() const {
     Word sum = 0;
@@ -132,20 +151,25 @@ class DigitLookback {
   const DigitSlots& slots_;
   DigitCounts* counts_;
   unsigned inclusive_;
-  int tile_ = 0;
+  int tile_;
   unsigned count_ = 0;
 };
 
-// As many blocks as run at once, or a few more.
-inline unsigned blocks_for_pass(const DigitSlots& slots) {
-  return std::min(slots.tiles(), 4 * gpu::limits().multiprocessors);
+// Runs kernel(tile, arguments...) with a block for each tile.
+template <class Tile, class... Parameters, class... Arguments>
+void launch_pass(void (*kernel)(Tile, Parameters...), Tile tile, const DigitSlots& slots,
+                 Stream stream, Arguments... arguments) {
+  // Not only for this tile, since another thread may be about to launch a larger one.
+  gpu::allow_shared_bytes(kernel, Tile::largest().shared_bytes());
+  gpu::launch_early(
+      kernel, {static_cast<unsigned>(slots.tiles()), radix_threads, tile.shared_bytes(), stream},
+      tile, arguments...);
 }
 
-// Has L2 fetch a tile that another block will soon claim.
+// Has L2 fetch the tile that begins at `first`, if there is one.
 template <class T>
-__device__ void prefetch_tile(const T* items, std::int64_t n, int tile, int tile_items) {
-  if (const std::int64_t first = std::int64_t{tile} * tile_items;
-      thread_index() == radix_threads - 1 && first < n) {
+__device__ void prefetch_tile(const T* items, std::int64_t n, std::int64_t first, int tile_items) {
+  if (thread_index() == radix_threads - 1 && first < n) {
     prefetch_items(items + first, static_cast<int>(std::min<std::int64_t>(n - first, tile_items)));
   }
 }

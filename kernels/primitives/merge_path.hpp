@@ -34,10 +34,14 @@ struct MergePath {
   // cut lies within about the square root of `merged` from where their lengths would put it.
   __device__ Cut<Index> cut_from_guess(Index merged) const {
     const double share = static_cast<double>(end.a) / static_cast<double>(end.a + end.b + 1);
-    const auto guess = static_cast<Index>(share * static_cast<double>(merged));
-    const auto step = static_cast<Index>(sqrtf(static_cast<float>(merged)) / 4) + 1;
-    const Index in_a = partition_point_near(min_in_a(merged), max_in_a(merged), guess, step,
-                                            [&](Index i) { return is_merged(i, merged); });
+    Guess guess{static_cast<Index>(share * static_cast<double>(merged)),
+                static_cast<Index>(
+                    sqrtf(static_cast<float>(std::min(merged, end.a + end.b - merged))) / 4) +
+                    1};
+    guess = by_newtons_method(guess, merged);
+    const Index in_a =
+        partition_point_near(min_in_a(merged), max_in_a(merged), guess.in_a, guess.error,
+                             [&](Index i) { return is_merged(i, merged); });
     return {in_a, merged - in_a};
   }
 
@@ -64,6 +68,40 @@ struct MergePath {
   }
 
  private:
+  struct Guess {
+    Index in_a;
+    Index error;  // about how far off it is, and at least 1
+  };
+
+  // The difference between the keys that meet at a guess is 0 at the cut. Where keys are spread
+  // smoothly, each step leaves about the square root of the error.
+  __device__ Guess by_newtons_method(Guess guess, Index merged) const {
+    constexpr int steps = 3;
+    constexpr Index max_errors = 16;  // a longer step suggests that they are not
+    if (guess.in_a < min_in_a(merged) || guess.in_a + guess.error >= max_in_a(merged)) {
+      return guess;
+    }
+    const auto difference = [&](Index i) {
+      return static_cast<double>(a[i]) - static_cast<double>(b[merged - 1 - i]);
+    };
+    const auto first_error = static_cast<double>(guess.error);
+    double remaining = difference(guess.in_a);
+    const double slope = (difference(guess.in_a + guess.error) - remaining) / first_error;
+    for (int step = 0; step < steps; ++step) {
+      if (step > 0) {
+        remaining = difference(guess.in_a);
+      }
+      const double change = -remaining / slope;
+      if (!(slope > 0 && fabs(change) < max_errors * first_error)) {
+        break;
+      }
+      guess = {std::clamp(guess.in_a + static_cast<Index>(change), min_in_a(merged),
+                          max_in_a(merged) - 1),
+               static_cast<Index>(sqrtf(static_cast<float>(fabs(change)))) + 1};
+    }
+    return guess;
+  }
+
   __device__ Index min_in_a(Index merged) const { return std::max<Index>(merged - end.b, 0); }
   __device__ Index max_in_a(Index merged) const { return std::min(merged, end.a); }
 

@@ -35,10 +35,10 @@ int prefetch_distance(std::size_t tile_bytes) {
   return static_cast<int>(gpu::limits().l2_bytes / 32 / tile_bytes);
 }
 
-TilePlan plan_tiles(std::int64_t packs, int inputs) {
+TilePlan plan_tiles(std::int64_t packs, int inputs, int max_packs) {
   const gpu::Limits& limits = gpu::limits();
-  const auto per_thread = static_cast<int>(
-      std::min<std::int64_t>(packs / (few_tiles * tile_threads) | 1, max_packs_per_thread));
+  const auto per_thread =
+      static_cast<int>(std::min<std::int64_t>(packs / (few_tiles * tile_threads) | 1, max_packs));
   const std::size_t block_bytes = std::size_t{pack_bytes} * tile_threads * per_thread * inputs;
   const std::size_t chip_bytes = limits.shared_bytes_per_multiprocessor * limits.multiprocessors;
   return {.packs_per_thread = per_thread,
@@ -46,9 +46,15 @@ TilePlan plan_tiles(std::int64_t packs, int inputs) {
           .first_wave = static_cast<int>(chip_bytes / block_bytes)};
 }
 
+bool takes_many_waves(std::int64_t bytes) {
+  const gpu::Limits& limits = gpu::limits();
+  const std::size_t chip_bytes = limits.shared_bytes_per_multiprocessor * limits.multiprocessors;
+  return static_cast<std::size_t>(bytes) >= 8 * chip_bytes;
+}
+
 std::size_t scratch_bytes(std::int64_t n) {
   constexpr std::int64_t full_tile_items =
-      std::int64_t{tile_threads} * max_packs_per_thread * Pack<std::int64_t>::size;
+      std::int64_t{tile_threads} * usual_packs_per_thread * Pack<std::int64_t>::size;
   // The sort scans its counts, and tiles that are not full come at most 2 * few_tiles at a time.
   const std::int64_t tiles = std::max<std::int64_t>(n, max_sort_keys) / full_tile_items;
   return sizeof(Scratch) + (tiles + 2 * few_tiles + 1) * sizeof(LookbackSlot);

@@ -27,9 +27,13 @@ struct TilePlan {
 };
 
 inline constexpr int tile_threads = 128;
-inline constexpr int max_packs_per_thread = 7;
+inline constexpr int usual_packs_per_thread = 7;
 
-TilePlan plan_tiles(std::int64_t packs, int inputs);
+TilePlan plan_tiles(std::int64_t packs, int inputs, int max_packs);
+
+// Whether an input is long enough for tiles that are larger than usual. Those need fewer
+// look-backs, which an H200's memory would otherwise wait for.
+bool takes_many_waves(std::int64_t bytes);
 
 // How many tiles ahead a block prefetches into L2.
 int prefetch_distance(std::size_t tile_bytes);

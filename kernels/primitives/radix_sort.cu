@@ -35,7 +35,7 @@ SortJob<Bits> lay_out_sort(std::int64_t n, WorkspaceLayout& layout) {
   job.bucket_digit_bits = divide_up(bucket_bits, std::max(job.bucket_digits, 1));
   job.plan = layout.take<SortPlan<Bits>>(1);
   job.spare = {layout.take<Bits>(n), HasValues ? layout.take<Bits>(n) : nullptr};
-  job.slots = {n, SortTile<Bits, HasValues>::capacity, layout};
+  job.slots = {n, SortTile<Bits, HasValues>::smallest().capacity(), layout};
   job.bucket_starts = layout.take<std::int64_t>(job.buckets + 1);
   job.deferred = layout.take<unsigned>(job.buckets);
   return job;
@@ -49,7 +49,10 @@ std::size_t radix_sort_bytes(std::int64_t n) {
 }
 
 template <class Bits, bool HasValues>
-void launch_passes(const SortJob<Bits>& job, Stream stream) {
+void launch_passes(SortJob<Bits> job, Stream stream) {
+  const auto tile = SortTile<Bits, HasValues>::for_items(job.n);
+  job.slots = job.slots.for_tiles(job.n, tile.capacity());
+  job.prefetch_distance = prefetch_distance(sizeof(Bits) * tile.capacity());
   const PackedRange<Bits> range(job.in.keys, job.n);
   const auto chunks = divide_up(range.packs, std::int64_t{digit_count_threads} * loads_in_flight);
   const std::int64_t resident = std::int64_t{4} * gpu::limits().multiprocessors;
@@ -58,11 +61,8 @@ void launch_passes(const SortJob<Bits>& job, Stream stream) {
   gpu::launch_early(count_digits_kernel<Bits>,
                     {blocks, digit_count_threads, sizeof(unsigned[radix]) * job.key_digits, stream},
                     job, range);
-  constexpr std::size_t tile_bytes = sizeof(SortTile<Bits, HasValues>);
-  gpu::allow_shared_bytes(sort_pass_kernel<Bits, HasValues>, tile_bytes);
   for (int pass = 0; pass < job.key_digits; ++pass) {
-    gpu::launch_early(sort_pass_kernel<Bits, HasValues>,
-                      {blocks_for_pass(job.slots), radix_threads, tile_bytes, stream}, job, pass);
+    launch_pass(sort_pass_kernel<Bits, HasValues>, tile, job.slots, stream, job, pass);
   }
 }
 
@@ -75,9 +75,8 @@ void launch_finish(const SortJob<Bits>& job, Stream stream) {
   gpu::allow_shared_bytes(sort_buckets_kernel<Bits, HasValues>, bucket_bytes);
   gpu::launch_early(sort_buckets_kernel<Bits, HasValues>,
                     {job.buckets, bucket_threads, bucket_bytes, stream}, job);
-  constexpr std::size_t tile_bytes = sizeof(SortTile<Bits, HasValues>);
-  const unsigned blocks = std::min<unsigned>(
-      job.buckets, resident_deferred_blocks<Bits> * gpu::limits().multiprocessors);
+  const std::size_t tile_bytes = SortTile<Bits, HasValues>::smallest().shared_bytes();
+  const unsigned blocks = std::min<unsigned>(job.buckets, 2 * gpu::limits().multiprocessors);
   gpu::allow_shared_bytes(sort_deferred_kernel<Bits, HasValues>, tile_bytes);
   gpu::launch_early(sort_deferred_kernel<Bits, HasValues>,
                     {blocks, radix_threads, tile_bytes, stream}, job);
@@ -94,7 +93,6 @@ void radix_sort(KeyType<Bits> type, KeysAndValues<const Bits> in, KeysAndValues<
   job.type = type;
   job.in = in;
   job.out = out;
-  job.prefetch_distance = prefetch_distance(sizeof(Bits) * SortTile<Bits, HasValues>::capacity);
   gpu::launch(choose_method_kernel<Bits>, {1, sample_threads, sizeof(SampleTests), stream}, job);
   gpu::check_launch("launching the sampling of keys");
   if (job.buckets > 1) {

@@ -5,8 +5,8 @@
 namespace gpubench::primitives {
 namespace {
 
-template <class Op, bool IsInclusive, class T>
-__device__ void scan_thread_items(const Tile<T>& tile, Widened<T> running) {
+template <class Op, bool IsInclusive, class T, int MaxPacks>
+__device__ void scan_thread_items(const Tile<T, MaxPacks>& tile, Widened<T> running) {
 #pragma unroll 2
   for (int pack = 0; pack < tile.packs_per_thread(); ++pack) {
     const Pack<T> items = tile.thread_packs()[pack];
@@ -19,14 +19,14 @@ __device__ void scan_thread_items(const Tile<T>& tile, Widened<T> running) {
 }
 
 // An inclusive scan ignores `initial`.
-template <class T, template <class> class Operation>
+template <class T, template <class> class Operation, int MaxPacks>
 __global__ void __launch_bounds__(tile_threads)
     scan_kernel(Tiling<T> tiling, Scratch* scratch, const T* in, T* out, bool is_inclusive,
                 T initial) {
   using Op = Operation<Widened<T>>;
   tiling.prefetch(in);
   DecoupledLookback<Op, tile_threads> lookback(&scratch->tile_counter, scratch->tile_slots());
-  const Tile<T> tile(tiling, lookback.tile());
+  const Tile<T, MaxPacks> tile(tiling, lookback.tile());
   tile.start_loading(in);
   wait_for_tiles();
 
@@ -49,8 +49,14 @@ __global__ void __launch_bounds__(tile_threads)
 }
 
 template <class T>
-auto kernel_for(Operator op) {
-  return op == Operator::sum ? scan_kernel<T, Sum> : scan_kernel<T, Max>;
+void launch_scan(const T* in, T* out, std::int64_t n, bool is_inclusive, T initial, Operator op,
+                 void* scratch, Stream stream) {
+  constexpr int long_packs = 17;
+  with_max_packs<T, long_packs>(n, [&]<int MaxPacks>(std::integral_constant<int, MaxPacks>) {
+    const auto kernel =
+        op == Operator::sum ? scan_kernel<T, Sum, MaxPacks> : scan_kernel<T, Max, MaxPacks>;
+    launch_over_tiles<1, MaxPacks>(kernel, n, scratch, stream, in, out, is_inclusive, initial);
+  });
 }
 
 }  // namespace
@@ -58,13 +64,13 @@ auto kernel_for(Operator op) {
 template <class T>
 void inclusive_scan(const T* in, T* out, std::int64_t n, Operator op, void* scratch,
                     Stream stream) {
-  launch_over_tiles(kernel_for<T>(op), n, scratch, stream, in, out, true, T{});
+  launch_scan(in, out, n, true, T{}, op, scratch, stream);
 }
 
 template <class T>
 void exclusive_scan(const T* in, T* out, std::int64_t n, T initial, Operator op, void* scratch,
                     Stream stream) {
-  launch_over_tiles(kernel_for<T>(op), n, scratch, stream, in, out, false, initial);
+  launch_scan(in, out, n, false, initial, op, scratch, stream);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type

@@ -17,9 +17,9 @@ struct Outputs {
 };
 
 // The flagged items go to the front of the tile, and the others behind them.
-template <class T>
-__device__ void split(const Tile<T>& tile, const ThreadItems<T>& items, const Flags<T>& flags,
-                      int flagged_before, int flagged) {
+template <class T, int MaxPacks>
+__device__ void split(const Tile<T, MaxPacks>& tile, const ThreadItems<T, MaxPacks>& items,
+                      const Flags<T, MaxPacks>& flags, int flagged_before, int flagged) {
   T* front = tile.items() + flagged_before;
   T* back = tile.items() + (flagged + tile.thread_offset() - flagged_before);
   items.for_each_item(flags, [&](Widened<T> item, bool is_flagged) {
@@ -32,19 +32,19 @@ __device__ void split(const Tile<T>& tile, const ThreadItems<T>& items, const Fl
   });
 }
 
-template <class T, Keep What>
+template <class T, Keep What, int MaxPacks>
 __global__ void __launch_bounds__(tile_threads)
     select_kernel(Tiling<T> tiling, Scratch* scratch, const T* in, T threshold, Outputs<T> out) {
   tiling.prefetch(in);
   DecoupledLookback<Sum<Count>, tile_threads> lookback(&scratch->tile_counter,
                                                        scratch->tile_slots());
-  const Tile<T> tile(tiling, lookback.tile());
+  const Tile<T, MaxPacks> tile(tiling, lookback.tile());
   tile.start_loading(in);
   const T before_tile = What == Keep::run_heads ? item_before(tile, in) : T{};
   wait_for_tiles();
 
-  const ThreadItems<T> items(tile);
-  const Flags<T> flags =
+  const ThreadItems<T, MaxPacks> items(tile);
+  const Flags<T, MaxPacks> flags =
       What == Keep::run_heads ? items.flag_run_heads(before_tile) : items.flag_below(threshold);
   const auto [kept_before, kept] = lookback.scan_tile<Sum<int>>(flags.count());
   if constexpr (What == Keep::both_sides) {
@@ -63,27 +63,35 @@ __global__ void __launch_bounds__(tile_threads)
   }
 }
 
+template <Keep What, class T>
+void launch_select(const T* in, std::int64_t n, T threshold, Outputs<T> out, void* scratch,
+                   Stream stream) {
+  constexpr int long_packs = 11;  // more would take too many registers
+  with_max_packs<T, long_packs>(n, [&]<int MaxPacks>(std::integral_constant<int, MaxPacks>) {
+    launch_over_tiles<1, MaxPacks>(select_kernel<T, What, MaxPacks>, n, scratch, stream, in,
+                                   threshold, out);
+  });
+}
+
 }  // namespace
 
 template <class T>
 void copy_if(const T* in, T* out, std::int64_t n, T threshold, std::int64_t* count, void* scratch,
              Stream stream) {
-  launch_over_tiles(select_kernel<T, Keep::below>, n, scratch, stream, in, threshold,
-                    Outputs<T>{out, count});
+  launch_select<Keep::below>(in, n, threshold, Outputs<T>{out, count}, scratch, stream);
 }
 
 template <class T>
 void partition(const T* in, T* below, T* rest, std::int64_t n, T threshold,
                std::int64_t* count_below, void* scratch, Stream stream) {
-  launch_over_tiles(select_kernel<T, Keep::both_sides>, n, scratch, stream, in, threshold,
-                    Outputs<T>{below, count_below, rest});
+  launch_select<Keep::both_sides>(in, n, threshold, Outputs<T>{below, count_below, rest}, scratch,
+                                  stream);
 }
 
 template <class T>
 void unique(const T* in, T* out, std::int64_t n, std::int64_t* count, void* scratch,
             Stream stream) {
-  launch_over_tiles(select_kernel<T, Keep::run_heads>, n, scratch, stream, in, T{},
-                    Outputs<T>{out, count});
+  launch_select<Keep::run_heads>(in, n, T{}, Outputs<T>{out, count}, scratch, stream);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type

@@ -1,237 +1,99 @@
-// A shuffle that reads and writes in runs, where a gather would miss the cache for every item.
-//
-// Each item is sent to a random bucket, and each bucket is then shuffled in shared memory, which
-// makes every order equally likely (Rao, 1961; Sandelius, 1962). The buckets are made by radix
-// passes whose digits are random numbers of the items' positions, so their sizes can be counted
-// without reading anything. Up to 2^28 items that is three copies.
+// Items that fit in the cache are gathered through a random bijection of their positions, which is
+// also Thrust's method (Mitchell et al., 2021). The others go to bucket_shuffle().
 #include <bit>
 
-#include <gpubench/generators.hpp>
+#include <gpubench/detail/integers.hpp>
 
-#include "kernels/common/block_reduce.hpp"
+#include "kernels/primitives/bucket_shuffle.hpp"
 #include "kernels/primitives/bucket_sort.hpp"
-#include "kernels/primitives/digit_lookback.hpp"
-#include "kernels/primitives/plans.hpp"
-#include "kernels/primitives/primitives.hpp"
+#include "kernels/primitives/workspace_layout.hpp"
 
 namespace gpubench::primitives {
 namespace {
 
-constexpr int max_shuffle_passes = 3;
+constexpr int gather_threads = 256;
 
-// A pass sends the items of bucket b that draw the digit d to bucket d * buckets_before + b.
-struct ShufflePass {
-  RandomBits random;
-  int bits;
-  unsigned buckets_before;
-  const Word* ends_before;  // null before the first pass, when there is one bucket
-  Word* ends;               // zero at first
-  DigitCounts* digits;      // likewise
+// The same on every GPU, since it decides which order a seed gives.
+constexpr std::int64_t max_gathered_items = 1 << 22;
 
-  __device__ unsigned digit_at(std::int64_t position) const {
-    return static_cast<unsigned>(random(position) >> 32) >> (32 - bits);
-  }
-};
-
-struct Span {
-  std::int64_t first;
-  std::int64_t end;
-};
-
-__device__ Span span_of(unsigned bucket, const Word* ends, std::int64_t n) {
-  return {bucket == 0 ? 0 : static_cast<std::int64_t>(ends[bucket - 1]),
-          ends == nullptr ? n : static_cast<std::int64_t>(ends[bucket])};
-}
-
-// Leaves the buckets' sizes in `ends`. A column of the grid shares one of the earlier buckets.
-__global__ void __launch_bounds__(radix_threads)
-    count_draws_kernel(ShufflePass pass, std::int64_t n) {
-  __shared__ unsigned counters[radix];
-  counters[thread_index()] = 0;
-  __syncthreads();
-  gpu::let_next_kernel_begin();
-  const Span bucket = span_of(blockIdx.x, pass.ends_before, n);
-#pragma unroll 4
-  for (std::int64_t i = bucket.first + std::int64_t{radix_threads} * blockIdx.y + thread_index();
-       i < bucket.end; i += std::int64_t{radix_threads} * gridDim.y) {
-    atomicAdd(&counters[pass.digit_at(i)], 1U);
-  }
-  __syncthreads();
-  if (const Word count = counters[thread_index()]; count > 0) {
-    atomicAdd(&pass.ends[threadIdx.x * pass.buckets_before + blockIdx.x], count);
-    atomicAdd(&pass.digits->counts[thread_index()], count);
-  }
-}
-
-// Turns those sizes into ends. A block has the buckets of one digit.
-__global__ void __launch_bounds__(radix_threads) add_up_buckets_kernel(ShufflePass pass) {
-  gpu::wait_for_previous_kernel();
-  gpu::let_next_kernel_begin();
-  const auto scan = block_exclusive_scan<Sum<Word>, radix_threads>;
-  Word earlier = scan(threadIdx.x < blockIdx.x ? pass.digits->counts[threadIdx.x] : 0).aggregate;
-  Word* const ends = pass.ends + std::size_t{blockIdx.x} * pass.buckets_before;
-  for (unsigned i = threadIdx.x; i - threadIdx.x < pass.buckets_before; i += radix_threads) {
-    const Word size = i < pass.buckets_before ? ends[i] : 0;
-    __syncthreads();
-    const auto sums = scan(size);
-    if (i < pass.buckets_before) {
-      ends[i] = earlier + sums.prefix + size;
+// A Feistel network. It reads a position as a row and a column of a table that is about square, and
+// shifts each in turn by a hash of the other.
+class RandomBijection {
+ public:
+  RandomBijection(unsigned n, RandomBits seeds)
+      : n_(n),
+        column_bits_(static_cast<int>(std::bit_width(n)) / 2),
+        rows_(divide_up(n, 1U << column_bits_)) {
+    for (int round = 0; round < rounds; ++round) {
+      keys_[round] = static_cast<unsigned>(seeds(round));
     }
-    earlier += sums.aggregate;
   }
-}
 
-template <class Bits>
-struct ShuffleTile {
-  static constexpr int rows = 112 / sizeof(Bits);
-  static constexpr int capacity = RadixTile<rows>::capacity;
-
-  RadixTile<rows> tile;
-  Bits items[capacity];
-  std::uint8_t digits[capacity];
-};
-
-// Keeps the order within each digit, so that a seed always gives the same result.
-template <class Bits>
-__global__ void __launch_bounds__(radix_threads, gpu::resident_blocks(4))
-    shuffle_pass_kernel(ShufflePass pass, int number, DigitSlots slots, const Bits* from, Bits* to,
-                        std::int64_t n, int prefetch_distance) {
-  using Tile = ShuffleTile<Bits>;
-  gpu::wait_for_previous_kernel();
-  gpu::let_next_kernel_begin();
-  Tile& shared = *gpu::dynamic_shared_memory<Tile>();
-  DigitLookback lookback(slots, pass.digits, number);
-  while (lookback.claim_tile()) {
-    prefetch_tile(from, n, lookback.tile() + prefetch_distance, Tile::capacity);
-    const std::int64_t first = std::int64_t{lookback.tile()} * Tile::capacity;
-    const auto count = static_cast<int>(std::min<std::int64_t>(n - first, +Tile::capacity));
-    const std::int64_t own = first + shared.tile.first_item();
-    const auto digits = shared.tile.count_digits(
-        [&](int row) { return pass.digit_at(own + shared.tile.row_offset(row)); });
-    const auto stage = [&](int row, unsigned position, unsigned digit) {
-      if (shared.tile.has_item(row, count)) {
-        copy_to_shared(&shared.items[position], from + own + shared.tile.row_offset(row));
-        shared.digits[position] = static_cast<std::uint8_t>(digit);
+  __device__ unsigned operator()(unsigned position) const {
+    const unsigned columns = 1U << column_bits_;
+    unsigned row = position >> column_bits_;
+    unsigned column = position & (columns - 1);
+    do {  // again if it ends past n, in the last row
+#pragma unroll
+      for (int round = 0; round < rounds; round += 2) {
+        row = shifted(row, rows_, column + keys_[round]);
+        column = shifted(column, columns, row + keys_[round + 1]);
       }
-    };
-    shared.tile.arrange(digits, count, true, lookback, stage);
-    shared.tile.for_each_staged(
-        count, [&](unsigned position) { return shared.digits[position]; },
-        [&](unsigned position, std::int64_t index) { to[index] = shared.items[position]; });
+    } while (row * columns + column >= n_);
+    return row * columns + column;
   }
-}
 
-struct RandomOrder {
-  __device__ static unsigned compared(unsigned key) { return key; }
-  __device__ static unsigned fraction(unsigned key) { return key; }
-};
+ private:
+  static constexpr int rounds = 16;
 
-// A block sorts its bucket by random keys. Fewer than one bucket in 10^14 is too large for that,
-// and is shuffled in parts.
-template <class Bits>
-__global__ void __launch_bounds__(bucket_threads, gpu::resident_blocks(4))
-    shuffle_buckets_kernel(RandomBits random, const Word* ends, const Bits* from, Bits* to,
-                           std::int64_t n) {
-  gpu::wait_for_previous_kernel();
-  auto& sort = *gpu::dynamic_shared_memory<BucketSort<unsigned, Bits>>();
-  const Span bucket = span_of(blockIdx.x, ends, n);
-  for (std::int64_t first = bucket.first; first < bucket.end; first += bucket_capacity) {
-    const auto count =
-        static_cast<int>(std::min<std::int64_t>(bucket.end - first, +bucket_capacity));
-    if (thread_index() == 0) {
-      prefetch_items(from + first, count);
-    }
-    unsigned keys[bucket_rows];
-    for_each_bucket_item(count, [&](int row, int item) {
-      keys[row] = static_cast<unsigned>(random(first + item) >> 32);
-    });
-    sort.move_to_bins(keys, count, RandomOrder{}, bucket_capacity);
-    sort.write(count, RandomOrder{}, [](unsigned, unsigned) {}, from + first, to + first);
+  // (index + a hash of `source`) modulo `size`
+  __device__ static unsigned shifted(unsigned index, unsigned size, unsigned source) {
+    const unsigned mixed = source * 0x9e3779b1U;
+    const unsigned sum = index + __umulhi((mixed ^ mixed >> 15) * 0x85ebca6bU, size);
+    return std::min(sum, sum - size);
   }
-}
 
-template <class Bits>
-struct ShuffleJob {
-  int pass_count;
-  ShufflePass passes[max_shuffle_passes] = {};
-  unsigned buckets = 1;
-  const Word* ends = nullptr;
-  DigitSlots slots;
-  std::size_t zeroed_bytes;  // at the start of the workspace
-  Bits* spare;
-
-  ShuffleJob(std::int64_t n, RandomBits seeds, WorkspaceLayout& layout) {
-    const auto last_bucket =
-        static_cast<std::uint64_t>(n <= bucket_capacity ? 0 : (n - 1) / mean_bucket_size);
-    const auto bits = static_cast<int>(std::bit_width(last_bucket));
-    pass_count = divide_up(bits, digit_bits);
-    if (pass_count > max_shuffle_passes) {
-      throw std::invalid_argument("a shuffle takes at most 2^36 items");
-    }
-    for (int number = 0; number < pass_count; ++number) {
-      ShufflePass& pass = passes[number];
-      pass = {{seeds(number)}, (bits + number) / pass_count, buckets, ends, nullptr, nullptr};
-      buckets <<= pass.bits;
-      ends = pass.ends = layout.take<Word>(buckets);
-      pass.digits = layout.take<DigitCounts>(1);
-    }
-    slots = {n, ShuffleTile<Bits>::capacity, layout};
-    zeroed_bytes = layout.bytes();
-    spare = layout.take<Bits>(n);
-  }
+  unsigned n_;
+  int column_bits_;
+  unsigned rows_;
+  unsigned keys_[rounds];
 };
 
 template <class Bits>
-void launch_shuffle_pass(const ShuffleJob<Bits>& job, int number, const Bits* from, Bits* to,
-                         std::int64_t n, Stream stream) {
-  const ShufflePass& pass = job.passes[number];
-  const auto blocks = std::min<std::int64_t>(n / mean_bucket_size,
-                                             std::int64_t{16} * gpu::limits().multiprocessors);
-  const auto rows = static_cast<unsigned>(divide_up<std::int64_t>(blocks, pass.buckets_before));
-  gpu::launch(count_draws_kernel, {dim3(pass.buckets_before, rows), radix_threads, 0, stream}, pass,
-              n);
-  gpu::check_launch("launching the counting of a shuffle's buckets");
-  gpu::launch_early(add_up_buckets_kernel, {1U << pass.bits, radix_threads, 0, stream}, pass);
-  gpu::allow_shared_bytes(shuffle_pass_kernel<Bits>, sizeof(ShuffleTile<Bits>));
-  gpu::launch_early(shuffle_pass_kernel<Bits>,
-                    {blocks_for_pass(job.slots), radix_threads, sizeof(ShuffleTile<Bits>), stream},
-                    pass, number, job.slots, from, to, n,
-                    prefetch_distance(sizeof(Bits) * ShuffleTile<Bits>::capacity));
+__global__ void __launch_bounds__(gather_threads)
+    gather_kernel(RandomBijection source_of, const Bits* from, Bits* to, unsigned n) {
+  if (const unsigned i = blockIdx.x * gather_threads + threadIdx.x; i < n) {
+    to[i] = from[source_of(i)];
+  }
 }
 
 template <class Bits>
 void shuffle_bits(const Bits* from, Bits* out, std::int64_t n, RandomBits seeds,
                   Workspace workspace, Stream stream) {
-  WorkspaceLayout layout(workspace);
-  const ShuffleJob<Bits> job(n, seeds, layout);
-  if (job.pass_count > 0) {
-    gpu::check(GPUBENCH_API(MemsetAsync)(workspace.data, 0, job.zeroed_bytes, stream),
-               "clearing a shuffle's counts");
-  }
-  for (int number = 0; number < job.pass_count; ++number) {
-    Bits* const to = number % 2 == 0 ? job.spare : out;
-    launch_shuffle_pass(job, number, from, to, n, stream);
-    from = to;
-  }
-  constexpr std::size_t shared_bytes = sizeof(BucketSort<unsigned, Bits>);
-  gpu::allow_shared_bytes(shuffle_buckets_kernel<Bits>, shared_bytes);
-  const gpu::Launch over_buckets{job.buckets, bucket_threads, shared_bytes, stream};
-  const RandomBits random{seeds(max_shuffle_passes)};
-  if (job.pass_count > 0) {
-    gpu::launch_early(shuffle_buckets_kernel<Bits>, over_buckets, random, job.ends, from, out, n);
+  // A bijection has too few keys for the orders of a short input to be equally likely.
+  if (n <= bucket_capacity || n > max_gathered_items) {
+    bucket_shuffle(from, out, n, seeds, workspace, stream);
     return;
   }
-  gpu::launch(shuffle_buckets_kernel<Bits>, over_buckets, random, job.ends, from, out, n);
-  gpu::check_launch("launching the shuffling of a short input");
+  Bits* const copy = WorkspaceLayout(workspace).take<Bits>(n);
+  if (from == out) {
+    gpu::check(GPUBENCH_API(MemcpyAsync)(copy, from, n * sizeof(Bits), GPUBENCH_API(MemcpyDefault),
+                                         stream),
+               "copying a shuffle's items");
+    from = copy;
+  }
+  const auto count = static_cast<unsigned>(n);
+  gpu::launch(gather_kernel<Bits>,
+              {divide_up<unsigned>(count, gather_threads), gather_threads, 0, stream},
+              RandomBijection(count, seeds), from, out, count);
+  gpu::check_launch("launching a shuffle");
 }
 
 }  // namespace
 
 template <class T>
 std::size_t shuffle_workspace_bytes(std::int64_t n) {
-  WorkspaceLayout layout;
-  const ShuffleJob<BitsOf<T>> measured(n, {}, layout);
-  return layout.bytes();
+  return bucket_shuffle_bytes<BitsOf<T>>(n);
 }
 
 template <class T>

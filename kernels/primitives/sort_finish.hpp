@@ -10,19 +10,30 @@ namespace gpubench::primitives {
 
 inline constexpr int bucket_search_threads = 64;
 
-// By the whole block, unless the items are there already.
-template <class Bits>
+// By the whole block of `Threads`, unless the items are there already.
+template <int Threads, class Bits>
 __device__ void copy_items(KeysAndValues<const Bits> from, KeysAndValues<Bits> to,
                            std::int64_t count) {
   const auto copy = [&](const Bits* source, Bits* target) {
     if (source == target) {
       return;
     }
-    for (std::int64_t first = 0; first < count; first += bucket_capacity) {
-      const auto part = static_cast<int>(std::min<std::int64_t>(count - first, +bucket_capacity));
-      Bits items[bucket_rows];
-      for_each_bucket_item(part, [&](int row, int item) { items[row] = source[first + item]; });
-      for_each_bucket_item(part, [&](int row, int item) { target[first + item] = items[row]; });
+    constexpr int rows = 8;  // loads in flight
+    constexpr int step = rows * Threads;
+#pragma unroll 1
+    for (std::int64_t first = thread_index(); first < count; first += step) {
+      const auto left = static_cast<int>(std::min<std::int64_t>(count - first, +step));
+      Bits items[rows];
+#pragma unroll
+      for (int row = 0; row < rows; ++row) {
+        items[row] = row * Threads < left ? (source + first)[row * Threads] : 0;
+      }
+#pragma unroll
+      for (int row = 0; row < rows; ++row) {
+        if (row * Threads < left) {
+          (target + first)[row * Threads] = items[row];
+        }
+      }
     }
   };
   copy(from.keys, to.keys);
@@ -58,11 +69,18 @@ struct OrderInBucket {
   __device__ unsigned fraction(Bits ordinal) const { return map.fraction(compared(ordinal)); }
 };
 
+// As many blocks as an H100's shared memory takes, or else its registers.
+template <class Bits, bool HasValues>
+inline constexpr int resident_buckets = sizeof(Bits) == 8 ? 3
+                                        : HasValues       ? 4
+                                                          : 6;
+
 // A block for each bucket. It reads each item once and writes it once.
 template <class Bits, bool HasValues>
-__global__ void __launch_bounds__(bucket_threads, gpu::resident_blocks(sizeof(Bits) == 4 ? 4 : 3))
+__global__ void __launch_bounds__(bucket_threads,
+                                  gpu::resident_blocks(resident_buckets<Bits, HasValues>))
     sort_buckets_kernel(SortJob<Bits> job) {
-  // Ranking within a bin takes quadratic time. Beyond this, passes are quicker.
+  // The time grows with the fullest bin. Beyond this, passes are quicker.
   constexpr unsigned max_in_bin = 48;
   gpu::wait_for_previous_kernel();
   gpu::let_next_kernel_begin();
@@ -70,8 +88,8 @@ __global__ void __launch_bounds__(bucket_threads, gpu::resident_blocks(sizeof(Bi
   if (!job.plan->uses_buckets) {
     const std::int64_t first = std::int64_t{mean_bucket_size} * blockIdx.x;
     if (first < job.n) {
-      copy_items(sorted.advanced(first), job.out.advanced(first),
-                 std::min<std::int64_t>(job.n - first, +mean_bucket_size));
+      copy_items<bucket_threads>(sorted.advanced(first), job.out.advanced(first),
+                                 std::min<std::int64_t>(job.n - first, +mean_bucket_size));
     }
     return;
   }
@@ -92,11 +110,17 @@ __global__ void __launch_bounds__(bucket_threads, gpu::resident_blocks(sizeof(Bi
     }
     auto& sort = *gpu::dynamic_shared_memory<BucketSortOf<Bits, HasValues>>();
     const OrderInBucket<Bits, HasValues> order{job.type, job.plan->map};
-    if (sort.move_to_bins(ordinals, count, order, max_in_bin)) {
-      const auto write_key = [&](unsigned rank, Bits ordinal) {
-        to.keys[rank] = job.type.key_of(ordinal);
-      };
-      sort.write(count, order, write_key, from.values, to.values);
+    const unsigned fullest = sort.move_to_bins(ordinals, count, order, max_in_bin);
+    if (fullest <= max_in_bin) {
+      const auto key_of = [&](Bits ordinal) { return job.type.key_of(ordinal); };
+      if constexpr (HasValues) {
+        const auto write_key = [&](unsigned rank, Bits ordinal) {
+          to.keys[rank] = key_of(ordinal);
+        };
+        sort.write_pairs(count, order, write_key, from.values, to.values);
+      } else {
+        sort.write_keys(count, fullest, key_of, to.keys);
+      }
       return;
     }
   }
@@ -115,7 +139,9 @@ class RunningStarts {
     constexpr std::int64_t without_overflow = std::int64_t{1} << 31;
     Word total = 0;
     for (std::int64_t first = 0; first < count; first += without_overflow) {
-      counters[thread_index()] = 0;
+      if (has_digit()) {
+        counters[thread_index()] = 0;
+      }
       __syncthreads();
       const std::int64_t end = std::min(first + without_overflow, count);
 #pragma unroll 8
@@ -123,9 +149,9 @@ class RunningStarts {
         atomicAdd(&counters[digit_at(i)], 1U);
       }
       __syncthreads();
-      total += counters[thread_index()];
+      total += has_digit() ? counters[thread_index()] : 0;
     }
-    end_ = static_cast<std::int64_t>(block_exclusive_scan<Sum<Word>, radix_threads>(total).prefix);
+    end_ = static_cast<std::int64_t>(sum_of_lower_digits(total));
   }
 
   __device__ void announce(unsigned count) {
@@ -145,7 +171,7 @@ template <class Bits, bool HasValues>
 __device__ void sort_by_passes(KeyType<Bits> type, KeysAndValues<const Bits> from,
                                std::int64_t count, KeysAndValues<Bits> out,
                                KeysAndValues<Bits> spare) {
-  using Tile = SortTile<Bits, HasValues>;
+  const auto tile = SortTile<Bits, HasValues>::smallest();
   OrdinalRange<Bits> range;
 #pragma unroll 8
   for (std::int64_t i = thread_index(); i < count; i += radix_threads) {
@@ -160,25 +186,20 @@ __device__ void sort_by_passes(KeyType<Bits> type, KeysAndValues<const Bits> fro
     const KeysAndValues<Bits> to = from.keys == spare.keys ? out : spare;
     RunningStarts starts(count,
                          [&](std::int64_t i) { return place.digit_of(number_of(from.keys[i])); });
-    for (std::int64_t first = 0; first < count; first += Tile::capacity) {
-      const auto part = static_cast<int>(std::min<std::int64_t>(count - first, +Tile::capacity));
-      gpu::dynamic_shared_memory<Tile>()->scatter(
-          from.advanced(first), part, to, [&](auto use) { use(number_of); }, place, starts);
+    for (std::int64_t first = 0; first < count; first += tile.capacity()) {
+      const auto part = static_cast<int>(std::min<std::int64_t>(count - first, tile.capacity()));
+      scatter_tile<Bits, HasValues>(
+          tile, from.advanced(first), part, to, [&](auto use) { use(number_of); }, place, starts);
     }
     __syncthreads();
     from = to.as_input();
   }
-  copy_items(from, out, count);
+  copy_items<radix_threads>(from, out, count);
 }
-
-// As many as fit in a multiprocessor's registers.
-template <class Bits>
-inline constexpr int resident_deferred_blocks = sizeof(Bits) == 4 ? 3 : 2;
 
 // Sorts the buckets that sort_buckets_kernel deferred. Usually there are none.
 template <class Bits, bool HasValues>
-__global__ void __launch_bounds__(radix_threads,
-                                  gpu::resident_blocks(resident_deferred_blocks<Bits>))
+__global__ void __launch_bounds__(radix_threads, gpu::resident_blocks(2))
     sort_deferred_kernel(SortJob<Bits> job) {
   gpu::wait_for_previous_kernel();
   for (unsigned i = blockIdx.x; i < job.plan->deferred_count; i += gridDim.x) {

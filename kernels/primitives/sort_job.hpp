@@ -24,10 +24,8 @@ struct KeysAndValues {
   }
 };
 
-// Of a thread in a pass. More would not fit in the registers, or in the 64 KiB of shared memory
-// that every GPU has.
 template <class Bits, bool HasValues>
-inline constexpr int sort_rows = (HasValues ? 96 : 112) / sizeof(Bits);
+using SortTile = RadixTile<Bits, HasValues ? 2 : 1>;
 
 // What the first two launches find out about the keys.
 template <class Bits>

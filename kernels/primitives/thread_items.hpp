@@ -13,10 +13,10 @@
 namespace gpubench::primitives {
 
 // Unrolled, so that what `action` indexes with the pack's number stays in registers.
-template <class T, class Action>
-__device__ void for_each_pack(const Tile<T>& tile, Action action) {
+template <class T, int MaxPacks, class Action>
+__device__ void for_each_pack(const Tile<T, MaxPacks>& tile, Action action) {
 #pragma unroll
-  for (int pack = 0; pack < max_packs_per_thread; ++pack) {
+  for (int pack = 0; pack < MaxPacks; ++pack) {
     if (pack < tile.packs_per_thread()) {
       action(pack);
     }
@@ -24,12 +24,12 @@ __device__ void for_each_pack(const Tile<T>& tile, Action action) {
 }
 
 // One bit for each of a thread's items.
-template <class T>
+template <class T, int MaxPacks = usual_packs_per_thread>
 class Flags {
  public:
   // flags_of(pack) gives the bits of each pack in turn. Items past the array's end are not flagged.
   template <class FlagsOf>
-  __device__ Flags(const Tile<T>& tile, FlagsOf flags_of) {
+  __device__ Flags(const Tile<T, MaxPacks>& tile, FlagsOf flags_of) {
     for_each_pack(tile, [&](int pack) {
       const int first = pack * Pack<T>::size;
       words_[first / 32] |= flags_of(pack) << (first % 32);
@@ -56,25 +56,25 @@ class Flags {
   }
 
  private:
-  static constexpr int word_count = divide_up(max_packs_per_thread * Pack<T>::size, 32);
+  static constexpr int word_count = divide_up(MaxPacks * Pack<T>::size, 32);
 
   std::uint32_t words_[word_count] = {};
 };
 
-template <class T>
+template <class T, int MaxPacks = usual_packs_per_thread>
 class ThreadItems {
  public:
-  __device__ explicit ThreadItems(const Tile<T>& tile) : tile_(tile) {
+  __device__ explicit ThreadItems(const Tile<T, MaxPacks>& tile) : tile_(tile) {
     for_each_pack(tile, [&](int pack) { packs_[pack] = tile.thread_packs()[pack]; });
   }
 
-  __device__ Flags<T> flag_below(T threshold) const {
+  __device__ Flags<T, MaxPacks> flag_below(T threshold) const {
     const auto thresholds = Pack<T>::filled(threshold);
     return {tile_, [&](int pack) { return where_less(packs_[pack], thresholds); }};
   }
 
   // The items that differ from the one before them, and the array's first.
-  __device__ Flags<T> flag_run_heads(T before_tile) const {
+  __device__ Flags<T, MaxPacks> flag_run_heads(T before_tile) const {
     const int start = tile_.thread_offset();
     const auto before = Pack<T>::filled(start == 0 ? before_tile : tile_.items()[start - 1]);
     const unsigned is_first_item = tile_.first() == 0 && start == 0 ? 1 : 0;
@@ -88,7 +88,7 @@ class ThreadItems {
 
   // Calls action(item, whether it is flagged), in order.
   template <class Action>
-  __device__ void for_each_item(const Flags<T>& flags, Action action) const {
+  __device__ void for_each_item(const Flags<T, MaxPacks>& flags, Action action) const {
     for_each_pack(tile_, [&](int pack) {
 #pragma unroll
       for (int i = 0; i < Pack<T>::size; ++i) {
@@ -98,7 +98,7 @@ class ThreadItems {
   }
 
   // Puts the flagged items into the tile, from `offset` on.
-  __device__ void compact(const Flags<T>& flags, int offset) const {
+  __device__ void compact(const Flags<T, MaxPacks>& flags, int offset) const {
     T* to = tile_.items() + offset;
     for_each_item(flags, [&](Widened<T> item, bool is_flagged) {
       if (is_flagged) {
@@ -124,13 +124,13 @@ class ThreadItems {
     }
   }
 
-  const Tile<T>& tile_;
-  Pack<T> packs_[max_packs_per_thread];
+  const Tile<T, MaxPacks>& tile_;
+  Pack<T> packs_[MaxPacks];
 };
 
 // For flag_run_heads(). Call it before waiting for the tile, so that the two loads overlap.
-template <class T>
-__device__ T item_before(const Tile<T>& tile, const T* array) {
+template <class T, int MaxPacks>
+__device__ T item_before(const Tile<T, MaxPacks>& tile, const T* array) {
   return thread_index() == 0 && tile.first() > 0 ? array[tile.first() - 1] : T{};
 }
 

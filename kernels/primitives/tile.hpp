@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <type_traits>
 
 #include <gpubench/detail/integers.hpp>
 
@@ -47,7 +48,8 @@ struct Tiling {
   }
 };
 
-template <class T>
+// A thread has at most `MaxPacks` packs.
+template <class T, int MaxPacks = usual_packs_per_thread>
 class Tile {
  public:
   // `input` numbers the tiles of a block that reads several arrays.
@@ -93,7 +95,7 @@ class Tile {
       Pack<T>* const thread_to = packs_ + thread_index();
       const auto* const thread_from = reinterpret_cast<const Pack<T>*>(from) + thread_index();
 #pragma unroll
-      for (int step = 0; step < max_packs_per_thread * tile_threads; step += tile_threads) {
+      for (int step = 0; step < MaxPacks * tile_threads; step += tile_threads) {
         if (step < whole_packs - thread_index()) {
           copy_to_shared(thread_to + step, thread_from + step);
         }
@@ -118,16 +120,30 @@ class Tile {
 };
 
 // Runs kernel(tiling, scratch, arguments...) with a block for each tile, and one even if n is 0.
-template <int Inputs = 1, class T, class... Parameters, class... Arguments>
+template <int Inputs = 1, int MaxPacks = usual_packs_per_thread, class T, class... Parameters,
+          class... Arguments>
 void launch_over_tiles(void (*kernel)(Tiling<T>, Scratch*, Parameters...), std::int64_t n,
                        void* scratch, Stream stream, Arguments... arguments) {
-  const Tiling<T> tiling{n, plan_tiles(n / Pack<T>::size, Inputs)};
+  const Tiling<T> tiling{n, plan_tiles(n / Pack<T>::size, Inputs, MaxPacks)};
   const auto tiles = static_cast<unsigned>(
       std::max<std::int64_t>(divide_up<std::int64_t>(n, tiling.tile_items()), 1));
   const auto shared_bytes = std::size_t{pack_bytes} * Inputs * tiling.tile_packs();
   gpu::launch(kernel, {tiles, tile_threads, shared_bytes, stream}, tiling,
               static_cast<Scratch*>(scratch), arguments...);
   gpu::check_launch("launching a scan across tiles");
+}
+
+// Calls launch(max_packs), whose argument is an integral constant: `LongPacks` for a long input of
+// wide items. Narrow items gain little, and short inputs lose by the longer code.
+template <class T, int LongPacks, class Launch>
+void with_max_packs(std::int64_t n, Launch launch) {
+  if constexpr (sizeof(T) >= 4) {
+    if (takes_many_waves(n * std::int64_t{sizeof(T)})) {
+      launch(std::integral_constant<int, LongPacks>{});
+      return;
+    }
+  }
+  launch(std::integral_constant<int, usual_packs_per_thread>{});
 }
 
 }  // namespace gpubench::primitives

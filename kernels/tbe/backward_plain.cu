@@ -27,7 +27,9 @@ __global__ void __launch_bounds__(max_group_size,
   const Key key = keys[first];
   pass.update(pass.tables.holding(key), key, [&](int columns_left) {
     Floats<Rows::columns_per_thread> sum;
-    for (int index = first; index < end && keys[index] == key; ++index) {
+    bool has_more = true;
+    for (int index = first; has_more; ++index) {
+      has_more = index + 1 < end && keys[index + 1] == key;  // first, so that the loads overlap
       const ScaledRow term = pass.term_at(index);
       sum.add(pass.gradient.load(term.element + pass.thread_column(), columns_left), term.scale);
     }

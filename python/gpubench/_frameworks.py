@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
+from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 from gpubench._layout import HOST, Layout, contiguous_strides, device_name
@@ -195,7 +196,14 @@ class CuPy(NumPy):
         return context
 
     def using_stream(self, gpu: int, stream: int) -> AbstractContextManager[object]:
-        context: AbstractContextManager[object] = self.module.cuda.ExternalStream(stream, gpu)
+        cuda = self.module.cuda
+        context: AbstractContextManager[object]
+        if hasattr(cuda.Stream, "from_external"):  # from CuPy 14 on, which deprecates the other
+            context = cuda.Stream.from_external(
+                SimpleNamespace(__cuda_stream__=lambda: (0, stream))
+            )
+        else:
+            context = cuda.ExternalStream(stream, gpu)
         return context
 
     def seed(self, seed: int) -> None:

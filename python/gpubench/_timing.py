@@ -121,7 +121,11 @@ class Timing:
 # Never closed, as PyTorch's allocator goes on using the streams that it has seen.
 @cache
 def _session(gpu: int | None, timer: str) -> _native.Session:
-    return _native.Session("host" if gpu is None else str(gpu), timer)
+    try:
+        return _native.Session("host" if gpu is None else str(gpu), timer)
+    except RuntimeError as error:
+        is_of_timer = str(error).startswith("--timer")
+        raise CaseFailed(str(error), "timer_refused" if is_of_timer else "device_error") from None
 
 
 def _gpu_named(device: object) -> int | None:

@@ -4,6 +4,7 @@
 // The environment sets the schedule, since a race shows under one and hides under another:
 //   EMULATOR_REVERSED=1          lanes and warps take their turns from the last to the first
 //   EMULATOR_RESIDENT_BLOCKS=N   how many blocks may have started and not ended; 6 by default
+//   EMULATOR_SHARED_KIB=N        the shared memory of a block; 64 by default, and 160 on gfx950
 #pragma once
 
 #include <cstddef>
@@ -32,11 +33,10 @@ namespace gpubench::emulator {
 // float or an index it is huge. A NaN would pass through fmaxf unseen.
 inline constexpr unsigned char poison = 0x7b;
 
-inline constexpr std::size_t max_shared_bytes = std::size_t{64} << 10;
-
 struct Settings {
   bool is_reversed;
   int resident_blocks;
+  std::size_t max_shared_bytes;
 };
 
 Settings& settings();

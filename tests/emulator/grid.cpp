@@ -22,15 +22,17 @@ bool is_valid(dim3 grid, dim3 block, std::size_t shared_bytes) {
     return blocks * threads >> 32 == 0;
   };
   return volume(grid) > 0 && volume(block) > 0 && volume(block) <= 1024 &&
-         shared_bytes <= max_shared_bytes && fits(grid.x, block.x) && fits(grid.y, block.y) &&
-         fits(grid.z, block.z);
+         shared_bytes <= settings().max_shared_bytes && fits(grid.x, block.x) &&
+         fits(grid.y, block.y) && fits(grid.z, block.z);
 }
 
 }  // namespace
 
 Settings& settings() {
   static Settings chosen{from_environment("EMULATOR_REVERSED", 0) != 0,
-                         from_environment("EMULATOR_RESIDENT_BLOCKS", 6)};
+                         from_environment("EMULATOR_RESIDENT_BLOCKS", 6),
+                         static_cast<std::size_t>(from_environment("EMULATOR_SHARED_KIB", 64))
+                             << 10};
   return chosen;
 }
 

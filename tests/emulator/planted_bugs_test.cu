@@ -103,7 +103,7 @@ TEST_F(Emulator, TooLittleDynamicSharedMemoryIsReported) {
 
 TEST_F(Emulator, RefusesWhatAnAmdGpuWould) {
   for (const gpu::Launch& launch :
-       {gpu::Launch{0, 1}, {1, 1025}, {1, 1, max_shared_bytes + 1}, {1 << 22, 1024}}) {
+       {gpu::Launch{0, 1}, {1, 1025}, {1, 1, settings().max_shared_bytes + 1}, {1 << 22, 1024}}) {
     EXPECT_THROW(result_of(read_lane_in_another_branch, launch), DeviceError);
   }
 }

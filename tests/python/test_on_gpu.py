@@ -125,11 +125,13 @@ def test_a_call_without_gpu_work_is_timed_on_the_host():
     assert timing.checked and timing.result["backend"] == "host"
 
 
-def test_cupy_is_timed_by_events(usual_us):
+@pytest.mark.filterwarnings("error::DeprecationWarning:gpubench")
+def test_cupy_is_timed_by_events():
     cupy = pytest.importorskip("cupy")
-    timing = gb.time(double, cupy.random.rand(1 << 24, dtype="f4"), reference=double)
+    x = cupy.random.rand(1 << 24, dtype="f4")
+    timing = gb.time(double, x, reference=double)
     assert timing.checked and timing.launches == 1
-    assert timing.median_us == pytest.approx(usual_us, rel=0.8)
+    assert timing.median_us == pytest.approx(gb.time(double, x, timer="kernel").median_us, rel=0.3)
 
 
 def test_pytorchs_profiler_and_the_timers_do_not_spoil_each_other():
@@ -152,7 +154,7 @@ def test_pytorchs_profiler_and_the_timers_do_not_spoil_each_other():
         try:
             assert 0.7 < gb.time(torch.neg, x, timer="kernel").median_us / usual_us < 1.3
         except gb.CaseFailed as refusal:
-            assert "one tool at a time" in str(refusal)
+            assert refusal.reason_code == "timer_refused" and "one tool at a time" in str(refusal)
     """)
     subprocess.run([sys.executable, "bench.py"], check=True)
 

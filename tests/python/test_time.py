@@ -362,3 +362,9 @@ def test_load_reads_the_first_release_and_names_a_bad_file(tmp_path):
     for name in ("bad.json", "absent.json"):
         with pytest.raises(ValueError, match=name):
             gb.load(name)
+
+
+def test_a_timer_that_cannot_be_had_is_a_failed_case():
+    with pytest.raises(gb.CaseFailed, match="needs an NVIDIA GPU") as failure:
+        gb.time(np.sin, np.ones(8), timer="kernel")
+    assert failure.value.reason_code == "timer_refused"

@@ -2,6 +2,7 @@
 #include <limits>
 #include <string>
 
+#include "kernels/primitives/plans.hpp"
 #include "tests/kernels/primitives/checker.hpp"
 
 namespace gpubench::primitives::test {
@@ -141,10 +142,25 @@ TEST_F(GpuPrimitivesOfOneType, SmallInputOfZerosAndNans) {
 }
 
 // A tile may have to look back over more tiles than a warp has lanes.
-TEST_F(GpuPrimitivesOfOneType, ScanOfManyTiles) {
-  constexpr std::int64_t n = 500'000;
+template <class T>
+void check_scans_and_selections(std::int64_t n) {
   const ZeroedScratch scratch(n);
-  Checker<std::int64_t>(Random().items<std::int64_t>(n), scratch).check_scans(Operator::sum, 3);
+  const Checker<T> checker(Random().items<T>(n), scratch);
+  checker.check_scans(Operator::sum, 3);
+  checker.check_copy_if_and_partition(0);
+}
+
+// With few multiprocessors, as the emulator may have, these are the largest tiles.
+TEST_F(GpuPrimitivesOfOneType, ScansAndSelectionsOfManyTiles) {
+  check_scans_and_selections<std::int64_t>(500'001);
+}
+
+TEST_F(GpuPrimitivesOfOneType, ScansAndSelectionsOfTheLargestTiles) {
+  std::int64_t n = 1001;
+  while (!takes_many_waves(4 * n)) {
+    n += n / 8;
+  }
+  check_scans_and_selections<std::int32_t>(n);
 }
 
 TEST_F(GpuPrimitivesOfOneType, SmallRunsThatSpanTiles) {

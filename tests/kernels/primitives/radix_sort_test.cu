@@ -127,7 +127,7 @@ TYPED_TEST_SUITE(GpuRadixSort, KeyWidths, );
 
 TYPED_TEST(GpuRadixSort, SmallLengths) {
   Random random;
-  for (const std::int64_t n : {0, 1, 2, 33, 4608, 4609, 7168}) {
+  for (const std::int64_t n : {0, 1, 2, 33, 4608, 4609, 8192}) {
     check_sorts(uniform_keys<TypeParam>(n, random), {.is_in_place = n % 2 == 0, .offset = 1});
   }
 }

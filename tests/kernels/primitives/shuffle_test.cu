@@ -2,15 +2,26 @@
 // The seeds are fixed, so a test that passes once always does.
 #include <cmath>
 #include <map>
+#include <set>
 #include <string>
 
+#include "kernels/primitives/bucket_shuffle.hpp"
 #include "tests/kernels/primitives/checker.hpp"
 
 namespace gpubench::primitives::test {
 namespace {
 
-// Of the numbers from 0 to n - 1.
+// By buckets, also at the lengths for which shuffle() takes another way.
 template <class T>
+void shuffle_by_buckets(const T* in, T* out, std::int64_t n, std::uint64_t seed,
+                        Workspace workspace, Stream stream) {
+  using Bits = std::make_unsigned_t<T>;
+  bucket_shuffle(reinterpret_cast<const Bits*>(in), reinterpret_cast<Bits*>(out), n, {seed},
+                 workspace, stream);
+}
+
+// Of the numbers from 0 to n - 1.
+template <class T, auto Shuffle = shuffle<T>>
 std::vector<T> shuffled(std::int64_t n, std::uint64_t seed, bool is_in_place = false) {
   std::vector<T> numbers(n);
   std::iota(numbers.begin(), numbers.end(), T{});
@@ -18,7 +29,7 @@ std::vector<T> shuffled(std::int64_t n, std::uint64_t seed, bool is_in_place = f
   const Guarded<T> apart(n, 3);
   const Guarded<T>& out = is_in_place ? in : apart;
   in.upload(numbers);
-  shuffle(in.data(), out.data(), n, seed, PoisonedWorkspace(shuffle_workspace_bytes<T>(n)),
+  Shuffle(in.data(), out.data(), n, seed, PoisonedWorkspace(shuffle_workspace_bytes<T>(n)),
           nullptr);
   std::vector<T> result = out.contents();
   std::vector<T> found(n, T{-1});
@@ -100,6 +111,7 @@ TEST_F(GpuShuffle, SmallLengthsKeepEveryItem) {
     SCOPED_TRACE("n = " + std::to_string(n));
     shuffled<std::int32_t>(n, n, n % 2 == 0);
     shuffled<std::int64_t>(n, n, n % 2 == 1);
+    shuffled<std::int64_t, shuffle_by_buckets<std::int64_t>>(n, n);
   }
 }
 
@@ -114,20 +126,44 @@ TEST_F(GpuShuffle, EveryOrderOfFourIsEquallyLikely) {
   EXPECT_LT(unevenness(counts, 23), 5);
 }
 
-TEST_F(GpuShuffle, OnePassIsUniformAndFollowsFromTheSeed) {
-  const auto items = shuffled<std::int32_t>(64 << 10, 1);
-  EXPECT_LT(largest_deviation(items), 5);
-  EXPECT_EQ(digest_of(items), 7121358098466736462U);
+TEST_F(GpuShuffle, ABijectionIsUniformAndFollowsFromTheSeed) {
+  for (const std::int64_t n : {5 << 10, 33 << 10, 64 << 10}) {
+    EXPECT_LT(largest_deviation(shuffled<std::int32_t>(n, n)), 5) << n;
+  }
+  EXPECT_EQ(digest_of(shuffled<std::int32_t>(5000, 1)), 2843979293040547064U);
   EXPECT_NE(shuffled<std::int32_t>(5000, 1), shuffled<std::int32_t>(5000, 2));
 }
 
+// A Feistel network that combines its halves by XOR gives only even permutations.
+TEST_F(GpuShuffle, ABijectionMayBeOddOrEven) {
+  std::set<bool> parities;
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    auto items = shuffled<std::int32_t>(8192, seed);
+    bool is_odd = false;
+    for (std::int32_t i = 0; i < std::ssize(items); ++i) {
+      for (; items[i] != i; is_odd = !is_odd) {
+        std::swap(items[i], items[items[i]]);
+      }
+    }
+    parities.insert(is_odd);
+  }
+  EXPECT_EQ(parities.size(), 2);
+}
+
+TEST_F(GpuShuffle, OnePassIsUniformAndFollowsFromTheSeed) {
+  const auto items = shuffled<std::int32_t, shuffle_by_buckets<std::int32_t>>(64 << 10, 1);
+  EXPECT_LT(largest_deviation(items), 5);
+  EXPECT_EQ(digest_of(items), 7121358098466736462U);
+}
+
 TEST_F(GpuShuffle, TwoPassesAreUniformAndFollowFromTheSeed) {
-  const auto items = shuffled<std::int32_t>(1025 << 10, 3, true);
+  const auto items = shuffled<std::int32_t, shuffle_by_buckets<std::int32_t>>(1025 << 10, 3, true);
   EXPECT_LT(largest_deviation(items), 5);
   EXPECT_EQ(digest_of(items), 2563452484342843268U);
 }
 
 TEST_F(GpuShuffle, ManyItemsAreUniform) {
+  EXPECT_LT(largest_deviation(shuffled<std::int32_t>(1 << 22, 6, true)), 5);
   EXPECT_LT(largest_deviation(shuffled<std::int64_t>(1 << 25, 4)), 5);
   EXPECT_LT(largest_deviation(shuffled<std::int32_t>((1 << 28) + 1024, 5, true)), 5);
 }

@@ -62,8 +62,8 @@ struct hipDeviceProp_t {
   int multiProcessorCount = std::max(gpubench::emulator::settings().resident_blocks / 2, 1);
   int warpSize = gpubench::emulator::warp_size();
   int maxThreadsPerMultiProcessor = 2048;
-  std::size_t sharedMemPerBlock = gpubench::emulator::max_shared_bytes;
-  std::size_t maxSharedMemoryPerMultiProcessor = gpubench::emulator::max_shared_bytes;
+  std::size_t sharedMemPerBlock = gpubench::emulator::settings().max_shared_bytes;
+  std::size_t maxSharedMemoryPerMultiProcessor = gpubench::emulator::settings().max_shared_bytes;
   int l2CacheSize = 4 << 20;
   int cooperativeLaunch = 1;
 };
@@ -81,7 +81,7 @@ inline hipError_t hipGetDevice(int* device) {
   return hipSuccess;
 }
 inline hipError_t hipFuncSetAttribute(const void* /*kernel*/, int /*attribute*/, int shared_bytes) {
-  return std::cmp_less_equal(shared_bytes, gpubench::emulator::max_shared_bytes)
+  return std::cmp_less_equal(shared_bytes, gpubench::emulator::settings().max_shared_bytes)
              ? hipSuccess
              : hipErrorInvalidConfiguration;
 }
