@@ -12,6 +12,7 @@
 #include "src/worker/catalog/script.hpp"
 #include "src/worker/catalog/search_plan.hpp"
 #include "src/worker/device/inventory.hpp"
+#include "src/worker/device/sanitizers.hpp"
 #include "src/worker/device/versions.hpp"
 
 namespace gpubench {
@@ -146,7 +147,8 @@ CaseResult Worker::run_here(const Request& request, Placement placement,
   placement.ranks->barrier();
   context.placement = std::move(placement);
   context.settings.explain = request.settings.explain;
-  context.varies_inputs = request.varies_inputs;
+  // A body need not work on other values, and the tool would report what it does with them.
+  context.varies_inputs = request.varies_inputs && !runs_under_compute_sanitizer();
   context.race_cutoff_us = request.race_cutoff_us;
   listener({.phase = Phase::setting_up});
   CaseResult result = run_case(context, definition_of(spec), spec, listener);

@@ -68,11 +68,15 @@ void partition(Case& c) {
   const Below<T> keep{static_cast<T>(input.threshold)};
   const Picks kept = reference::below(c.place(), in, input.threshold);
   const Picks others = reference::not_below(c.place(), in, input.threshold);
-  const auto out = c.output<T>(n);
+  // CUB fills n items from both ends. The others need room for a longer second part, since the test
+  // for a cached result gives the input other values.
+  const bool is_cub = c.text("variant") == "cub";
+  const auto out = c.output<T>(is_cub ? n : size_of(kept) + n);
   const auto count = count_of(c, kept);
   const Buffer<T> rest(out.data() + size_of(kept), size_of(others));
-  const Column rest_in_order = c.text("variant") == "cub" ? Column(rest).reversed() : rest;
-  c.work({.read = in.bytes(), .written = out.bytes(), .items = n});
+  const Column rest_in_order =
+      is_cub ? Column(rest).reversed() : Column(out).part(size_of(kept), n);
+  c.work({.read = in.bytes(), .written = in.bytes(), .items = n});
   expect(c, holds_picks("selected items", Column(out).part(0, size_of(kept)), in, kept));
   expect(c, holds_picks("other items", rest_in_order, in, others));
   c.operands(in, Buffer<T>(out.data(), size_of(kept)), rest, keep.threshold, count);

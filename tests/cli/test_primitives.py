@@ -113,6 +113,12 @@ def test_thrust_allocates_nothing_while_it_is_timed(gpubench):
     assert [case["method"]["blocked"] for case in cases_of(gpubench, words)] == [True] * 3
 
 
+def test_partition_has_room_for_other_values_of_its_input(gpubench, device):
+    sizes = "--set n=4099,70001,2^20 --set dtype=i8,i32"
+    cases = cases_of(gpubench, f"{device} --benchmark partition {sizes} --check-only")
+    assert [case["id"] for case in cases if case.get("warnings") or not case["checked"]] == []
+
+
 def test_an_added_variant_is_held_to_the_same_checks(with_variants):
     words = "--device host --benchmark partition --set n=999 --set variant=stable,unstable"
     stable, unstable = cases_of(with_variants, f"{words} --check-only", code=1)

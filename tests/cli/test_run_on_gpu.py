@@ -95,6 +95,13 @@ def test_guard_bands_do_not_blind_memcheck(fixtures, cuda_only):
     assert "Invalid __global__ read of size 4" in done.stdout + done.stderr
 
 
+def test_compute_sanitizer_sees_no_call_on_other_inputs(fixtures, cuda_only):
+    sanitizer = shutil.which("compute-sanitizer") or pytest.skip("needs compute-sanitizer")
+    words = "run --benchmark honest --set how=needs_its_own_input --check-only --in-process"
+    done = subprocess.run([sanitizer, *fixtures.command(words)], capture_output=True, text=True)
+    assert done.returncode == 0 and "0 errors" in done.stdout + done.stderr
+
+
 def test_a_fault_ends_a_run_within_the_process(fixtures, cuda_only):
     done = fixtures("run --benchmark streams --set how=fault,joined --in-process", code=1)
     assert "cannot use the GPU again" in done.stderr

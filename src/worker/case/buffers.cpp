@@ -1,14 +1,13 @@
 #include "src/worker/case/buffers.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
-#include <link.h>
 
 #include <algorithm>
 #include <array>
 #include <string_view>
 
 #include "src/worker/device/memory.hpp"
+#include "src/worker/device/sanitizers.hpp"
 
 namespace gpubench {
 namespace {
@@ -16,24 +15,15 @@ namespace {
 constexpr std::int64_t min_band_bytes = 4 << 10;
 constexpr std::int64_t max_band_bytes = 256 << 10;
 
-// compute-sanitizer and ASan report every access outside an allocation, which bands would hide.
-bool runs_under_sanitizer() {
-  const auto is_compute_sanitizer = [](dl_phdr_info* library, std::size_t, void*) -> int {
-    return std::string_view(library->dlpi_name).find("libsanitizer-collection") !=
-           std::string_view::npos;
-  };
-  static const bool found = dl_iterate_phdr(is_compute_sanitizer, nullptr) != 0 ||
-                            dlsym(RTLD_DEFAULT, "__asan_init") != nullptr;
-  return found;
-}
-
 }  // namespace
 
 // Wider for large buffers, whose rows are long: an index that is one row off must still hit it.
+// The sanitizers report every access outside an allocation, which bands would hide.
 std::int64_t band_bytes_for(std::int64_t bytes) {
-  return runs_under_sanitizer() ? 0
-                                : std::clamp(bytes / 64 / min_band_bytes * min_band_bytes,
-                                             min_band_bytes, max_band_bytes);
+  return runs_under_compute_sanitizer() || runs_under_asan()
+             ? 0
+             : std::clamp(bytes / 64 / min_band_bytes * min_band_bytes, min_band_bytes,
+                          max_band_bytes);
 }
 
 const CaseBuffer& Buffers::add(BufferView layout, Memory memory, Filler fill) {
