@@ -40,7 +40,6 @@ __global__ void __launch_bounds__(cut_threads)
 template <class T>
 __global__ void __launch_bounds__(merge_threads, gpu::resident_blocks(resident_merge_blocks))
     merge_kernel(MergeJob<T> job) {
-  job.prefetch_likely_keys();
   gpu::wait_for_previous_kernel();
   const MergeTile<T, false> tile(job, static_cast<int>(blockIdx.x));
   __syncthreads();
@@ -52,7 +51,6 @@ __global__ void __launch_bounds__(merge_threads, gpu::resident_blocks(resident_m
 template <class T>
 __global__ void __launch_bounds__(merge_threads, gpu::resident_blocks(resident_merge_blocks))
     set_operation_kernel(MergeJob<T> job, OutputCounts counts, std::int64_t* count) {
-  job.prefetch_likely_keys();
   gpu::wait_for_previous_kernel();
   DecoupledLookback<Sum<Count>, merge_threads> lookback(counts.tile_counter, counts.slots);
   const MergeTile<T, true> tile(job, lookback.tile());
@@ -95,7 +93,6 @@ void launch_merge(KeptSteps kept, SortedRange<T> a, SortedRange<T> b, T* out_key
   job.out_values = out_values;
   job.kept = kept;
   job.prefetch_distance = prefetch_distance(job.shared_bytes());
-  job.first_wave = resident_merge_blocks * gpu::limits().multiprocessors;
   gpu::launch(cut_kernel<T>, {divide_up<unsigned>(tiles, cut_threads), cut_threads, 0, stream}, job,
               tiles, count != nullptr, counts);
   gpu::check_launch("launching the cutting of sorted ranges");

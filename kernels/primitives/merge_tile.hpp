@@ -38,25 +38,10 @@ struct MergeJob {
   KeptSteps kept;
   int steps;
   int prefetch_distance;    // in tiles
-  int first_wave;           // about how many blocks start at once
   Cut<std::int64_t>* cuts;  // one before each tile, and one at the end
 
   // Balancing may add a key.
   GPUBENCH_HOST_DEVICE int tile_keys() const { return merge_threads * steps - 1; }
-
-  // Into L2, while the cuts are still being searched for: the keys that would be this block's if
-  // both ranges had the same distribution.
-  __device__ void prefetch_likely_keys() const {
-    if (thread_index() != 0 || static_cast<int>(blockIdx.x) >= first_wave) {
-      return;
-    }
-    const auto prefetch_share = [&](const SortedRange<T>& range) {
-      const std::int64_t share = range.count / gridDim.x;
-      prefetch_items(range.keys + share * blockIdx.x, static_cast<int>(share));
-    };
-    prefetch_share(a);
-    prefetch_share(b);
-  }
 
   // With room for aligning both ranges, and for reading just past them.
   std::size_t shared_bytes() const {
