@@ -6,7 +6,6 @@
 // without reading anything. Up to 2^28 items that is three copies.
 #include <bit>
 
-#include "kernels/common/block_reduce.hpp"
 #include "kernels/primitives/bucket_shuffle.hpp"
 #include "kernels/primitives/bucket_sort.hpp"
 #include "kernels/primitives/digit_lookback.hpp"

@@ -43,7 +43,7 @@ class BucketSort {
   template <class Order>
   __device__ unsigned move_to_bins(const Key (&keys)[bucket_rows], int count, const Order& order,
                                    unsigned max_in_bin) {
-    Pack<unsigned>* const own_bins = bins_ + 1 + thread_index() * bin_packs;
+    Pack<unsigned>* const own_bins = &bins_[1 + thread_index() * bin_packs];
 #pragma unroll
     for (int pack = 0; pack < bin_packs; ++pack) {
       own_bins[pack] = {};

@@ -103,7 +103,7 @@ struct Workspace {
   std::size_t bytes;
 };
 
-// A second copy of the items, 4% of their bytes, and 24 KiB.
+// A second copy of the items, 4% of their bytes (7% from 10^9 items on), and 24 KiB.
 template <class T>
 std::size_t sort_workspace_bytes(std::int64_t n);
 template <class T>
@@ -119,12 +119,12 @@ template <class T>
 void sort_by_key(const T* keys, const T* values, T* out_keys, T* out_values, std::int64_t n,
                  Workspace workspace, Stream stream);
 
-// A second copy of the items, 4% of their bytes, and 8 KiB.
+// A second copy of the items, 4% of their bytes (7% from 10^9 items on), and 8 KiB.
 template <class T>
 std::size_t shuffle_workspace_bytes(std::int64_t n);
 
-// thrust::shuffle_copy: every order is equally likely, and a seed gives the same one on any GPU.
-// `out` may equal `in`.
+// thrust::shuffle_copy: a random order that is as uniform as Thrust's. A seed gives the same one on
+// any GPU. `out` may equal `in`.
 template <class T>
 void shuffle(const T* in, T* out, std::int64_t n, std::uint64_t seed, Workspace workspace,
              Stream stream);

@@ -75,7 +75,9 @@ void shuffle_bits(const Bits* from, Bits* out, std::int64_t n, RandomBits seeds,
     bucket_shuffle(from, out, n, seeds, workspace, stream);
     return;
   }
-  Bits* const copy = WorkspaceLayout(workspace).take<Bits>(n);
+  // All of it, so that a caller learns of one that is too small at any length.
+  auto* const copy = reinterpret_cast<Bits*>(WorkspaceLayout(workspace).take<char>(
+      static_cast<std::int64_t>(bucket_shuffle_bytes<Bits>(n))));
   if (from == out) {
     gpu::check(GPUBENCH_API(MemcpyAsync)(copy, from, n * sizeof(Bits), GPUBENCH_API(MemcpyDefault),
                                          stream),

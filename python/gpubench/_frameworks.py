@@ -197,13 +197,11 @@ class CuPy(NumPy):
 
     def using_stream(self, gpu: int, stream: int) -> AbstractContextManager[object]:
         cuda = self.module.cuda
-        context: AbstractContextManager[object]
-        if hasattr(cuda.Stream, "from_external"):  # from CuPy 14 on, which deprecates the other
-            context = cuda.Stream.from_external(
-                SimpleNamespace(__cuda_stream__=lambda: (0, stream))
-            )
-        else:
-            context = cuda.ExternalStream(stream, gpu)
+        context: AbstractContextManager[object] = (
+            cuda.Stream.from_external(SimpleNamespace(__cuda_stream__=lambda: (0, stream)))
+            if hasattr(cuda.Stream, "from_external")  # from CuPy 14 on, which deprecates the other
+            else cuda.ExternalStream(stream, gpu)
+        )
         return context
 
     def seed(self, seed: int) -> None:

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <string_view>
 
 #include "src/worker/device/memory.hpp"
 #include "src/worker/device/sanitizers.hpp"

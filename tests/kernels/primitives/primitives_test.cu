@@ -141,16 +141,18 @@ TEST_F(GpuPrimitivesOfOneType, SmallInputOfZerosAndNans) {
   zeros.check_min_element();
 }
 
-// A tile may have to look back over more tiles than a warp has lanes.
 template <class T>
 void check_scans_and_selections(std::int64_t n) {
   const ZeroedScratch scratch(n);
-  const Checker<T> checker(Random().items<T>(n), scratch);
+  const auto items = Random().items<T>(n, 3);
+  const Checker<T> checker(items, scratch);
   checker.check_scans(Operator::sum, 3);
+  checker.check_unique_and_reduce_by_key(items);
   checker.check_copy_if_and_partition(0);
 }
 
-// With few multiprocessors, as the emulator may have, these are the largest tiles.
+// A tile may have to look back over more tiles than a warp has lanes. With few multiprocessors, as
+// the emulator may have, these are the largest tiles.
 TEST_F(GpuPrimitivesOfOneType, ScansAndSelectionsOfManyTiles) {
   check_scans_and_selections<std::int64_t>(500'001);
 }

@@ -256,21 +256,25 @@ TEST(PrimitivesWorkspace, IsRefusedIfTooSmallOrMisaligned) {
     sort<float>(nullptr, nullptr, 1, workspace, nullptr);
   };
   EXPECT_THROW(sort_with({memory, sort_workspace_bytes<float>(1) - 1}), std::invalid_argument);
+  constexpr std::int64_t n = 1 << 16;
+  EXPECT_THROW(shuffle<float>(nullptr, nullptr, n, 1, {memory, n * sizeof(float)}, nullptr),
+               std::invalid_argument);
   EXPECT_THROW(sort_with({memory + 8, sort_workspace_bytes<float>(1)}), std::invalid_argument);
 }
 
 template <class T>
 void check_stated_sizes(std::int64_t n) {
   const std::size_t bytes = n * sizeof(T);
-  EXPECT_LE(sort_workspace_bytes<T>(n), bytes * 104 / 100 + (24 << 10));
-  EXPECT_LE(sort_by_key_workspace_bytes<T>(n), 2 * bytes * 104 / 100 + (24 << 10));
-  EXPECT_LE(shuffle_workspace_bytes<T>(n), bytes * 104 / 100 + (8 << 10));
+  const std::size_t copy_and_more = bytes * (n < 1'000'000'000 ? 104 : 107) / 100;
+  EXPECT_LE(sort_workspace_bytes<T>(n), copy_and_more + (24 << 10));
+  EXPECT_LE(sort_by_key_workspace_bytes<T>(n), 2 * copy_and_more + (24 << 10));
+  EXPECT_LE(shuffle_workspace_bytes<T>(n), copy_and_more + (8 << 10));
   EXPECT_LE(search_workspace_bytes<T>(n), bytes * 4 / 100);
   EXPECT_LE(merge_workspace_bytes<T>(n), bytes / 100 + 1024);
 }
 
 TEST(PrimitivesWorkspace, IsNoLargerThanTheHeaderSays) {
-  for (std::int64_t n = 0; n < 1'000'000'000; n += n / 3 + 1) {
+  for (std::int64_t n = 0; n < 20'000'000'000; n += n / 3 + 1) {
     SCOPED_TRACE("n = " + std::to_string(n));
     check_stated_sizes<std::int32_t>(n);
     check_stated_sizes<std::int64_t>(n);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "kernels/primitives/bucket_shuffle.hpp"
 #include "tests/kernels/primitives/checker.hpp"
 
 namespace gpubench::primitives::test {
@@ -233,6 +234,8 @@ TEST_F(GpuSortedRangesOfOneType, GraphsReplay) {
   const SortedRange<std::int32_t> sorted{keys.data(), n};
   const auto queue = [&](Stream stream) {
     shuffle(keys.data(), keys.data(), n, 1, workspace, stream);
+    auto* const bits = reinterpret_cast<std::uint32_t*>(keys.data());
+    bucket_shuffle(bits, bits, n, {2}, workspace, stream);
     sort(keys.data(), keys.data(), n, workspace, stream);
     set_operation(SetOperation::intersection, sorted, sorted, common.data(), count.data(),
                   workspace, stream);
