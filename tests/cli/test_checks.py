@@ -1,5 +1,7 @@
 """No wrong kernel gets a time, and no right one is refused: see tests/fixtures/mistakes.cu."""
 
+import re
+
 import pytest
 
 QUICK = "--warmup 1 --iters 40 --eviction-bytes 1MiB"
@@ -51,13 +53,17 @@ def test_a_wrong_kernel_fails_with_its_cause(fixtures, device, cache):
 
 
 def test_a_stray_read_or_a_first_call_s_stray_write_is_named(fixtures, device):
-    hows = "read_before,read_past_by_max,first_call_overruns"
+    hows = "read_before,read_past_by_max,first_call_overruns,copies_past"
     cases = cases_of(fixtures, f"wrong --set how={hows} {device}", 1)
     if cases["read_before"]["reason_code"] == "crash":
         pytest.skip("under ASan there are no bands, and it reports the read itself")
     assert "reads before the start of input 'x'" in cases["read_before"]["reason"]
     assert "reads past the end of input 'x'" in cases["read_past_by_max"]["reason"]
     assert "writes past the end of output 'y'" in cases["first_call_overruns"]["reason"]
+    assert "writes past the end of output 'y'" in cases["copies_past"]["reason"]
+    assert not re.search(
+        r"got (\S+), where the guard band held \1;", cases["copies_past"]["reason"]
+    )
 
 
 def test_a_check_that_cannot_fail_does_not_count(fixtures, device):

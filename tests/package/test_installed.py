@@ -174,3 +174,17 @@ def test_the_examples_build_and_pass_where_they_can_run(tools, prefix, is_cuda, 
     has_gpu = all(case["checked"] for case in cases)
     done = tools.run(project / "build/sort_and_search", code=0 if has_gpu else 3)
     assert ("123456 keys are below 123456" in done.stdout) == has_gpu
+
+
+def test_the_tutorials_programs_build(tools, prefix, is_cuda, tmp_path):
+    if not is_cuda:
+        pytest.skip("the tutorial is for CUDA")
+    tutorial = (tools.root / "docs/tutorial.md").read_text()
+    first, tuned = re.findall(r"```cpp\n(.*?)```", tutorial, re.DOTALL)
+    tools.run(prefix / "bin/gpubench", "new", "mine", cwd=tmp_path)
+    project = tmp_path / "mine"
+    for source, axis in [(first, "n=1020"), (tuned, "tile=16,rows=16")]:
+        (project / "mine.cu").write_text(source)
+        tools.build(project)
+        plan = tools.run(project / "build/gpubench", "run", "--suite", "mine", "--dry-run").stdout
+        assert f"mine/transpose[{axis}," in plan

@@ -84,11 +84,12 @@ std::optional<std::string> GuardBands::stray_write_in(const GuardBand& band) con
   const std::int64_t offset = origin + changed - width;
   const std::int64_t index = (offset < 0 ? offset - width + 1 : offset) / width;
   const std::int64_t start = index * width - origin + width;
+  const std::string got = element_text(*band.buffer, &found[start]);
+  const std::string held = element_text(*band.buffer, &intact[start]);
   return fmt::format(
       "the call writes {}, which has {} elements; the first bad index is {}: got {}, where the "
       "guard band held {}; look for a missing bounds check or a wrong offset",
-      place_text(band), band.buffer->size, index, element_text(*band.buffer, &found[start]),
-      element_text(*band.buffer, &intact[start]));
+      place_text(band), band.buffer->size, index, got, held == got ? "other bits" : held);
 }
 
 std::optional<std::string> GuardBands::stray_write() {
