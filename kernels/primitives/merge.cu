@@ -92,8 +92,7 @@ void launch_merge(KeptSteps kept, SortedRange<T> a, SortedRange<T> b, T* out_key
   job.out_keys = out_keys;
   job.out_values = out_values;
   job.kept = kept;
-  // Tiles without values go by twice as fast.
-  job.prefetch_distance = (out_values == nullptr ? 2 : 1) * prefetch_distance(job.shared_bytes());
+  job.prefetch_distance = prefetch_distance(job.shared_bytes());
   gpu::launch(cut_kernel<T>, {divide_up<unsigned>(tiles, cut_threads), cut_threads, 0, stream}, job,
               tiles, count != nullptr, counts);
   gpu::check_launch("launching the cutting of sorted ranges");
