@@ -78,7 +78,7 @@ __global__ void __launch_bounds__(radix) add_up_buckets_kernel(ShufflePass pass)
 
 // Keeps the order within each digit, so that a seed always gives the same result.
 template <class Bits>
-__global__ void __launch_bounds__(radix_threads, gpu::resident_blocks(2))
+__global__ void __launch_bounds__(radix_threads, gpu::resident_blocks(resident_radix_blocks))
     shuffle_pass_kernel(RadixTile<Bits> tile, ShufflePass pass, int number, DigitSlots slots,
                         const Bits* from, Bits* to, std::int64_t n) {
   gpu::wait_for_previous_kernel();

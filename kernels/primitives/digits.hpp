@@ -13,6 +13,7 @@ inline constexpr int digit_bits = 8;
 inline constexpr int radix = 1 << digit_bits;
 
 inline constexpr int radix_threads = 512;
+inline constexpr int resident_radix_blocks = 2;  // on a multiprocessor
 inline constexpr int radix_warps = radix_threads / gpu::warp_size;
 
 // Thread d looks after digit d.

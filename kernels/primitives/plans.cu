@@ -20,6 +20,11 @@ GridStridePlan plan_grid_stride(std::int64_t packs, int threads, int max_blocks)
   return {.blocks = static_cast<int>(blocks), .threads = threads};
 }
 
+std::size_t shared_bytes_of_chip() {
+  const gpu::Limits& limits = gpu::limits();
+  return limits.shared_bytes_per_multiprocessor * limits.multiprocessors;
+}
+
 }  // namespace
 
 // Many blocks balance the multiprocessors better than one long-lived wave does.
@@ -36,20 +41,16 @@ int prefetch_distance(std::size_t tile_bytes) {
 }
 
 TilePlan plan_tiles(std::int64_t packs, int inputs, int max_packs) {
-  const gpu::Limits& limits = gpu::limits();
   const auto per_thread =
       static_cast<int>(std::min<std::int64_t>(packs / (few_tiles * tile_threads) | 1, max_packs));
   const std::size_t block_bytes = std::size_t{pack_bytes} * tile_threads * per_thread * inputs;
-  const std::size_t chip_bytes = limits.shared_bytes_per_multiprocessor * limits.multiprocessors;
   return {.packs_per_thread = per_thread,
           .prefetch_distance = prefetch_distance(block_bytes),
-          .first_wave = static_cast<int>(chip_bytes / block_bytes)};
+          .first_wave = static_cast<int>(shared_bytes_of_chip() / block_bytes)};
 }
 
 bool takes_many_waves(std::int64_t bytes) {
-  const gpu::Limits& limits = gpu::limits();
-  const std::size_t chip_bytes = limits.shared_bytes_per_multiprocessor * limits.multiprocessors;
-  return static_cast<std::size_t>(bytes) >= 8 * chip_bytes;
+  return static_cast<std::size_t>(bytes) >= 8 * shared_bytes_of_chip();
 }
 
 std::size_t scratch_bytes(std::int64_t n) {

@@ -76,7 +76,8 @@ void launch_finish(const SortJob<Bits>& job, Stream stream) {
   gpu::launch_early(sort_buckets_kernel<Bits, HasValues>,
                     {job.buckets, bucket_threads, bucket_bytes, stream}, job);
   const std::size_t tile_bytes = SortTile<Bits, HasValues>::smallest().shared_bytes();
-  const unsigned blocks = std::min<unsigned>(job.buckets, 2 * gpu::limits().multiprocessors);
+  const unsigned blocks =
+      std::min<unsigned>(job.buckets, resident_radix_blocks * gpu::limits().multiprocessors);
   gpu::allow_shared_bytes(sort_deferred_kernel<Bits, HasValues>, tile_bytes);
   gpu::launch_early(sort_deferred_kernel<Bits, HasValues>,
                     {blocks, radix_threads, tile_bytes, stream}, job);

@@ -199,7 +199,7 @@ __device__ void sort_by_passes(KeyType<Bits> type, KeysAndValues<const Bits> fro
 
 // Sorts the buckets that sort_buckets_kernel deferred. Usually there are none.
 template <class Bits, bool HasValues>
-__global__ void __launch_bounds__(radix_threads, gpu::resident_blocks(2))
+__global__ void __launch_bounds__(radix_threads, gpu::resident_blocks(resident_radix_blocks))
     sort_deferred_kernel(SortJob<Bits> job) {
   gpu::wait_for_previous_kernel();
   for (unsigned i = blockIdx.x; i < job.plan->deferred_count; i += gridDim.x) {

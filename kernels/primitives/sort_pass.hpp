@@ -42,7 +42,7 @@ __device__ void scatter_tile(SortTile<Bits, HasValues> tile, KeysAndValues<const
 
 // Pass number `pass` of those that the plan asks for; it may ask for fewer.
 template <class Bits, bool HasValues>
-__global__ void __launch_bounds__(radix_threads, gpu::resident_blocks(2))
+__global__ void __launch_bounds__(radix_threads, gpu::resident_blocks(resident_radix_blocks))
     sort_pass_kernel(SortTile<Bits, HasValues> tile, SortJob<Bits> job, int pass) {
   gpu::wait_for_previous_kernel();
   gpu::let_next_kernel_begin();
