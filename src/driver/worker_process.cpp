@@ -97,6 +97,9 @@ class ProcessConnection final : public Connection {
     words.push_back(is_gone ? command_.program : path);
     words.insert(words.end(), command_.arguments.begin(), command_.arguments.end());
     words.emplace_back(rank_flag);
+    // If this process is killed, the launcher gets only SIGTERM, on which Open MPI 4 can deadlock
+    // while its ranks start. `timeout` passes that signal on, and follows it with SIGKILL.
+    words.insert(words.begin(), {"timeout", "--foreground", "--kill-after=6", "0"});
     return std::make_unique<ChildProcess>(words.front(), words, ChildProcess::Kind::launcher);
   }
 

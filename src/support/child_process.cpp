@@ -168,7 +168,7 @@ std::optional<int> ChildProcess::stop(double timeout_s) {
     has_ended = ends_within(id, time_to_clean_up_s, status);
   }
   if (!has_ended) {
-    kill(id, SIGKILL);
+    kill(kind_ == Kind::launcher ? -id : id, SIGKILL);  // a launcher has a group of its own
     waitpid(id, &status, 0);
   }
   has_succeeded_ = WIFEXITED(status) && WEXITSTATUS(status) == 0;

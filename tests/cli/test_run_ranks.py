@@ -70,10 +70,21 @@ def test_no_rank_outlives_the_run(fixtures, tmp_path, ending):
     with subprocess.Popen(
         fixtures.command(f"{HOST} --set how=hang"), env={**os.environ, "MARK": str(tmp_path)}
     ) as run:
-        wait_until(lambda: len(processes_with(mark)) >= 5)
+        wait_until(lambda: len(processes_with(mark)) >= 6)
         run.send_signal(ending)
     assert run.returncode == (130 if ending == signal.SIGINT else -ending)
     wait_until(lambda: not processes_with(mark))
+
+
+def test_a_launcher_that_ignores_sigterm_does_not_outlive_a_killed_run(fixtures, tmp_path):
+    Path("stuck").write_text("#!/bin/sh\ntrap '' TERM\n: >started\nexec sleep 50\n")
+    Path("stuck").chmod(0o755)
+    with subprocess.Popen(
+        fixtures.command(f"{HOST} --launcher ./stuck"), env={**os.environ, "MARK": str(tmp_path)}
+    ) as run:
+        wait_until(Path("started").exists)
+        run.kill()
+    wait_until(lambda: not processes_with(f"MARK={tmp_path}"))
 
 
 def test_the_launcher_and_its_arguments_can_be_set(fixtures, mpirun):
