@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+LONG_STEP_S = 60
+
 
 class Workload:
     """Its data is in ./data, and its results go to ./out."""
@@ -36,6 +38,11 @@ class Workload:
         assert code is not None or "[METRIC]" in done.stdout, done.stderr
         return done
 
+    def run_with_long_steps(self, more="-n 1", code=0, folder="out"):
+        """Meets the AU even if the disk stalls. The steps take no real time."""
+        self.params["train.computation_time"] = LONG_STEP_S
+        return self.run(more, code, folder, env=preloading("fake_clock"))
+
 
 def require_a_disk():
     kind = subprocess.check_output(["stat", "-f", "-c", "%T", "."], text=True).strip()
@@ -44,18 +51,21 @@ def require_a_disk():
 
 
 @functools.cache
-def fake_library():
-    source = Path(__file__).resolve().parents[1] / "suites/storage/fake_file_system.cpp"
-    library = Path("fake_file_system.so").resolve()
+def fake_library(name):
+    source = Path(__file__).resolve().parents[1] / f"suites/storage/{name}.cpp"
+    library = Path(f"{name}.so").resolve()
     subprocess.run(["c++", "-shared", "-fPIC", "-o", library, source], check=True)
     return str(library)
 
 
+def preloading(name):
+    # AddressSanitizer otherwise insists on being loaded first.
+    return {"LD_PRELOAD": fake_library(name), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+
 def fake_file_system(**fakes):
     """The environment for a run on another kind of file system. Its source lists the fakes."""
-    # AddressSanitizer otherwise insists on being loaded first.
-    preload = {"LD_PRELOAD": fake_library(), "ASAN_OPTIONS": "verify_asan_link_order=0"}
-    return preload | {name: str(value) for name, value in fakes.items()}
+    return preloading("fake_file_system") | {name: str(value) for name, value in fakes.items()}
 
 
 def data_files():

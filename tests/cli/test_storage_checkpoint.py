@@ -28,10 +28,10 @@ def written():
     return sorted(Path("ck").rglob("*.pt"))
 
 
-def start(gpubench, words):
+def start(gpubench, words, env=UNDER_MPI):
     """Returns once the first checkpoint has been begun."""
     process = subprocess.Popen(
-        gpubench.command(words), stderr=subprocess.PIPE, text=True, env=os.environ | UNDER_MPI
+        gpubench.command(words), stderr=subprocess.PIPE, text=True, env=os.environ | env
     )
     wait_until(lambda: len(written()) >= 16)
     return process
@@ -151,11 +151,16 @@ def test_a_folder_in_memory_is_not_valid(gpubench):
     ],
 )
 def test_wrong_bytes_fail_the_run(gpubench, spoil, cause):
-    words = SMALL.replace("2 --pause 0", "1 --pause 0.5")
-    with start(gpubench, f"{words} -r out") as process:
-        path, other = written()[1], written()[3]
-        wait_until(lambda: path.stat().st_size == other.stat().st_size == 602282)
-        spoil(path, other)
+    words = SMALL.replace("--checkpoints 2", "--checkpoints 1")
+    Path("hold").touch()
+    held = fake_file_system(FAKE_HELD_SYNC="optim_states")
+    with start(gpubench, f"{words} -r out", held) as process:
+        try:
+            path, other = written()[1], written()[3]
+            wait_until(lambda: path.stat().st_size == other.stat().st_size == 602282)
+            spoil(path, other)
+        finally:
+            Path("hold").unlink()
         message = process.stderr.read()
     assert process.returncode == 1 and path.name in message and cause in message
     assert stored_case()["reason_code"] == "wrong_result" and not Path("out/summary.json").exists()

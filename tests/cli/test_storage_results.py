@@ -9,16 +9,16 @@ import time
 from pathlib import Path
 
 import pytest
-from storage_samples import Workload, read_json, require_a_disk, stored_case
+from storage_samples import LONG_STEP_S, Workload, read_json, require_a_disk, stored_case
 
 yaml = pytest.importorskip("yaml")
 
 REPORT = "mlperf_storage_report.json"
 
 
-def passing_workload(gpubench):
+def valid_workload(gpubench):
     require_a_disk()
-    workload = Workload(gpubench, "cosmoflow", 51, train__computation_time=0.02, train__epochs=1)
+    workload = Workload(gpubench, "cosmoflow", 51, train__epochs=1)
     workload.datagen()
     return workload
 
@@ -39,24 +39,24 @@ def save_runs(rates=(10, 12, 14, 16, 18)):
 
 
 def test_five_runs_make_a_report_that_keeps_their_label(gpubench):
-    workload = passing_workload(gpubench)
-    workload.run("-n 1 --runs 5", code=0)
+    workload = valid_workload(gpubench)
+    workload.run_with_long_steps("-n 1 --runs 5")
     assert "Category: scaled" in gpubench("storage reportgen -r out").stdout
     report = read_json(REPORT)
     assert report["gpubench"]["valid"] is True
     assert list(report["runs"]) == [f"run-{number}" for number in range(1, 6)]
     assert (report["overall"]["model"], report["overall"]["category"]) == ("cosmoflow", "scaled")
     config = yaml.safe_load(Path("out/run-1/configs/config.yaml").read_text())["workload"]
-    assert config["train"] == {"epochs": 1, "computation_time": 0.02}
+    assert config["train"] == {"epochs": 1, "computation_time": LONG_STEP_S}
     for flags, folder in (("-n 1", "out"), ("-n 1", "out/run-2"), ("-n 1 --runs 2", "out")):
         assert "earlier run" in workload.run(flags, code=2, folder=folder).stderr
 
 
 def test_a_report_carries_the_runs_warnings_and_needs_one_setup(gpubench):
-    workload = passing_workload(gpubench)
+    workload = valid_workload(gpubench)
     workload.params["dataset.num_files_train"] = 50
     for number in range(5):
-        workload.run("-n 1 --runs 1", code=0, folder=f"made/{number}")
+        workload.run_with_long_steps("-n 1 --runs 1", folder=f"made/{number}")
         Path("runs").mkdir(exist_ok=True)
         Path(f"runs/{number}").symlink_to(f"../made/{number}/run-1")
     Path("runs/latest").symlink_to("4")
@@ -68,12 +68,12 @@ def test_a_report_carries_the_runs_warnings_and_needs_one_setup(gpubench):
     gpubench("report made")
     shutil.rmtree("made/2")
     workload.params["reader.read_threads"] = 1
-    workload.run("-n 1 --runs 1", code=0, folder="made/2")
+    workload.run_with_long_steps("-n 1 --runs 1", folder="made/2")
     assert "differ in settings" in gpubench("storage reportgen -r runs", code=2).stderr
 
 
 def test_the_results_folder_may_begin_with_a_tilde_and_loses_no_file(gpubench):
-    workload = passing_workload(gpubench)
+    workload = valid_workload(gpubench)
     Path("home/out").mkdir(parents=True)
     Path("home/out/1_output.json").write_text("someone's")
     done = workload.run("-n 2", code=2, folder="~/out", env={"HOME": str(Path("home").resolve())})
@@ -81,7 +81,7 @@ def test_the_results_folder_may_begin_with_a_tilde_and_loses_no_file(gpubench):
 
 
 def test_compare_and_report_read_results_folders_and_a_case_can_be_rerun(gpubench):
-    workload = passing_workload(gpubench)
+    workload = valid_workload(gpubench)
     workload.run("-n 2 --runs 2", folder="a")
     workload.run("-n 2", folder="b")
     case = stored_case("b")

@@ -237,14 +237,17 @@ def test_the_checkpoint_is_random_and_replaces_only_its_own_kind(gpubench):
     assert [epoch for epoch in stats if "ckpt1" in stats[epoch]] == ["5", "7"]
 
 
-@pytest.mark.parametrize("step_s, most, code", [(0.05, 3, 0), (0, 0, 1)])
-def test_the_search_runs_the_most_that_pass(gpubench, step_s, most, code):
+def test_the_search_runs_the_most_that_pass(gpubench):
     require_a_disk()
-    workload = generated(
-        gpubench, "cosmoflow", 150, train__computation_time=step_s, train__epochs=1
-    )
-    assert f"of up to 3: {most}\n" in workload.run("-n 3 --search", code=code).stdout
-    assert read_json("out/summary.json")["num_accelerators"] == max(most, 1)
+    workload = generated(gpubench, "cosmoflow", 150, train__epochs=1)
+    assert "of up to 3: 3\n" in workload.run_with_long_steps("-n 3 --search").stdout
+    assert read_json("out/summary.json")["num_accelerators"] == 3
+
+
+def test_the_search_runs_one_accelerator_if_none_passes(gpubench):
+    workload = generated(gpubench, "cosmoflow", 150, train__computation_time=0, train__epochs=1)
+    assert "of up to 3: 0\n" in workload.run("-n 3 --search", code=1).stdout
+    assert read_json("out/summary.json")["num_accelerators"] == 1
 
 
 def test_the_search_says_when_the_dataset_limits_it(gpubench):

@@ -98,11 +98,9 @@ def test_six_runs_make_a_report_without_the_first(gpubench):
     params = {"reader__batch_size": 1, "train__epochs": 1, "dataset__record_length_bytes": 100}
     workload = Workload(gpubench, "retinanet", 50, **params)
     workload.datagen()
-    assert workload.run("-n 1 --runs 6 --direct").stdout.count("warm-up") == 1
+    assert workload.run_with_long_steps("-n 1 --runs 6 --direct").stdout.count("warm-up") == 1
     compared = sorted(path.parent.name for path in Path("out").glob("*/gpubench-results.json"))
     assert compared == [f"run-{number}" for number in range(2, 7)]
-    for path in Path("out").glob("*/summary.json"):  # a busy machine may miss the AU
-        path.write_text(path.read_text().replace('"fail"', '"success"'))
     assert "the warm-up, run-1, is left out" in gpubench("storage reportgen -r out").stdout
     assert list(read_json(REPORT)["runs"]) == [f"run-{number}" for number in range(2, 7)]
     shutil.copytree("out", "copy")

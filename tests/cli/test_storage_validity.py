@@ -38,14 +38,18 @@ def problems(folder="out"):
 
 
 def test_a_run_that_is_not_valid_fails_and_keeps_mlperfs_keys(gpubench):
-    done = generated(gpubench, 4, train__computation_time=0.1).run("-n 1 --direct", code=1)
+    done = generated(gpubench, 4).run_with_long_steps("-n 1 --direct", code=1)
     assert "not valid: an epoch has only 4 steps and needs 50" in done.stderr
     assert "raise dataset.num_files_train to 50" in done.stderr
     assert "expectation: success by AU alone, but the run is not valid\n" in done.stdout
     assert read_json("out/summary.json")["metric"]["train_au_meet_expectation"] == "success"
     case = stored_case()
     assert case["goal_met"] is False and case["counters"]["au"]["value"] > 90
-    assert "only 4 steps" in gpubench("run --case", case["id"], code=1).stderr
+
+
+def test_the_case_of_a_run_that_is_not_valid_fails_too(gpubench):
+    generated(gpubench, 4).run("-n 1 --direct", code=1)
+    assert "only 4 steps" in gpubench("run --case", stored_case()["id"], code=1).stderr
 
 
 @pytest.mark.parametrize(
@@ -131,8 +135,8 @@ def test_a_minority_of_small_files_is_found_by_what_was_read(gpubench):
 
 
 def test_reportgen_makes_no_report_of_runs_that_are_not_valid(gpubench):
-    workload = generated(gpubench, 3, train__computation_time=0.05, train__epochs=1)
-    workload.run("-n 1 --runs 5", code=1)
+    workload = generated(gpubench, 3, train__epochs=1)
+    workload.run_with_long_steps("-n 1 --runs 5", code=1)
     done = gpubench("storage reportgen -r out", code=1)
     assert "run-5 is not valid: an epoch has only 3 steps" in done.stderr
     assert not done.stdout and not Path("mlperf_storage_report.json").exists()

@@ -1,9 +1,9 @@
 // Preloaded by the command-line tests, to make a local disk behave as other file systems do.
 //
-//   FAKE_ALIGNMENT=N   direct transfers that are not aligned to N bytes fail; those that are,
-//   print.
+//   FAKE_ALIGNMENT=N   direct transfers fail unless aligned to N bytes; those that are, print.
 //                      With 0, statx() says that there is no direct I/O.
 //   FAKE_SLOW_SYNC=S   fsync() of a checkpoint's file prints, and takes 0.7 s if its path holds S
+//   FAKE_HELD_SYNC=S   fsync() of a file whose path holds S waits while the file ./hold exists
 //   FAKE_SAYS=block    statx() does not give that alignment, but the block size is N
 //   FAKE_NETWORK       it is NFS, and reports no reads from a device
 //   FAKE_KEEPS_CACHE   eviction does nothing
@@ -66,11 +66,17 @@ ssize_t write(int file, const void* buffer, size_t bytes) {
 
 int fsync(int file) {
   const char* const slow = std::getenv("FAKE_SLOW_SYNC");
+  const char* const held = std::getenv("FAKE_HELD_SYNC");
   char link[32];
   char path[4096] = {};
   std::snprintf(link, sizeof link, "/proc/self/fd/%d", file);
-  if (slow != nullptr && readlink(link, path, sizeof path - 1) > 0 &&
-      std::strstr(path, "_states.pt") != nullptr) {
+  if (readlink(link, path, sizeof path - 1) < 0) {
+    return -1;
+  }
+  while (held != nullptr && std::strstr(path, held) != nullptr && access("hold", F_OK) == 0) {
+    usleep(10'000);
+  }
+  if (slow != nullptr && std::strstr(path, "_states.pt") != nullptr) {
     std::fputs("fsync of a checkpoint\n", stderr);
     usleep(std::strstr(path, slow) != nullptr ? 700'000 : 0);
   }
