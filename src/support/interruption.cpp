@@ -21,6 +21,15 @@ void catch_interruptions(bool twice_kills) {
   }
 }
 
+// exec() keeps a signal ignored, but resets a handler. SIGHUP stays as it is, for nohup.
+void let_interruptions_end_children() {
+  struct sigaction action{};
+  action.sa_handler = [](int) {};
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
 void throw_if_interrupted() {
   if (interrupted != 0) {
     throw Interrupted{};

@@ -14,6 +14,10 @@ struct Interrupted {};
 // With `twice_kills`, a second signal kills the process, so that a hang in it can still be ended.
 void catch_interruptions(bool twice_kills);
 
+// For a worker, which the driver starts with these signals ignored. It goes on ignoring them, but
+// the programs that it starts do not.
+void let_interruptions_end_children();
+
 void throw_if_interrupted();
 
 }  // namespace gpubench

@@ -8,6 +8,7 @@
 
 #include "src/support/child_process.hpp"
 #include "src/support/diverted_output.hpp"
+#include "src/support/interruption.hpp"
 #include "src/worker/catalog/script.hpp"
 #include "src/worker/worker.hpp"
 
@@ -53,6 +54,7 @@ void serve_as_worker(bool as_rank) {
     group.emplace();
   } else {
     die_with_parent();  // the launcher does this for ranks
+    let_interruptions_end_children();
   }
   Worker worker(group ? &*group : nullptr);
   if (!group || group->is_root()) {
