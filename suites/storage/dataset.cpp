@@ -13,6 +13,7 @@ namespace gpubench::storage {
 namespace {
 
 constexpr const char* datagen_remedy = "run 'gpubench storage datagen' with the same --param";
+constexpr std::int64_t max_sampled_files = 255;
 
 // Returns how many subfolders it passed over.
 std::int64_t list_folder(const Config& config, const fs::path& folder, const std::string& suffix,
@@ -41,7 +42,6 @@ std::int64_t list_folder(const Config& config, const fs::path& folder, const std
 // Says before the run what would make it invalid afterwards. By the median, so that a file which is
 // cut off is left for its reader to name.
 void require_record_length(const Config& config, const Dataset& dataset, Progress& progress) {
-  constexpr std::int64_t max_sampled_files = 255;
   const double nominal = config.record_bytes * static_cast<double>(config.samples_per_file);
   FileShapes shapes(config);
   std::vector<double> shares;
@@ -58,6 +58,22 @@ void require_record_length(const Config& config, const Dataset& dataset, Progres
         fmt::format("{}: its files hold {:.3g}% of the bytes that dataset.record_length and "
                     "dataset.num_samples_per_file call for; give run the same --param as datagen",
                     train_folder(config).string(), 100 * median));
+  }
+}
+
+// A hole reads as zeros, at the speed of memory even with direct I/O.
+void refuse_sparse_files(const Config& config, const Dataset& dataset, Progress& progress) {
+  const std::int64_t sampled = std::min(config.files, max_sampled_files);
+  double in_holes = 0;
+  for (std::int64_t number = 0; number < sampled; ++number) {
+    progress.update([] { return std::string("looking for sparse files"); });
+    in_holes += dataset.store.share_in_holes(dataset.files.path(number * config.files / sampled));
+  }
+  if (const double share = in_holes / static_cast<double>(sampled); 1 - share < min_record_share) {
+    throw UsageError(fmt::format(
+        "{}: its files are sparse, so {:.0f}% of their bytes would come from no device; remove "
+        "them, and {}",
+        train_folder(config).string(), 100 * share, datagen_remedy));
   }
 }
 
@@ -104,6 +120,7 @@ Dataset find_dataset(const Config& config, Store& store, Progress& progress) {
   dataset.files.sort_by_base_name();
   dataset.files.keep_first(config.files);
   require_record_length(config, dataset, progress);
+  refuse_sparse_files(config, dataset, progress);
   return dataset;
 }
 

@@ -42,6 +42,23 @@ void sync_file_system(const fs::path& folder) {
   }
 }
 
+double share_of_file_in_holes(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  const off_t size = lseek(file.number(), 0, SEEK_END);
+  off_t in_holes = 0;
+  for (off_t data = 0; data < size;) {
+    const off_t hole = lseek(file.number(), data, SEEK_HOLE);
+    if (hole < 0) {
+      return 0;
+    }
+    // This fails if no data follows.
+    const off_t next = lseek(file.number(), hole, SEEK_DATA);
+    data = next > hole ? next : size;
+    in_holes += data - hole;
+  }
+  return size > 0 ? static_cast<double>(in_holes) / static_cast<double>(size) : 0;
+}
+
 std::string describe_folder(const fs::path& folder) {
   const std::string path = (fs::canonical(folder) / "").string();
   const std::unique_ptr<FILE, int (*)(FILE*)> mounts(setmntent("/proc/self/mounts", "r"),

@@ -66,6 +66,8 @@ class FolderStore final : public Store {
     return std::make_unique<FileWriter>(file);
   }
 
+  double share_in_holes(const std::string& path) override { return share_of_file_in_holes(path); }
+
   void sync() override { sync_file_system(root()); }
 
   std::unique_ptr<StateWriter> make_state_writer(std::int64_t largest_file_bytes,

@@ -100,6 +100,8 @@ class S3Store final : public Store {
     return make_object_writer(client_, file);
   }
 
+  double share_in_holes(const std::string& /*path*/) override { return 0; }
+
   void sync() override {}
 
   std::unique_ptr<StateWriter> make_state_writer(std::int64_t /*largest_file_bytes*/,

@@ -125,6 +125,18 @@ def test_files_smaller_than_the_settings_say_are_refused(gpubench, model, key, v
     assert not Path("out").exists()
 
 
+@pytest.mark.parametrize("hollowed, percent", [(24, 75), (6, 19), (2, None)])
+def test_sparse_files_are_refused(gpubench, hollowed, percent):
+    workload = generated(gpubench, 24, "retinanet", dataset__record_length=2**20)
+    for path in data_files()[-hollowed:]:
+        with path.open("wb") as file:  # a hole, a quarter of data, and another hole
+            file.seek(2**18)
+            file.write(b"x" * 2**18)
+            file.truncate(2**20)
+    done = workload.run("-n 1 --direct", code=2 if percent else 1)
+    assert f"sparse, so {percent}% of" in done.stderr if percent else "[METRIC]" in done.stdout
+
+
 def test_a_minority_of_small_files_is_found_by_what_was_read(gpubench):
     workload = generated(gpubench)
     generated(gpubench, dataset__data_folder="small", dataset__record_length=100)
