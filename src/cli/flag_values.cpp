@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <array>
 #include <cstring>
+#include <filesystem>
 
 #include <gpubench/detail/text.hpp>
 #include <gpubench/error.hpp>
@@ -12,6 +15,13 @@
 
 namespace gpubench {
 namespace {
+
+bool is_source_file(const std::string& path) {
+  constexpr std::array extensions{".py", ".cu", ".cuh", ".hip", ".cpp", ".cc", ".c", ".hpp", ".h"};
+  std::error_code absent;
+  const std::string own = std::filesystem::canonical(path, absent).extension();
+  return std::ranges::any_of(extensions, [&](const char* known) { return same_name(own, known); });
+}
 
 Value number_of(const std::string& flag, const std::string& typed, const NumberRule& rule) {
   std::string text = trimmed(typed);
@@ -63,6 +73,17 @@ CLI::Option* add_path_flag(CLI::App& flags, const std::string& name, std::string
     path = home_expanded(typed);
   };
   return flags.add_option_function<std::string>(name, read, help)->type_name("FILE");
+}
+
+CLI::Option* add_output_flag(CLI::App& flags, const std::string& name, std::string& path,
+                             const std::string& help) {
+  return add_path_flag(flags, name, path, help)->each([name](const std::string& typed) {
+    if (is_source_file(home_expanded(typed))) {
+      throw UsageError(fmt::format(
+          "{} would replace {}, which is source code; put the file to write after the flag", name,
+          typed));
+    }
+  });
 }
 
 }  // namespace gpubench

@@ -38,4 +38,9 @@ CLI::Option* add_enum_flag(CLI::App& flags, const std::string& name, auto& targe
 CLI::Option* add_path_flag(CLI::App& flags, const std::string& name, std::string& path,
                            const std::string& help);
 
+// For a file of results or a report. It refuses a source file that exists, since `--json bench.py`
+// with the output's name forgotten would replace the script.
+CLI::Option* add_output_flag(CLI::App& flags, const std::string& name, std::string& path,
+                             const std::string& help);
+
 }  // namespace gpubench

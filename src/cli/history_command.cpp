@@ -15,7 +15,7 @@ Command add_history_command(CLI::App& program) {
   add_path_flag(flags, "--repo", request->repository, "Order the commits by their ancestry there")
       ->type_name("DIR");
   flags.add_flag("--skip-damaged", request->skips_damaged, "Go on without files that are damaged");
-  add_path_flag(flags, "--html", request->html, "Write one page of plots that works offline");
+  add_output_flag(flags, "--html", request->html, "Write one page of plots that works offline");
   add_enum_flag<HistoryFormat>(flags, "--format", request->format,
                                "How to print the changes (default: table)");
   flags.option_defaults()->group("Judging");

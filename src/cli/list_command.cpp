@@ -31,7 +31,6 @@ struct ListFlags {
 ExitCode list(const ListFlags& flags) {
   if (!flags.script.path.empty()) {
     require_runnable(flags.script);
-    refuse_shared_paths({{"the script", flags.script.path}, {"--json", flags.json_path}});
     bring_script_into_process(flags.script, flags.command_line);
     load_hosted_script([](const Progress&) {});
   }
@@ -61,7 +60,8 @@ Command add_list_command(CLI::App& program, std::vector<std::string> command_lin
   CLI::App& flags = *program.add_subcommand("list", "Show the suites, benchmarks, axes and sweeps");
   add_examples(flags, {"gpubench list --suite softmax", "gpubench list bench.py"});
   add_script_flags(flags, values->script);
-  add_path_flag(flags, "--json", values->json_path, "Write the list as JSON; - is standard output");
+  add_output_flag(flags, "--json", values->json_path,
+                  "Write the list as JSON; - is standard output");
   add_selection_flags(flags, values->selection);
   return {&flags, [values] { return list(*values); }};
 }

@@ -12,9 +12,9 @@ Command add_report_command(CLI::App& program) {
   CLI::App& flags = *program.add_subcommand("report", "Show saved results; as a table by default");
   add_examples(flags, {"gpubench report results.json --html report.html"});
   flags.add_option("FILE", request->inputs, "Result files, or folders of them");
-  add_path_flag(flags, "--html", request->html, "Write one page of charts that works offline");
-  add_path_flag(flags, "--markdown", request->markdown, "Write the tables as Markdown");
-  add_path_flag(flags, "--csv", request->csv, "Write one row per case");
+  add_output_flag(flags, "--html", request->html, "Write one page of charts that works offline");
+  add_output_flag(flags, "--markdown", request->markdown, "Write the tables as Markdown");
+  add_output_flag(flags, "--csv", request->csv, "Write one row per case");
   flags.add_option("--best", request->best_axes, "Show each shape's fastest value of these axes")
       ->type_name("AXIS[,AXIS]")
       ->delimiter(',')

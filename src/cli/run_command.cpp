@@ -48,10 +48,10 @@ void add_mode_flags(CLI::App& flags, RunOptions& options) {
 
 void add_output_flags(CLI::App& flags, RunOptions& options) {
   flags.option_defaults()->group("Output");
-  add_path_flag(flags, "--json", options.json_path, "Save the results; - is standard output");
-  add_path_flag(flags, "--csv", options.csv_path, "Save the results as one row per case");
-  add_path_flag(flags, "--peer-csv", options.peer_csv_path,
-                "Write CSV as the suite's original benchmark does");
+  add_output_flag(flags, "--json", options.json_path, "Save the results; - is standard output");
+  add_output_flag(flags, "--csv", options.csv_path, "Save the results as one row per case");
+  add_output_flag(flags, "--peer-csv", options.peer_csv_path,
+                  "Write CSV as the suite's original benchmark does");
   flags
       .add_option("--reference", options.selection.reference,
                   "The value that the table's ratios are against")
@@ -79,7 +79,7 @@ void add_gate_flags(CLI::App& flags, RunOptions& options) {
   add_path_flag(flags, "--against", options.other_program,
                 "Judge it against another gpubench, script or environment, run in turns")
       ->type_name("PROGRAM");
-  add_path_flag(flags, "--against-json", options.other_json_path, "Save that program's results");
+  add_output_flag(flags, "--against-json", options.other_json_path, "Save that program's results");
   add_compare_flags(flags, options.compare, options.format);
   flags.callback([&] {
     for (const char* flag :

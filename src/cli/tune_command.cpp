@@ -34,7 +34,7 @@ Command add_tune_command(CLI::App& program, std::vector<std::string> command_lin
       flags, "--format", {"table", "json"},
       [options](std::size_t index) { options->prints_json = index == 1; },
       "How to print the choices (default: table)");
-  add_path_flag(flags, "--json", run.json_path, "Save every point as an ordinary result file");
+  add_output_flag(flags, "--json", run.json_path, "Save every point as an ordinary result file");
   add_path_flag(flags, "--header", options->header_path, "Write the choices as a C++ header");
   add_path_flag(flags, "--dict", options->dictionary_path, "Write them as a Python dictionary");
   add_plan_flags(flags, run);

@@ -80,13 +80,7 @@ void require_consistent(const RunOptions& options) {
       "--against");
   refuse_if(lies_in(options.baseline_path, options.json_path),
             "--json is in the --baseline folder, so it would become part of the baseline");
-  // --against may name the script itself, to see the noise.
-  for (const PathRole& output : {PathRole{"--json", options.json_path},
-                                 {"--csv", options.csv_path},
-                                 {"--peer-csv", options.peer_csv_path},
-                                 {"--against-json", options.other_json_path}}) {
-    refuse_shared_paths({{"the script", options.script.path}, output});
-  }
+  // The script is not among these: --against may name it, to see the noise.
   refuse_shared_paths({{"--json", options.json_path},
                        {"--csv", options.csv_path},
                        {"--peer-csv", options.peer_csv_path},

@@ -40,6 +40,30 @@ def test_times_are_not_replaced_by_less(fixtures, first, then):
     assert Path("out").read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    ("words", "source"),
+    [
+        ("list --json", "bench.py"),
+        (f"{TIMED} --json", "bench.py"),
+        (f"{TIMED} --csv", "kernel.cu"),
+        (f"{TIMED} --peer-csv", "BENCH.PY"),
+        (f"{TIMED} --against other --against-json", "bench.py"),
+        ("tune --benchmark tiles --search tile --json", "bench.py"),
+        ("report timed.json --html", "bench.py"),
+        ("report timed.json --markdown", "kernel.hpp"),
+        ("report timed.json --csv", "bench.py"),
+        ("history timed.json --html", "bench.py"),
+    ],
+)
+def test_an_output_never_replaces_source_code(fixtures, words, source):
+    write("timed.json", [case()])
+    Path(source).write_text("someone's work")
+    Path("link").symlink_to(source)
+    for name in (source, "link"):
+        assert f"replace {name}, which is source code" in fixtures(words, name, code=2).stderr
+    assert Path(source).read_text() == "someone's work"
+
+
 @pytest.mark.parametrize("form", ["--markdown", "--html"])
 def test_a_timed_report_gives_way_only_to_times(fixtures, form):
     write("timed.json", [case()])

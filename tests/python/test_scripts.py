@@ -288,9 +288,8 @@ def test_a_misused_case_is_named_with_its_line():
         ("run bench.py --python ./absent", "name a Python interpreter"),
         ("run bench.py --against absent.py --device host", "cannot read absent.py"),
         ("run --suite device --python python3", "--python requires FILE.py"),
-        ("run bench.py --json bench.py", "the script"),
-        ("run bench.py --csv ./bench.py", "the script"),
-        ("list bench.py --json bench.py", "the script"),
+        ("run bench.py --json bench.py", "is source code"),
+        ("list --json bench.py", "is source code"),
         ("run bench.py --benchmark scael", "did you mean 'scale'"),
         ("run bench", "'bench' belongs to no flag"),
     ],
@@ -379,6 +378,21 @@ def test_ctrl_c_saves_the_finished_cases(mode):
     words = f"run bench.py --device host {QUICK} --json out.json {mode}"
     gpubench(words, code=130, start_new_session=True)
     assert [row["n"] for row in gb.load("out.json")] == [1]
+
+
+def test_ctrl_c_ends_a_program_that_a_body_started():
+    write_script("""
+        import os, signal, subprocess, time
+
+        @gb.benchmark
+        def press(c):
+            subprocess.Popen(["sh", "-c", "sleep 20; touch outlived"])
+            os.killpg(0, signal.SIGINT)  # its own session
+            time.sleep(20)
+    """)
+    # The program shares gpubench's standard error, so this waits for its end too.
+    gpubench("run bench.py --device host", code=130, start_new_session=True)
+    assert not Path("outlived").exists()
 
 
 def verdicts(words, code):
