@@ -87,7 +87,9 @@ def test_unusual_bodies_that_are_right_pass(fixtures, device, cache):
     assert [how for how, case in cases.items() if not case["checked"]] == []
     assert "not tested for a cached result" in cases.pop("needs_its_own_input")["warnings"][0]
     assert [how for how, case in cases.items() if case.get("warnings")] == []
-    assert cases.pop("costly_check")["counters"]["checks"]["value"] == 3
+    costly = {name: own["value"] for name, own in cases.pop("costly_check")["counters"].items()}
+    # Further checks may take a share of the case's time, so a stalled machine can afford a few.
+    assert costly["checks"] in (range(3, 20) if costly["other_time"] > 0.3 else [3])
     for how, case in cases.items():
         assert case["checked_calls"] > (1 if how == "state_in_output" else 40), how
 
