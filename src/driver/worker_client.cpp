@@ -40,6 +40,11 @@ Reply WorkerClient::ask(const Request& request, const Watcher& watcher) {
                     loss.what(), watchdog.phase()),
         loss.was_killed);
   }
+  // Ctrl-C also ends what a body has started. If the case fails by that, --resume must run it
+  // again.
+  if (std::ranges::count(reply.cases, Status::failed, &CaseResult::status) > 0) {
+    throw_if_interrupted();
+  }
   if (!reply.usage_error.empty()) {
     throw UsageError(reply.usage_error);
   }

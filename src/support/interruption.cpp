@@ -1,5 +1,7 @@
 #include "src/support/interruption.hpp"
 
+#include <pthread.h>
+
 namespace gpubench {
 namespace {
 
@@ -21,13 +23,17 @@ void catch_interruptions(bool twice_kills) {
   }
 }
 
-// exec() keeps a signal ignored, but resets a handler. SIGHUP stays as it is, for nohup.
+// A child would inherit SIG_IGN, whereas exec() resets a handler. SIGHUP stays as it is, for nohup.
 void let_interruptions_end_children() {
   struct sigaction action{};
   action.sa_handler = [](int) {};
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  pthread_atfork(nullptr, nullptr, [] {
+    std::signal(SIGINT, SIG_DFL);
+    std::signal(SIGTERM, SIG_DFL);
+  });
 }
 
 void throw_if_interrupted() {

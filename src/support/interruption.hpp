@@ -15,7 +15,7 @@ struct Interrupted {};
 void catch_interruptions(bool twice_kills);
 
 // For a worker, which the driver starts with these signals ignored. It goes on ignoring them, but
-// the programs that it starts do not.
+// the processes that it starts do not.
 void let_interruptions_end_children();
 
 void throw_if_interrupted();

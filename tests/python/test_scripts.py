@@ -380,17 +380,26 @@ def test_ctrl_c_saves_the_finished_cases(mode):
     assert [row["n"] for row in gb.load("out.json")] == [1]
 
 
-def test_ctrl_c_ends_a_program_that_a_body_started():
-    write_script("""
+@pytest.mark.parametrize(
+    "start",
+    [
+        "subprocess.Popen(['sh', '-c', 'sleep 20; touch outlived'])",
+        "os.posix_spawnp('sh', ['sh', '-c', 'sleep 20; touch outlived'], os.environ)",
+        "os.fork() or (time.sleep(20), open('outlived', 'w'), os._exit(0))",
+    ],
+)
+def test_ctrl_c_ends_a_process_that_a_body_started(start):
+    write_script(f"""
         import os, signal, subprocess, time
 
         @gb.benchmark
         def press(c):
-            subprocess.Popen(["sh", "-c", "sleep 20; touch outlived"])
+            {start}
+            time.sleep(0.5)
             os.killpg(0, signal.SIGINT)  # its own session
             time.sleep(20)
     """)
-    # The program shares gpubench's standard error, so this waits for its end too.
+    # The process shares gpubench's standard error, so this waits for its end too.
     gpubench("run bench.py --device host", code=130, start_new_session=True)
     assert not Path("outlived").exists()
 
