@@ -61,22 +61,6 @@ void require_record_length(const Config& config, const Dataset& dataset, Progres
   }
 }
 
-// A hole reads as zeros, at the speed of memory even with direct I/O.
-void refuse_sparse_files(const Config& config, const Dataset& dataset, Progress& progress) {
-  const std::int64_t sampled = std::min(config.files, max_sampled_files);
-  double in_holes = 0;
-  for (std::int64_t number = 0; number < sampled; ++number) {
-    progress.update([] { return std::string("looking for sparse files"); });
-    in_holes += dataset.store.share_in_holes(dataset.files.path(number * config.files / sampled));
-  }
-  if (const double share = in_holes / static_cast<double>(sampled); 1 - share < min_record_share) {
-    throw UsageError(fmt::format(
-        "{}: its files are sparse, so {:.0f}% of their bytes would come from no device; remove "
-        "them, and {}",
-        train_folder(config).string(), 100 * share, datagen_remedy));
-  }
-}
-
 Dataset list_files(const Config& config, Store& store, Progress& progress) {
   const std::string suffix = "." + config.format;
   const fs::path train = train_folder(config);
@@ -120,8 +104,24 @@ Dataset find_dataset(const Config& config, Store& store, Progress& progress) {
   dataset.files.sort_by_base_name();
   dataset.files.keep_first(config.files);
   require_record_length(config, dataset, progress);
-  refuse_sparse_files(config, dataset, progress);
   return dataset;
+}
+
+void refuse_sparse_files(const Config& config, const Dataset& dataset, bool may_evict,
+                         Progress& progress) {
+  const std::int64_t sampled = std::min(dataset.files.size(), max_sampled_files);
+  double in_holes = 0;
+  for (std::int64_t number = 0; number < sampled; ++number) {
+    progress.update([] { return std::string("looking for sparse files"); });
+    const std::string path = dataset.files.path(number * dataset.files.size() / sampled);
+    in_holes += dataset.store.share_in_holes(path, may_evict);
+  }
+  if (const double share = in_holes / static_cast<double>(sampled); 1 - share < min_record_share) {
+    throw UsageError(fmt::format(
+        "{}: its files are sparse, so {:.0f}% of their bytes would come from no device; remove "
+        "them, and {}",
+        train_folder(config).string(), 100 * share, datagen_remedy));
+  }
 }
 
 }  // namespace gpubench::storage

@@ -23,4 +23,8 @@ struct Dataset {
 // Throws UsageError if the folder does not hold what the configuration says.
 Dataset find_dataset(const Config& config, Store& store, Progress& progress);
 
+// Throws UsageError. A hole reads as zeros, at the speed of memory even with direct I/O.
+void refuse_sparse_files(const Config& config, const Dataset& dataset, bool may_evict,
+                         Progress& progress);
+
 }  // namespace gpubench::storage

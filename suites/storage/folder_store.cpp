@@ -66,7 +66,13 @@ class FolderStore final : public Store {
     return std::make_unique<FileWriter>(file);
   }
 
-  double share_in_holes(const std::string& path) override { return share_of_file_in_holes(path); }
+  // What fallocate() has reserved shows as a hole only while its zeros are not in the page cache.
+  double share_in_holes(const std::string& path, bool may_evict) override {
+    if (may_evict) {
+      evict_file(path);
+    }
+    return share_of_file_in_holes(path);
+  }
 
   void sync() override { sync_file_system(root()); }
 

@@ -100,7 +100,7 @@ class S3Store final : public Store {
     return make_object_writer(client_, file);
   }
 
-  double share_in_holes(const std::string& /*path*/) override { return 0; }
+  double share_in_holes(const std::string& /*path*/, bool /*may_evict*/) override { return 0; }
 
   void sync() override {}
 

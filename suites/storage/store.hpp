@@ -77,7 +77,7 @@ class Store {
   // Contents
   virtual std::unique_ptr<Reader> make_reader(const ReadOptions& options) = 0;
   virtual std::unique_ptr<Writer> create(const NewFile& file) = 0;
-  virtual double share_in_holes(const std::string& path) = 0;  // of a sparse file; else 0
+  virtual double share_in_holes(const std::string& path, bool may_evict) = 0;  // of a sparse file
   virtual void sync() = 0;  // waits until all that was committed is on stable storage
 
   // Checkpoints, for one of so many ranks

@@ -230,6 +230,10 @@ RunRecord begin_record(const Training& training) {
 
 RunRecord train(const Training& training) {
   prctl(PR_SET_TIMERSLACK, 1);  // in ns; Linux otherwise wakes a sleeper up to 50 µs late
+  if (training.ranks.is_first()) {
+    refuse_sparse_files(training.config, training.dataset,
+                        training.cache.is_direct || training.cache.evicts, training.progress);
+  }
   RunRecord record = begin_record(training);
   for (std::int64_t number = 1; number <= training.config.epochs; ++number) {
     if (training.cache.evicts) {

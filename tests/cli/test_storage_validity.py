@@ -1,11 +1,13 @@
 """Which runs may report success, on this disk and on other file systems."""
 
 import json
+import os
 import shutil
 import tempfile
 from pathlib import Path
 
 import pytest
+from processes import UNDER_MPI
 from storage_samples import (
     Workload,
     data_files,
@@ -135,6 +137,17 @@ def test_sparse_files_are_refused(gpubench, hollowed, percent):
             file.truncate(2**20)
     done = workload.run("-n 1 --direct", code=2 if percent else 1)
     assert f"sparse, so {percent}% of" in done.stderr if percent else "[METRIC]" in done.stdout
+
+
+@pytest.mark.parametrize("flags", ["--direct", "--evict", "--direct -s localhost,localhost"])
+def test_files_that_are_only_reserved_are_refused_even_if_cached(gpubench, flags):
+    workload = generated(gpubench, 48, "retinanet", dataset__record_length=2**16)
+    for path in data_files():
+        with path.open("wb") as file:
+            os.posix_fallocate(file.fileno(), 0, 2**16)
+        path.read_bytes()
+    done = workload.run(f"-n 2 {flags}", code=2, env=UNDER_MPI)
+    assert done.stderr.count("are sparse, so 100% of") == 1
 
 
 def test_a_minority_of_small_files_is_found_by_what_was_read(gpubench):
