@@ -12,15 +12,24 @@
 #include <gpubench/error.hpp>
 
 #include "src/model/axis_values.hpp"
+#include "src/support/output_file.hpp"
 
 namespace gpubench {
 namespace {
 
+bool has_source_extension(const std::filesystem::path& path) {
+  constexpr std::array extensions{".py",  ".ipynb", ".cu", ".cuh", ".hip", ".ptx", ".c",   ".cc",
+                                  ".cpp", ".cxx",   ".h",  ".hh",  ".hpp", ".hxx", ".inl", ".sh"};
+  return std::ranges::any_of(
+      extensions, [&](const char* known) { return same_name(path.extension().string(), known); });
+}
+
+// A link may have a source file's name, or lead to one.
 bool is_source_file(const std::string& path) {
-  constexpr std::array extensions{".py", ".cu", ".cuh", ".hip", ".cpp", ".cc", ".c", ".hpp", ".h"};
+  const std::filesystem::path target = followed(path);
   std::error_code absent;
-  const std::string own = std::filesystem::canonical(path, absent).extension();
-  return std::ranges::any_of(extensions, [&](const char* known) { return same_name(own, known); });
+  return is_regular_file(target, absent) &&
+         (has_source_extension(path) || has_source_extension(target));
 }
 
 Value number_of(const std::string& flag, const std::string& typed, const NumberRule& rule) {

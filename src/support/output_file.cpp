@@ -26,17 +26,6 @@ bool names_standard_output(const std::string& name) {
                          named.st_dev == standard.st_dev && named.st_ino == standard.st_ino);
 }
 
-// Unlike weakly_canonical alone, this follows a link whose target does not exist yet.
-fs::path followed(fs::path path) {
-  constexpr int max_links = 40;
-  std::error_code ignored;
-  for (int links = 0; links < max_links && fs::is_symlink(path, ignored); ++links) {
-    path = path.parent_path() / fs::read_symlink(path, ignored);
-  }
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-  return resolved.empty() ? path : resolved;
-}
-
 bool is_one_file(const std::string& a, const std::string& b) {
   std::error_code absent;
   if (followed(a) == "/dev/null" || followed(b) == "/dev/null") {
@@ -61,6 +50,17 @@ fs::path companion_of(const fs::path& target, std::string_view extension) {
 }
 
 }  // namespace
+
+// Unlike weakly_canonical alone, this follows a link whose target does not exist yet.
+fs::path followed(fs::path path) {
+  constexpr int max_links = 40;
+  std::error_code ignored;
+  for (int links = 0; links < max_links && fs::is_symlink(path, ignored); ++links) {
+    path = path.parent_path() / fs::read_symlink(path, ignored);
+  }
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  return resolved.empty() ? path : resolved;
+}
 
 std::string identity_of(const std::string& path) {
   struct stat file{};

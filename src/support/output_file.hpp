@@ -36,6 +36,9 @@ class OutputFile {
   bool is_standard_output_ = false;
 };
 
+// The file that an output of this name would replace.
+std::filesystem::path followed(std::filesystem::path path);
+
 // Equal for all paths that lead to one file.
 std::string identity_of(const std::string& path);
 

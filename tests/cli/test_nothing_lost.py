@@ -57,11 +57,13 @@ def test_times_are_not_replaced_by_less(fixtures, first, then):
 )
 def test_an_output_never_replaces_source_code(fixtures, words, source):
     write("timed.json", [case()])
-    Path(source).write_text("someone's work")
+    for name in (source, "plain"):
+        Path(name).write_text("someone's work")
     Path("link").symlink_to(source)
-    for name in (source, "link"):
+    Path("link.py").symlink_to("plain")
+    for name in (source, f"absent/../{source}", "link", "link.py"):
         assert f"replace {name}, which is source code" in fixtures(words, name, code=2).stderr
-    assert Path(source).read_text() == "someone's work"
+    assert Path(source).read_text() == Path("plain").read_text() == "someone's work"
 
 
 @pytest.mark.parametrize("form", ["--markdown", "--html"])
