@@ -50,7 +50,8 @@ def test_a_run_that_is_not_valid_fails_and_keeps_mlperfs_keys(gpubench):
 
 
 def test_the_case_of_a_run_that_is_not_valid_fails_too(gpubench):
-    generated(gpubench, 4).run("-n 1 --direct", code=1)
+    # Steps long enough to meet the AU, so that exit 1 is for the run's validity.
+    generated(gpubench, 4, train__computation_time=0.1).run("-n 1 --direct", code=1)
     assert "only 4 steps" in gpubench("run --case", stored_case()["id"], code=1).stderr
 
 

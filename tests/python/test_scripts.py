@@ -289,6 +289,8 @@ def test_a_misused_case_is_named_with_its_line():
         ("run bench.py --against absent.py --device host", "cannot read absent.py"),
         ("run --suite device --python python3", "--python requires FILE.py"),
         ("run bench.py --json bench.py", "is source code"),
+        ("run bench.py --csv ./bench.py", "is source code"),
+        ("list bench.py --json bench.py", "is source code"),
         ("list --json bench.py", "is source code"),
         ("run bench.py --benchmark scael", "did you mean 'scale'"),
         ("run bench", "'bench' belongs to no flag"),
