@@ -92,7 +92,8 @@ void launch_merge(KeptSteps kept, SortedRange<T> a, SortedRange<T> b, T* out_key
   job.out_keys = out_keys;
   job.out_values = out_values;
   job.kept = kept;
-  job.prefetch_distance = prefetch_distance(job.shared_bytes());
+  // A tile with values takes longer, and prefetches those too. On an H100, 6 is too far for merge.
+  job.prefetch_distance = prefetch_distance(job.shared_bytes()) * (out_values == nullptr ? 4 : 1);
   gpu::launch(cut_kernel<T>, {divide_up<unsigned>(tiles, cut_threads), cut_threads, 0, stream}, job,
               tiles, count != nullptr, counts);
   gpu::check_launch("launching the cutting of sorted ranges");
