@@ -2,6 +2,7 @@
 // passes sorted by the whole key, only see that the result is in `out`.
 #pragma once
 
+#include "kernels/common/loads_in_flight.hpp"
 #include "kernels/common/partition_point.hpp"
 #include "kernels/primitives/sort_pass.hpp"
 #include "kernels/primitives/sort_planning.hpp"
@@ -23,17 +24,13 @@ __device__ void copy_items(KeysAndValues<const Bits> from, KeysAndValues<Bits> t
 #pragma unroll 1
     for (std::int64_t first = thread_index(); first < count; first += step) {
       const auto left = static_cast<int>(std::min<std::int64_t>(count - first, +step));
-      Bits items[rows];
-#pragma unroll
-      for (int row = 0; row < rows; ++row) {
-        items[row] = row * Threads < left ? (source + first)[row * Threads] : 0;
-      }
-#pragma unroll
-      for (int row = 0; row < rows; ++row) {
-        if (row * Threads < left) {
-          (target + first)[row * Threads] = items[row];
-        }
-      }
+      load_then_use<rows>(
+          [&](int row) { return row * Threads < left ? (source + first)[row * Threads] : 0; },
+          [&](int row, Bits item) {
+            if (row * Threads < left) {
+              (target + first)[row * Threads] = item;
+            }
+          });
     }
   };
   copy(from.keys, to.keys);

@@ -1,6 +1,7 @@
 // The N consecutive columns of a row that one thread works on: in float, and in memory.
 #pragma once
 
+#include "kernels/common/loads_in_flight.hpp"
 #include "kernels/common/pack.hpp"
 #include "kernels/tbe/arithmetic.hpp"
 
@@ -8,6 +9,7 @@ namespace gpubench::tbe {
 
 using kernels::Floats;
 using kernels::floats_of;
+using kernels::load_then_use;
 using kernels::Pack;
 
 // `element` is the first column's index in the weights, which picks the bits for stochastic
@@ -72,21 +74,7 @@ struct Dense {
   }
 };
 
-// Calls use(i, load(i)) for each i below Depth, with all the loads in flight together.
-template <int Depth, class Load, class Use>
-__device__ void load_then_use(Load load, Use use) {
-  decltype(load(0)) loaded[Depth];
-#pragma unroll
-  for (int i = 0; i < Depth; ++i) {
-    loaded[i] = load(i);
-  }
-#pragma unroll
-  for (int i = 0; i < Depth; ++i) {
-    use(i, loaded[i]);
-  }
-}
-
-// The same for each i from `begin` to `end`, Depth at a time.
+// load_then_use() for each i from `begin` to `end`, Depth at a time.
 template <int Depth, class Load, class Use>
 __device__ void load_then_use_range(int begin, int end, Load load, Use use) {
   using Columns = decltype(load(0));
