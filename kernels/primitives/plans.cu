@@ -25,6 +25,14 @@ std::size_t shared_bytes_of_chip() {
   return limits.shared_bytes_per_multiprocessor * limits.multiprocessors;
 }
 
+// The most that any call on up to n items has. The widest items have the most, and tiles that are
+// not full come at most 2 * few_tiles at a time.
+std::int64_t max_tiles(std::int64_t n) {
+  constexpr std::int64_t smallest_tile = std::int64_t{tile_threads} * Pack<std::int64_t>::size;
+  constexpr std::int64_t full_tile = smallest_tile * usual_packs_per_thread;
+  return 1 + std::min(n / smallest_tile, n / full_tile + 2 * few_tiles);
+}
+
 }  // namespace
 
 // Many blocks balance the multiprocessors better than one long-lived wave does.
@@ -54,11 +62,15 @@ bool takes_many_waves(std::int64_t bytes) {
 }
 
 std::size_t scratch_bytes(std::int64_t n) {
-  constexpr std::int64_t full_tile_items =
-      std::int64_t{tile_threads} * usual_packs_per_thread * Pack<std::int64_t>::size;
-  // The sort scans its counts, and tiles that are not full come at most 2 * few_tiles at a time.
-  const std::int64_t tiles = std::max<std::int64_t>(n, max_sort_keys) / full_tile_items;
-  return sizeof(Scratch) + (tiles + 2 * few_tiles + 1) * sizeof(LookbackSlot);
+  // The sort scans its counts.
+  const std::int64_t tiles = max_tiles(std::max<std::int64_t>(n, max_sort_keys));
+  return sizeof(Scratch) + tiles * sizeof(LookbackSlot);
+}
+
+std::size_t scan_scratch_bytes(std::int64_t n) {
+  const std::int64_t tiles = max_tiles(n);
+  return tiles <= max_short_tiles ? sizeof(TileScratch) + tiles * sizeof(LookbackSlot)
+                                  : scratch_bytes(n);
 }
 
 }  // namespace gpubench::primitives

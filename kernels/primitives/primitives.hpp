@@ -21,6 +21,10 @@ namespace gpubench::primitives {
 // time can share it.
 std::size_t scratch_bytes(std::int64_t n);
 
+// The part of that which the scans and selections use, also by key: up to 1.7 million items, at
+// most 2.4 KiB and n / 56 bytes. Scratch of this size serves those calls alone.
+std::size_t scan_scratch_bytes(std::int64_t n);
+
 // thrust::fill
 template <class T>
 void fill(T* out, std::int64_t n, T value, Stream stream);

@@ -31,12 +31,12 @@ __device__ Widened<T> add_runs(const ThreadItems<T>& values, const Flags<T>& hea
 
 template <class T>
 __global__ void __launch_bounds__(tile_threads)
-    reduce_by_key_kernel(Tiling<T> tiling, Scratch* scratch, Arrays<T> arrays) {
+    reduce_by_key_kernel(Tiling<T> tiling, TileScratch* scratch, Arrays<T> arrays) {
   using Add = Sum<Widened<T>>;
   using Op = SegmentedSum<Widened<T>>;
   tiling.prefetch(arrays.keys);
   tiling.prefetch(arrays.values);
-  DecoupledLookback<Op, tile_threads> lookback(&scratch->tile_counter, scratch->tile_slots());
+  DecoupledLookback<Op, tile_threads> lookback(&scratch->counter, scratch->slots());
   const TilesByKey<T> tiles(tiling, lookback.tile(), arrays.keys, arrays.values,
                             static_cast<T>(Add::identity()));
 

@@ -21,11 +21,11 @@ __device__ void scan_thread_items(const Tile<T, MaxPacks>& tile, Widened<T> runn
 // An inclusive scan ignores `initial`.
 template <class T, template <class> class Operation, int MaxPacks>
 __global__ void __launch_bounds__(tile_threads)
-    scan_kernel(Tiling<T> tiling, Scratch* scratch, const T* in, T* out, bool is_inclusive,
+    scan_kernel(Tiling<T> tiling, TileScratch* scratch, const T* in, T* out, bool is_inclusive,
                 T initial) {
   using Op = Operation<Widened<T>>;
   tiling.prefetch(in);
-  DecoupledLookback<Op, tile_threads> lookback(&scratch->tile_counter, scratch->tile_slots());
+  DecoupledLookback<Op, tile_threads> lookback(&scratch->counter, scratch->slots());
   const Tile<T, MaxPacks> tile(tiling, lookback.tile());
   tile.start_loading(in);
   wait_for_tiles();

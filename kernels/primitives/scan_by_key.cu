@@ -15,13 +15,13 @@ __device__ T prefix_of(bool is_head, T initial, T sum_before) {
 
 template <class T>
 __global__ void __launch_bounds__(tile_threads)
-    scan_by_key_kernel(Tiling<T> tiling, Scratch* scratch, const T* keys, const T* in, T* out,
+    scan_by_key_kernel(Tiling<T> tiling, TileScratch* scratch, const T* keys, const T* in, T* out,
                        bool is_inclusive, T initial) {
   using Add = Sum<T>;
   using Op = SegmentedSum<T>;
   tiling.prefetch(keys);
   tiling.prefetch(in);
-  DecoupledLookback<Op, tile_threads> lookback(&scratch->tile_counter, scratch->tile_slots());
+  DecoupledLookback<Op, tile_threads> lookback(&scratch->counter, scratch->slots());
   const TilesByKey<T> tiles(tiling, lookback.tile(), keys, in);
   const Tile<T>& tile = tiles.values;
 

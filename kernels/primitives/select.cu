@@ -34,10 +34,10 @@ __device__ void split(const Tile<T, MaxPacks>& tile, const ThreadItems<T, MaxPac
 
 template <class T, Keep What, int MaxPacks>
 __global__ void __launch_bounds__(tile_threads)
-    select_kernel(Tiling<T> tiling, Scratch* scratch, const T* in, T threshold, Outputs<T> out) {
+    select_kernel(Tiling<T> tiling, TileScratch* scratch, const T* in, T threshold,
+                  Outputs<T> out) {
   tiling.prefetch(in);
-  DecoupledLookback<Sum<Count>, tile_threads> lookback(&scratch->tile_counter,
-                                                       scratch->tile_slots());
+  DecoupledLookback<Sum<Count>, tile_threads> lookback(&scratch->counter, scratch->slots());
   const Tile<T, MaxPacks> tile(tiling, lookback.tile());
   tile.start_loading(in);
   const T before_tile = What == Keep::run_heads ? item_before(tile, in) : T{};

@@ -122,14 +122,14 @@ class Tile {
 // Runs kernel(tiling, scratch, arguments...) with a block for each tile, and one even if n is 0.
 template <int Inputs = 1, int MaxPacks = usual_packs_per_thread, class T, class... Parameters,
           class... Arguments>
-void launch_over_tiles(void (*kernel)(Tiling<T>, Scratch*, Parameters...), std::int64_t n,
+void launch_over_tiles(void (*kernel)(Tiling<T>, TileScratch*, Parameters...), std::int64_t n,
                        void* scratch, Stream stream, Arguments... arguments) {
   const Tiling<T> tiling{n, plan_tiles(n / Pack<T>::size, Inputs, MaxPacks)};
   const auto tiles = static_cast<unsigned>(
       std::max<std::int64_t>(divide_up<std::int64_t>(n, tiling.tile_items()), 1));
   const auto shared_bytes = std::size_t{pack_bytes} * Inputs * tiling.tile_packs();
   gpu::launch(kernel, {tiles, tile_threads, shared_bytes, stream}, tiling,
-              static_cast<Scratch*>(scratch), arguments...);
+              static_cast<Scratch*>(scratch)->for_tiles(tiles), arguments...);
   gpu::check_launch("launching a scan across tiles");
 }
 

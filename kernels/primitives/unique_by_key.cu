@@ -8,12 +8,11 @@ namespace {
 
 template <class T>
 __global__ void __launch_bounds__(tile_threads)
-    unique_by_key_kernel(Tiling<T> tiling, Scratch* scratch, const T* in_keys, const T* in_values,
-                         T* run_keys, T* run_values, std::int64_t* run_count) {
+    unique_by_key_kernel(Tiling<T> tiling, TileScratch* scratch, const T* in_keys,
+                         const T* in_values, T* run_keys, T* run_values, std::int64_t* run_count) {
   tiling.prefetch(in_keys);
   tiling.prefetch(in_values);
-  DecoupledLookback<Sum<Count>, tile_threads> lookback(&scratch->tile_counter,
-                                                       scratch->tile_slots());
+  DecoupledLookback<Sum<Count>, tile_threads> lookback(&scratch->counter, scratch->slots());
   const TilesByKey<T> tiles(tiling, lookback.tile(), in_keys, in_values);
 
   const ThreadItems<T> keys(tiles.keys);

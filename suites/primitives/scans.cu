@@ -125,10 +125,10 @@ void inclusive_scan_by_key(Case& c) {
       [&](auto& calls) {
         calls.inclusive_scan_by_key(keys.data(), s.in.data(), s.out.data(), keys.size());
       },
-      [&](auto scratch, Stream stream) {
+      in_scan_scratch([&](auto scratch, Stream stream) {
         primitives::inclusive_scan_by_key(keys.data(), s.in.data(), s.out.data(), keys.size(),
                                           scratch, stream);
-      });
+      }));
 }
 
 template <class Key, class Chosen>
@@ -149,10 +149,10 @@ void exclusive_scan_by_key(Case& c) {
       [&](auto& calls) {
         calls.exclusive_scan_by_key(keys.data(), s.in.data(), s.out.data(), keys.size(), initial);
       },
-      [&](auto scratch, Stream stream) {
+      in_scan_scratch([&](auto scratch, Stream stream) {
         primitives::exclusive_scan_by_key(keys.data(), s.in.data(), s.out.data(), keys.size(),
                                           initial, scratch, stream);
-      });
+      }));
 }
 
 GPUBENCH_PRIMITIVE(inclusive_scan_by_key, dtypes(numbers), value_types(integers + i128))

@@ -160,10 +160,10 @@ void unique_by_key(Case& c) {
         calls.unique_by_key(keys.data(), values.data(), out_keys.data(), out_values.data(), n,
                             count.data());
       },
-      [&](auto scratch, Stream s) {
+      in_scan_scratch([&](auto scratch, Stream s) {
         primitives::unique_by_key(keys.data(), values.data(), out_keys.data(), out_values.data(), n,
                                   count.data(), scratch, s);
-      });
+      }));
 }
 
 GPUBENCH_PRIMITIVE(unique_by_key, dtypes(integers + i128),

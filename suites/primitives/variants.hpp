@@ -115,6 +115,17 @@ InWorkspace<Bytes, Call> in_workspace(Bytes bytes_for, Call call) {
   return {bytes_for, call};
 }
 
+// A tuned kernel that is given only scan_scratch_bytes(), so that the guard bands test that size.
+template <class Call>
+struct InScanScratch {
+  Call call;
+};
+
+template <class Call>
+InScanScratch<Call> in_scan_scratch(Call call) {
+  return {call};
+}
+
 #if defined(GPUBENCH_COMPILES_KERNELS)
 void measure_cub(Case& c, const auto& call) {
   if (c.integer("n") > std::numeric_limits<Count>::max()) {
@@ -128,9 +139,18 @@ void measure_cub(Case& c, const auto& call) {
   c.measure([&](Stream) { call(calls); });
 }
 
-void measure_tuned(Case& c, const auto& call) {
-  void* scratch = c.scratch(static_cast<std::int64_t>(scratch_bytes(c.integer("n")))).data();
+void measure_in_scratch(Case& c, std::size_t bytes, const auto& call) {
+  void* scratch = c.scratch(static_cast<std::int64_t>(bytes)).data();
   c.measure([&](Stream stream) { call(scratch, stream); });
+}
+
+void measure_tuned(Case& c, const auto& call) {
+  measure_in_scratch(c, scratch_bytes(c.integer("n")), call);
+}
+
+template <class Call>
+void measure_tuned(Case& c, const InScanScratch<Call>& tuned) {
+  measure_in_scratch(c, scan_scratch_bytes(c.integer("n")), tuned.call);
 }
 
 template <class Bytes, class Call>

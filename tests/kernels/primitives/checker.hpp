@@ -90,7 +90,10 @@ using WideTypes = testing::Types<std::int32_t, std::int64_t, float>;
 
 class ZeroedScratch : public Guarded<unsigned char> {
  public:
-  explicit ZeroedScratch(std::int64_t n) : Guarded(scratch_bytes(n)) { fill_bytes(0); }
+  explicit ZeroedScratch(std::int64_t n, std::size_t (*bytes_for)(std::int64_t) = scratch_bytes)
+      : Guarded(bytes_for(n)) {
+    fill_bytes(0);
+  }
 };
 
 // Bit for bit, so that the sign of a zero counts and a NaN can match.

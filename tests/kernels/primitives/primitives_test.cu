@@ -3,6 +3,7 @@
 #include <string>
 
 #include "kernels/primitives/plans.hpp"
+#include "kernels/primitives/scratch.hpp"
 #include "tests/kernels/primitives/checker.hpp"
 
 namespace gpubench::primitives::test {
@@ -143,12 +144,38 @@ TEST_F(GpuPrimitivesOfOneType, SmallInputOfZerosAndNans) {
 
 template <class T>
 void check_scans_and_selections(std::int64_t n) {
-  const ZeroedScratch scratch(n);
+  SCOPED_TRACE("n = " + std::to_string(n));
+  const ZeroedScratch scratch(n, scan_scratch_bytes);
   const auto items = Random().items<T>(n, 3);
   const Checker<T> checker(items, scratch);
   checker.check_scans(Operator::sum, 3);
   checker.check_unique_and_reduce_by_key(items);
+  checker.check_scans_by_key(items, 3);
   checker.check_copy_if_and_partition(0);
+  scratch.expect_guards_intact();
+}
+
+// 16,383 items of 64 bits have the most of the smallest tiles.
+TEST_F(GpuPrimitivesOfOneType, SmallScansStayWithinTheirPartOfTheScratch) {
+  for (const std::int64_t n : {0, 1, 257, 16'383, 16'385}) {
+    check_scans_and_selections<std::int64_t>(n);
+  }
+}
+
+// Short and long inputs have separate slots, and each call must leave both kinds ready.
+TEST_F(GpuPrimitivesOfOneType, ShortAndLongScansShareOneScratch) {
+  constexpr std::int64_t longest_short =
+      std::int64_t{max_short_tiles} * tile_threads * usual_packs_per_thread * 2;
+  const ZeroedScratch scratch(longest_short + 1);
+  Random random;
+  for (const std::int64_t n :
+       {longest_short + 1, longest_short, std::int64_t{5}, longest_short + 1}) {
+    const auto items = random.items<std::int64_t>(n, 3);
+    const Checker<std::int64_t> checker(items, scratch);
+    checker.check_scans_by_key(items, 3);
+    checker.check_reduce();
+  }
+  scratch.expect_guards_intact();
 }
 
 // A tile may have to look back over more tiles than a warp has lanes. With few multiprocessors, as

@@ -271,6 +271,8 @@ void check_stated_sizes(std::int64_t n) {
   EXPECT_LE(shuffle_workspace_bytes<T>(n), copy_and_more + (8 << 10));
   EXPECT_LE(search_workspace_bytes<T>(n), bytes * 4 / 100);
   EXPECT_LE(merge_workspace_bytes<T>(n), bytes / 100 + 1024);
+  EXPECT_LE(scan_scratch_bytes(n), n <= 1'700'000 ? 2400 + n / 56 : scratch_bytes(n));
+  EXPECT_LE(scan_scratch_bytes(n), 288 + 2 * bytes / 10) << "a tenth of the keys and values";
 }
 
 TEST(PrimitivesWorkspace, IsNoLargerThanTheHeaderSays) {
