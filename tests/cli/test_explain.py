@@ -198,6 +198,15 @@ def test_each_fault_is_named(fixtures, cuda_only):
 
 
 @pytest.mark.gpu
+def test_the_fastest_of_several_candidates_is_counted(gpubench, cuda_only):
+    words = "run --explain --iters 6 --benchmark device/copy --set bytes=256MiB"
+    (result,) = gpubench.json(words)["results"]
+    require_counters(result)
+    assert result["checked"] and result["method"]["candidate"]
+    assert result["counters"]["dram_read"]["value"] == pytest.approx(2**28, rel=0.05)
+
+
+@pytest.mark.gpu
 def test_copies_streams_and_a_hot_cache_are_counted(gpubench, fixtures, cuda_only):
     words = "run --explain --iters 6 --benchmark"
     cold, hot = gpubench.json(f"{words} device/read --set bytes=2MiB --cache both")["results"][:2]

@@ -62,6 +62,13 @@ void measure_call(TimedCall& call, CaseResult& result) {
   }
 }
 
+void explain_fastest(TimedCall& call, CaseResult& result) {
+  collect_hardware_counters(call, result);
+  // The body may read its outputs next, and must find those of one call from a fresh start.
+  call.checker.set_up({call.work.turns - 1});
+  call.checker.call_and_wait();
+}
+
 BodyCall profiled(Device& device, BodyCall body, const std::string& name, bool cold) {
   body.call = [&device, call = body.call, name, cold] {
     if (cold) {

@@ -8,6 +8,10 @@ namespace gpubench {
 // Adds what it measures to `result`, which gets no time under --check-only.
 void measure_call(TimedCall& call, CaseResult& result);
 
+// For --explain, once all of measure_fastest()'s candidates are timed. Counters take 0.3 s, so the
+// slower candidates get none.
+void explain_fastest(TimedCall& call, CaseResult& result);
+
 // For --profile and measure_itself(): a single call, checked unless --no-check is given.
 void call_once(ResultChecker& checker, const Settings& settings);
 

@@ -198,42 +198,64 @@ void RunningCase::measure_each(const std::vector<Candidate>& candidates, bool ar
   if (call_added_variant()) {
     return;
   }
-  Device& device = *context_.device;
-  const bool cold = text(cache_axis) == "cold";
-  for (const Candidate& candidate : candidates) {
-    const BodyCall body = body_call([&, stream = place().stream] { candidate.call(stream); });
-    if (context_.settings.mode == Mode::profile) {
-      ResultChecker checker(device, buffers_, checks_, profiled(device, body, spec_.id, cold));
-      call_once(checker, context_.settings);
-      add_findings(checker);
-      continue;
-    }
-    ResultChecker checker(device, buffers_, checks_, body);
-    SampleChecker samples(checker, context_.settings.check);
-    TimedCall call{.context = context_,
-                   .checker = checker,
-                   .sample_checker = samples,
-                   .listener = listener_,
-                   .name = spec_.id,
-                   .work = {.prepare = [&](std::int64_t number) { checker.prepare(number); },
-                            .call = body.call,
-                            .cold = cold,
-                            .select_turn = body.select_turn,
-                            .turns = turns_},
-                   .is_blocking = are_blocking,
-                   .uses_own_stream = uses_own_stream_,
-                   .sampling = sampling_,
-                   .declared_work = work_};
-    CaseResult result{spec_};
-    measure_candidate(call, result);
-    if (result.method) {
-      result.method->candidate = candidate.name;
-    }
-    if (!measured_.time_us || result.time_us->median < measured_.time_us->median) {
-      measured_ = std::move(result);
-    }
-    add_findings(checker);
+  if (context_.settings.mode == Mode::profile) {
+    std::ranges::for_each(candidates, [&](const Candidate& candidate) { profile(candidate); });
+    return;
   }
+  const Candidate* fastest = nullptr;
+  for (const Candidate& candidate : candidates) {
+    with_timed_call(candidate, are_blocking, [&](TimedCall& call) {
+      call.is_only_candidate = candidates.size() == 1;
+      CaseResult result{spec_};
+      measure_candidate(call, result);
+      if (result.method) {
+        result.method->candidate = candidate.name;
+      }
+      if (!measured_.time_us || result.time_us->median < measured_.time_us->median) {
+        measured_ = std::move(result);
+        fastest = &candidate;
+      }
+      add_findings(call.checker);
+    });
+  }
+  if (candidates.size() > 1 && measured_.time_us && context_.settings.explain) {
+    with_timed_call(*fastest, are_blocking,
+                    [&](TimedCall& call) { explain_fastest(call, measured_); });
+  }
+}
+
+BodyCall RunningCase::body_call(const Candidate& candidate) {
+  return body_call([&candidate, stream = place().stream] { candidate.call(stream); });
+}
+
+void RunningCase::profile(const Candidate& candidate) {
+  Device& device = *context_.device;
+  ResultChecker checker(device, buffers_, checks_,
+                        profiled(device, body_call(candidate), spec_.id, is_cold()));
+  call_once(checker, context_.settings);
+  add_findings(checker);
+}
+
+void RunningCase::with_timed_call(const Candidate& candidate, bool is_blocking,
+                                  const std::function<void(TimedCall&)>& use) {
+  const BodyCall body = body_call(candidate);
+  ResultChecker checker(*context_.device, buffers_, checks_, body);
+  SampleChecker samples(checker, context_.settings.check);
+  TimedCall call{.context = context_,
+                 .checker = checker,
+                 .sample_checker = samples,
+                 .listener = listener_,
+                 .name = spec_.id,
+                 .work = {.prepare = [&](std::int64_t number) { checker.prepare(number); },
+                          .call = body.call,
+                          .cold = is_cold(),
+                          .select_turn = body.select_turn,
+                          .turns = turns_},
+                 .is_blocking = is_blocking,
+                 .uses_own_stream = uses_own_stream_,
+                 .sampling = sampling_,
+                 .declared_work = work_};
+  use(call);
 }
 
 void RunningCase::measure_candidate(TimedCall& call, CaseResult& result) {

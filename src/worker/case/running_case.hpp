@@ -87,8 +87,13 @@ class RunningCase : public Case {
   void refuse_second_measurement() const;
   bool call_added_variant();
   BodyCall body_call(std::function<void()> call);
+  BodyCall body_call(const Candidate& candidate);
+  bool is_cold() const { return text(cache_axis) == "cold"; }
   void add_findings(const ResultChecker& checker);
   void measure_each(const std::vector<Candidate>& candidates, bool are_blocking);
+  void profile(const Candidate& candidate);
+  void with_timed_call(const Candidate& candidate, bool is_blocking,
+                       const std::function<void(TimedCall&)>& use);
 
   WorkerContext& context_;
   const Definition& benchmark_;

@@ -22,6 +22,7 @@ struct TimedCall {
   bool uses_own_stream = false;  // so that events cannot time it
   Sampling sampling;             // the benchmark's own defaults
   Work declared_work;
+  bool is_only_candidate = true;     // not one of several that measure_fastest() was given
   bool synchronizes_device = false;  // once known; the blocking kernel cannot be used then
 
   Device& device() const { return *context.device; }
