@@ -123,9 +123,10 @@ class Timing:
 def _session(gpu: int | None, timer: str) -> _native.Session:
     try:
         return _native.Session("host" if gpu is None else str(gpu), timer)
+    except _native.TimerUnavailable as error:
+        raise CaseFailed(str(error), "timer_refused") from None
     except RuntimeError as error:
-        is_of_timer = str(error).startswith("--timer")
-        raise CaseFailed(str(error), "timer_refused" if is_of_timer else "device_error") from None
+        raise CaseFailed(str(error), "device_error") from None
 
 
 def _gpu_named(device: object) -> int | None:

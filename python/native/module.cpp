@@ -5,6 +5,7 @@
 #include "src/io/result_files.hpp"
 #include "src/io/results_json.hpp"
 #include "src/model/kernel_text.hpp"
+#include "src/worker/device/device.hpp"
 #include "src/worker/device/versions.hpp"
 
 namespace gpubench::python {
@@ -38,6 +39,7 @@ void make_sampling(Sampling* self, std::optional<std::int64_t> warmup,
 void bind_module(nb::module_& module) {
   nb::set_leak_warnings(false);  // the catalog keeps the script's functions
   const nb::exception<UsageError> usage_error(module, "UsageError", PyExc_ValueError);
+  const nb::exception<TimerUnavailable> no_timer(module, "TimerUnavailable", PyExc_RuntimeError);
   module.attr("version") = known_versions().at("gpubench");
   nb::class_<Sampling>(module, "Sampling")
       .def("__init__", make_sampling, nb::arg().none(), nb::arg().none(), nb::arg().none(),

@@ -5,6 +5,7 @@
 #include <memory>
 #include <stdexcept>
 
+#include <gpubench/error.hpp>
 #include <gpubench/memory.hpp>
 
 #include "src/model/results.hpp"
@@ -55,6 +56,12 @@ class StrayWork : public std::runtime_error {
             ", so it would go untimed; launch on the stream that measure() passes, or fork and "
             "join: make the other stream wait for an event of that one, and that one for an event "
             "after the other's work; or use measure_blocking()") {}
+};
+
+// The device has no such timer, or cannot use it now.
+class TimerUnavailable : public MachineError {
+ public:
+  using MachineError::MachineError;
 };
 
 // The chosen timer would give this body a false time. Its case is skipped.

@@ -62,7 +62,7 @@ std::unique_ptr<DeviceTimer> make_kernel_timer(Device& device, const TimedWork& 
   try {
     return std::make_unique<KernelTimer>(device, work, step_us);
   } catch (const MachineError& error) {
-    throw MachineError(std::string("--timer kernel: ") + error.what());
+    throw TimerUnavailable(std::string("--timer kernel: ") + error.what());
   }
 }
 

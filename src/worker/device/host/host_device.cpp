@@ -7,7 +7,6 @@
 #include <gpubench/detail/host_threads.hpp>
 #include <gpubench/detail/statistics.hpp>
 #include <gpubench/detail/streaming.hpp>
-#include <gpubench/error.hpp>
 
 #include "src/worker/device/host/host_facts.hpp"
 #include "src/worker/device/host_timer.hpp"
@@ -26,10 +25,10 @@ class HostDevice final : public Device {
 
   void calibrate(DeviceRecord& record, TimerKind kind) override {
     if (kind == TimerKind::kernel) {
-      throw MachineError("--timer kernel needs an NVIDIA GPU, and this run is on the host");
+      throw TimerUnavailable("--timer kernel needs an NVIDIA GPU, and this run is on the host");
     }
     if (kind == TimerKind::graph) {
-      throw MachineError("--timer graph needs a GPU, and this run is on the host");
+      throw TimerUnavailable("--timer graph needs a GPU, and this run is on the host");
     }
     if (record.timer_floor_us) {
       return;
