@@ -45,8 +45,7 @@ class ProcessConnection final : public Connection {
         watcher(reply ? reply->progress : std::nullopt);
       } catch (const std::exception&) {
         if (command_.prints_stack) {
-          worker->send_signal(SIGUSR1);
-          worker->end(time_to_print_stack_s);
+          worker->end_by(SIGUSR1, time_to_print_stack_s);
         }
         throw;
       }

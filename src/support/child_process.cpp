@@ -9,6 +9,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
 #include <thread>
 
 #include <gpubench/error.hpp>
@@ -90,6 +93,39 @@ int exit_code_of(pid_t id, const auto& stop) {
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+// Only those in its process group, which Ctrl-C reaches too. A process that has left the group is
+// meant to live on, as the one that removes a storage run's files is.
+std::vector<pid_t> descendants_of(pid_t root) {
+  const pid_t group = getpgid(root);
+  std::vector<std::pair<pid_t, pid_t>> ids_and_parents;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    // "ID (NAME) STATE PARENT ...", where NAME may hold any character.
+    std::string line;
+    std::getline(std::ifstream(entry.path() / "stat"), line, '\0');
+    pid_t id = 0;
+    pid_t parent = 0;
+    char state = 0;
+    if (std::istringstream(line) >> id &&
+        std::istringstream(line.substr(line.rfind(')') + 1)) >> state >> parent) {
+      ids_and_parents.emplace_back(id, parent);
+    }
+  }
+  std::vector<pid_t> tree{root};
+  for (std::size_t i = 0; i < tree.size(); ++i) {
+    for (const auto& [id, parent] : ids_and_parents) {
+      if (parent == tree[i] && getpgid(id) == group) {
+        tree.push_back(id);
+      }
+    }
+  }
+  return {tree.begin() + 1, tree.end()};
+}
+
+void kill_all(const std::vector<pid_t>& ids) {
+  std::ranges::for_each(ids, [](pid_t id) { kill(id, SIGKILL); });
+}
+
 }  // namespace
 
 void die_with_parent() {
@@ -148,9 +184,12 @@ ChildProcess::ChildProcess(const std::string& program, const std::vector<std::st
   output_ = LineReader(std::move(output.read_end));
 }
 
-void ChildProcess::send_signal(int signal) const {
+void ChildProcess::end_by(int signal, double timeout_s) {
   if (id_ != 0) {
+    const std::vector<pid_t> descendants = descendants_of(id_);  // untraceable once it has ended
     kill(id_, signal);
+    stop(timeout_s);
+    kill_all(descendants);
   }
 }
 
@@ -168,7 +207,10 @@ std::optional<int> ChildProcess::stop(double timeout_s) {
     has_ended = ends_within(id, time_to_clean_up_s, status);
   }
   if (!has_ended) {
+    // What a hung body has started would otherwise go on, and disturb the later cases.
+    const std::vector<pid_t> descendants = descendants_of(id);
     kill(kind_ == Kind::launcher ? -id : id, SIGKILL);  // a launcher has a group of its own
+    kill_all(descendants);
     waitpid(id, &status, 0);
   }
   has_succeeded_ = WIFEXITED(status) && WEXITSTATUS(status) == 0;

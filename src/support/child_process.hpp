@@ -25,10 +25,12 @@ class ChildProcess {
   // A child that has gone shows as the end of its output.
   void send(std::string_view text) const { static_cast<void>(input_.write(text)); }
   LineReader& output() { return output_; }
-  void send_signal(int signal) const;
 
-  // Closes its input, and kills it if it is still there after this time. Says how it ended.
+  // Closes its input, and kills it with its descendants if it is still there after this time. Says
+  // how it ended.
   std::string end(double timeout_s);
+  // Sends it a signal first. Its descendants are killed even if that signal ends it.
+  void end_by(int signal, double timeout_s);
 
   bool has_succeeded() const { return has_succeeded_; }  // known after end()
   bool was_not_found() const { return was_not_found_; }  // likewise

@@ -228,6 +228,22 @@ def test_jax_makes_its_arrays_on_the_device_of_the_case():
     assert case["notes"] == ["0"]
 
 
+@pytest.mark.parametrize("dies_of_the_signal", [True, False])
+def test_a_timeout_ends_the_processes_that_a_body_started(dies_of_the_signal):
+    write_script(f"""
+        import signal, subprocess
+
+        @gb.benchmark
+        def stuck(c):
+            if not {dies_of_the_signal}:
+                signal.signal(signal.SIGUSR1, signal.SIG_IGN)
+            subprocess.run(["sh", "-c", "touch began; (sleep 20; touch outlived); true"])
+    """)
+    # They share gpubench's standard error, so this waits for their end too.
+    gpubench("run bench.py --device host --case-timeout 2", code=1)
+    assert Path("began").exists() and not Path("outlived").exists()
+
+
 def test_a_compiler_that_hangs_is_not_tried_again():
     write_script("""
         import subprocess
