@@ -45,6 +45,11 @@ pid_t spawn_cleanup(const Descriptor& input) {
   return id;
 }
 
+std::string message_of(CleanupOrder order, const Leftover& leftover) {
+  return fmt::format("{0}{1}{2}{4}{3}{4}", static_cast<char>(order),
+                     static_cast<char>(leftover.kind), leftover.path, leftover.upload_id, '\0');
+}
+
 }  // namespace
 
 Cleanup::~Cleanup() {
@@ -86,12 +91,9 @@ void Cleanup::hurry() {
 }
 
 void Cleanup::send(CleanupOrder order, const Leftover& leftover) {
-  const std::string message =
-      fmt::format("{0}{1}{2}{4}{3}{4}", static_cast<char>(order), static_cast<char>(leftover.kind),
-                  leftover.path, leftover.upload_id, '\0');
   const std::scoped_lock lock(mutex_);
   if (process_ != 0) {
-    send_bytes(message);
+    send_bytes(message_of(order, leftover));
   }
 }
 
@@ -102,6 +104,9 @@ void Cleanup::send_bytes(std::string_view bytes) {
 }
 
 bool Cleanup::finish(Progress& progress) {
+  // If the process has ended already, its status says so below.
+  static_cast<void>(
+      connection_.write(message_of(CleanupOrder::finish, {Leftover::Kind::file, ""})));
   connection_ = Descriptor();
   int status = 0;
   while (process_ != 0 && waitpid(process_, &status, WNOHANG) == 0) {

@@ -27,7 +27,13 @@ struct Leftover {
 
 // That process reads the root and a null, and then messages: one of these, and a Leftover's kind,
 // path and upload id, with a null after each of the last two.
-enum class CleanupOrder : char { add = '+', forget = '-', keep_files = 'k', hurry = 'h' };
+enum class CleanupOrder : char {
+  add = '+',
+  forget = '-',
+  keep_files = 'k',
+  hurry = 'h',
+  finish = 'e'
+};
 
 inline constexpr const char* cleanup_command_name = "cleanup";
 

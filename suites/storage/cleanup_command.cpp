@@ -1,9 +1,11 @@
 // The process behind Cleanup.
 #include <unistd.h>
 
+#include <chrono>
 #include <iostream>
 #include <ranges>
 #include <set>
+#include <thread>
 
 #include <gpubench/console.hpp>
 
@@ -16,10 +18,12 @@ namespace {
 
 constexpr int removing_threads = 16;
 constexpr double hurried_stall_s = 2;
+constexpr std::chrono::seconds time_for_last_requests(1);
 
 struct CleanupOrders {
   std::set<Leftover> leftovers;
   bool is_hurried = false;
+  bool was_cut_short = true;
 };
 
 // Returns when the run has ended.
@@ -47,6 +51,9 @@ CleanupOrders read_cleanup_orders(const fs::path& root) {
       case CleanupOrder::hurry:
         orders.is_hurried = true;
         break;
+      case CleanupOrder::finish:
+        orders.was_cut_short = false;
+        break;
     }
   }
   return orders;
@@ -61,6 +68,11 @@ void remove_leftovers(const fs::path& root, const CleanupOrders& orders) {
     settings.stall_s = std::min(settings.stall_s, hurried_stall_s);
     store = open_s3_store(root, settings, progress);
   } else {
+    // A server may still be storing the objects that the run sent last, and would do so after their
+    // removal.
+    if (orders.was_cut_short && is_s3(root)) {
+      std::this_thread::sleep_for(time_for_last_requests);
+    }
     store = open_store(root, progress);
   }
   // In reverse order, a folder comes after those within it.

@@ -386,6 +386,26 @@ def test_a_stopped_run_leaves_nothing_and_shows_no_secret(gpubench, server, word
     wait_until(lambda: not server.objects and not server.uploads)
 
 
+def test_an_object_that_is_stored_just_after_ctrl_c_is_removed_too(gpubench, server):
+    is_sent, is_interrupted, is_stored = (threading.Event() for _ in range(3))
+
+    def store_late(request):
+        is_sent.set()
+        is_interrupted.wait(30)
+        time.sleep(0.5)
+        lose_response(request)
+        is_stored.set()
+
+    server.fail(lambda request: request.key.endswith("/5.jpeg") and request.body, store_late)
+    words = "run --benchmark retinanet --set folder=s3://bench/quick"
+    with subprocess.Popen(gpubench.command(words)) as process:
+        assert is_sent.wait(30)
+        process.send_signal(signal.SIGINT)
+        is_interrupted.set()
+    assert is_stored.wait(30)
+    wait_until(lambda: not server.objects)
+
+
 def test_no_file_or_message_holds_a_secret(gpubench, server):
     workload = generated(gpubench, "unet3d")
     zipfile.ZipFile(io.BytesIO(server.objects["data/train/img_0_of_8.npz"])).read("x.npy")
