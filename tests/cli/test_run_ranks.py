@@ -176,6 +176,15 @@ def test_an_mpirun_of_one_process_does_not_count(fixtures, under_mpirun):
     assert "1 passed" in under_mpirun(fixtures, 1, HOST).stdout
 
 
+def test_the_users_way_of_starting_processes_outlives_an_outer_launcher(fixtures):
+    Path("launcher").write_text("#!/bin/sh\nenv >variables\n")
+    Path("launcher").chmod(0o755)
+    outer = {"OMPI_COMM_WORLD_SIZE": "1", "OMPI_MCA_ess": "pmi", "OMPI_MCA_plm": "isolated"}
+    fixtures(f"{HOST} --launcher ./launcher", env=UNDER_MPI | outer, code=1)
+    variables = Path("variables").read_text().splitlines()
+    assert "OMPI_MCA_plm=isolated" in variables and "OMPI_MCA_ess=pmi" not in variables
+
+
 @pytest.mark.each_mpi
 def test_a_suites_command_is_launched_on_its_hosts(gpubench):
     done = gpubench(DATAGEN, env=UNDER_MPI)
