@@ -9,7 +9,7 @@ build_packages=(cmake ninja-build g++ git libboost-dev libcli11-dev libcurl4-ope
 # shellcheck disable=SC2034 # for the scripts that source this
 {
   test_packages=(curl libgmock-dev libgtest-dev libopenmpi-dev openmpi-bin openssl procps python3-crc32c
-    python3-jsonschema python3-numpy python3-protobuf python3-pytest python3-yaml)
+    python3-jsonschema python3-numpy python3-protobuf python3-pytest python3-pytest-xdist python3-yaml)
   emulator_packages=(clang-19 libboost-context-dev libclang-rt-19-dev libgtest-dev)
   packing_packages=(curl dpkg-dev file python3-pytest python3-yaml)
   hip_packages=(clang-19 clang-tools-19 libclang-rt-19-dev libgmock-dev libgtest-dev lld-19 llvm-19)

@@ -7,12 +7,13 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 folder=$(realpath "${1:-$root/build}")
-log=$(mktemp)
-outcomes=()
-status=0
+records=$(mktemp -d) # a log and an outcome for each step
+steps=100            # so that the files' names sort as numbers
+max_background_steps=$(($(nproc) / 2 + 1))
 
 # The lines of a step's log that name what failed.
 failures() {
+  local log=$1
   # A test that has begun and not ended has crashed or hung.
   awk '/^\[ RUN /{running = $NF} /^\[ *(OK|FAILED|SKIPPED) *\]/{running = ""}
        END {if (running) print "ended during " running}' "$log"
@@ -20,15 +21,38 @@ failures() {
     tail -n 3 "$log"
 }
 
+run_step() {
+  local log=$records/$steps.log outcome=$records/$steps.outcome
+  echo "stopped $1" >"$outcome"
+  if "${@:2}" 2>&1 | tee "$log"; then
+    echo "passed  $1" >"$outcome"
+  else
+    echo "FAILED  $1" >"$outcome"
+    failures "$log" | sed -n '1,12s/^/          /p' | cut -c -160 >>"$outcome"
+  fi
+}
+
 # step NAME COMMAND...
 step() {
-  outcomes+=("stopped $1")
-  if "${@:2}" 2>&1 | tee "$log"; then
-    outcomes[-1]="passed  $1"
-  else
-    outcomes[-1]="FAILED  $1"$'\n'$(failures | sed -n '1,12s/^/          /p' | cut -c -160)
-    status=1
-  fi
+  ((++steps))
+  run_step "$@"
+}
+
+# The same beside other steps, for those that time nothing on the GPU. Its output comes at its end.
+background_step() {
+  while (($(jobs -r | wc -l) >= max_background_steps)); do
+    sleep 0.2
+  done
+  ((++steps))
+  {
+    # The shell's background commands would otherwise ignore Ctrl-C.
+    run_step "$1" env --default-signal=INT "${@:2}" >/dev/null
+    cat "$records/$steps.log"
+  } &
+}
+
+all_passed() {
+  ! grep --quiet --invert-match '^passed' "$records"/*.outcome
 }
 
 report() {
@@ -37,26 +61,36 @@ report() {
   echo "System: $(sed -n 's/^PRETTY_NAME="\(.*\)"/\1/p' /etc/os-release), Linux $(uname -r)"
   sed 's/^/ROCm: /' "${ROCM_PATH:-/opt/rocm}/.info/version" 2>/dev/null || true
   "$folder/gpubench" devices 2>&1 | grep -v UUID || true
-  printf '%s\n' "${outcomes[@]}"
-  rm "$log"
+  cat "$records"/*.outcome
+  wait
+  rm -r "$records"
 }
 trap report EXIT
 
 sanitize() {
-  PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin step "$1 $2 $3" compute-sanitizer --tool "$1" \
-    --error-exitcode 1 "$folder/gpubench" run --in-process --check-only "${@:2}"
+  PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin background_step "$1 $2 $3" \
+    compute-sanitizer --tool "$1" --error-exitcode 1 "$folder/gpubench" run --in-process --check-only "${@:2}"
 }
 
 if (($# == 0)); then
   require_packages "${test_packages[@]}"
   step build build "$folder" all -DGPUBENCH_TESTS=ON -DGPUBENCH_SUITES=
-  ((status == 0))
+  all_passed
 fi
+export GPUBENCH_BUILD=$folder
+cli_tests=("$python" -m pytest --quiet "$root/tests/cli")
+
 step "the device suite" "$folder/gpubench" run --suite device --device gpu --check-only
 for program in "$folder"/tests/*_tests; do
-  step "${program##*/}" "$program"
+  if [[ $program != */gpu_tests ]]; then
+    step "${program##*/}" "$program"
+  fi
 done
-GPUBENCH_BUILD=$folder step tests/cli "$python" -m pytest --quiet "$root/tests/cli"
+step "tests/cli on the GPU" "${cli_tests[@]}" -m gpu
+
+background_step gpu_tests "$folder/tests/gpu_tests"
+background_step "tests/cli on the host" "${cli_tests[@]}" -m "not gpu" \
+  --numprocesses "$max_background_steps"
 
 if [[ $("$folder/gpubench" devices) == *"This build: cuda"* ]]; then
   # Small and odd shapes that reach each kernel. cuDNN is not ours to test.
@@ -80,4 +114,5 @@ if [[ $("$folder/gpubench" devices) == *"This build: cuda"* ]]; then
   done
   sanitize memcheck --suite primitives --set n=1,4099
 fi
-((status == 0))
+wait
+all_passed

@@ -178,7 +178,8 @@ def test_odd_text_survives_the_worker_and_both_files(fixtures):
 
 
 def test_a_tilde_after_an_equals_sign_is_the_home_folder(gpubench, tmp_path):
-    gpubench("run --benchmark spin --dry-run --json=~/r.json", env={"HOME": str(tmp_path / "home")})
+    words = "run --benchmark spin --device host --dry-run --json=~/r.json"
+    gpubench(words, env={"HOME": str(tmp_path / "home")})
     assert [path.relative_to(tmp_path).parts for path in tmp_path.glob("*/*")] == [
         ("home", "r.json")
     ]

@@ -180,7 +180,7 @@ FIRST_RELEASES_ID = (
 
 
 def test_the_first_releases_ids_and_files_still_match(gpubench):
-    done = gpubench("run --iters 6 --json new.json --case", FIRST_RELEASES_ID)
+    done = gpubench("run --device host --iters 6 --json new.json --case", FIRST_RELEASES_ID)
     assert "ignored" not in done.stderr
     results = json.loads(Path("new.json").read_text())
     [case] = results["results"]

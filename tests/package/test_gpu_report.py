@@ -37,17 +37,21 @@ def test_it_gives_the_versions_and_what_passed(tmp_path: Path) -> None:
     status, report = report_of(tmp_path, "true")
     assert status == 0
     assert "GPU 0: MI300X (gfx942)\n  runtime: 6.4\n" in report
-    assert report.endswith("passed  gpu_tests\npassed  host_tests\npassed  tests/cli\n")
+    assert report.splitlines()[-4:] == [
+        "passed  host_tests",
+        "passed  tests/cli on the GPU",
+        "passed  gpu_tests",
+        "passed  tests/cli on the host",
+    ]
 
 
 def test_it_names_what_failed_and_goes_on(tmp_path: Path) -> None:
     status, report = report_of(tmp_path, CRASH)
     assert status == 1
-    assert [line.strip() for line in report.splitlines()[-6:]] == [
+    assert [line.strip() for line in report.splitlines()[-5:]] == [
         "FAILED  gpu_tests",
         "ended during Sort.Large",
         "[  FAILED  ] Scan.Small (3 ms)",
         "Memory access fault by GPU node-2",
-        "passed  host_tests",
-        "passed  tests/cli",
+        "passed  tests/cli on the host",
     ]
