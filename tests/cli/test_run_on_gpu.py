@@ -133,6 +133,13 @@ def test_the_kernel_timer_sees_copies(gpubench, cuda_only):
     assert [kernel["name"] for kernel in case["kernels"]] == ["memcpy"]
 
 
+def test_a_cold_copy_to_or_from_the_host_has_one_time(gpubench, cuda_only):
+    words = "run --benchmark host_to_device,device_to_host --set bytes=16KiB --iters 200"
+    for case in gpubench.json(words)["results"]:
+        times = sorted(case["samples_us"])
+        assert times[170] - times[30] < 3.5, "queued during the eviction, they are 6 µs apart"
+
+
 def test_energy_is_a_plausible_power_times_the_call(gpubench):
     devices = gpubench("devices").stdout
     if "This build: hip" in devices and "an energy counter" not in devices:

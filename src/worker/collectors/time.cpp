@@ -100,6 +100,7 @@ CallFacts audit_streams(TimedCall& call) {
     of_all.launches = std::max(of_all.launches, facts.launches);
     of_all.kernels = std::move(facts.kernels);
     call.synchronizes_device = call.synchronizes_device || facts.waits_for_device;
+    call.work.has_host_copy = call.work.has_host_copy || facts.has_host_copy;
   }
   if (!of_all.launches) {
     check_order_by_poison(call);

@@ -44,6 +44,7 @@ struct Activity {
   std::uint32_t stream = 0;
   bool is_in_graph = false;
   std::int64_t bytes = 0;                // of a copy or a memset
+  bool is_host_copy = false;             // to or from the host
   std::optional<KernelLaunch> launch{};  // of a kernel
 };
 

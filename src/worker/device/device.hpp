@@ -24,12 +24,14 @@ struct TimedWork {
   // one sample selects it for each.
   std::function<void(std::int64_t)> select_turn = [](std::int64_t) {};
   std::int64_t turns = 1;
+  bool has_host_copy = false;  // once an audit has seen one
 };
 
 // What an untimed call has shown of itself.
 struct CallFacts {
   std::optional<std::int64_t> launches{};  // nothing where the GPU's work cannot be traced
   bool waits_for_device = false;
+  bool has_host_copy = false;
   std::vector<KernelRecord> kernels{};
 };
 

@@ -61,7 +61,11 @@ KernelLaunch launch_of(const KernelActivity& kernel) {
 
 Activity activity_of(const CUpti_Activity* record) {
   if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
-    return span_of<CopyActivity>(record, "memcpy");
+    Activity copy = span_of<CopyActivity>(record, "memcpy");
+    const auto direction = reinterpret_cast<const CopyActivity*>(record)->copyKind;
+    copy.is_host_copy = direction == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ||
+                        direction == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH;
+    return copy;
   }
   if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
     return span_of<CUpti_ActivityMemcpyPtoP4>(record, "peer memcpy");

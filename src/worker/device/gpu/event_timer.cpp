@@ -34,6 +34,11 @@ void EventTimer::prepare(std::int64_t number) {
   work_.prepare(number);
   if (work_.cold) {
     device_.evict();
+    // A copy to or from the host that is queued during the eviction starts up to 7 µs late, by a
+    // different amount each time.
+    if (work_.has_host_copy) {
+      device_.wait();
+    }
   }
 }
 

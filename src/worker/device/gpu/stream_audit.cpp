@@ -95,8 +95,10 @@ std::optional<CallFacts> audit_by_records(Device& device, Blocker& blocker, cons
     return std::nullopt;
   }
   add_occupancy(first->activities);
-  return CallFacts{std::ssize(last->activities), last->waits_for_device,
-                   records_of_call(first->activities)};
+  return CallFacts{.launches = std::ssize(last->activities),
+                   .waits_for_device = last->waits_for_device,
+                   .has_host_copy = std::ranges::any_of(last->activities, &Activity::is_host_copy),
+                   .kernels = records_of_call(first->activities)};
 }
 
 }  // namespace
