@@ -43,6 +43,7 @@ class GpuDevice final : public Device {
   std::int64_t eviction_bytes() const override { return eviction_bytes_; }
 
   void calibrate(DeviceRecord& record, TimerKind kind) override {
+    allocate_global_variables(stream_.get());
     if (!record.timer_floor_us) {
       // First, so that its buffer and the eviction's never take memory together.
       record.ceilings = measure_memory_ceilings(*this, record);

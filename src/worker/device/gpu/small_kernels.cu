@@ -10,6 +10,12 @@ namespace {
 
 __global__ void empty_kernel() {}
 
+__device__ int global_variable;
+
+__global__ void global_variable_kernel() {
+  global_variable = 1;
+}
+
 // Begins and ends just as the wall clock moves, since its step may be as long as a microsecond.
 __global__ void clock_kernel(std::uint64_t min_ticks, double* cycles_per_tick) {
   wait_ticks(1);
@@ -48,6 +54,10 @@ void fill_if_named(std::string_view type, void* data, std::int64_t count, Stream
 
 void launch_empty(Stream stream) {
   empty_kernel<<<1, 1, 0, stream>>>();
+}
+
+void allocate_global_variables(Stream stream) {
+  global_variable_kernel<<<1, 1, 0, stream>>>();
 }
 
 double measure_core_clock_mhz(double* pinned, Stream stream) {

@@ -12,6 +12,11 @@ namespace gpubench::gpu {
 
 void launch_empty(Stream stream);
 
+// The driver takes 2 MiB for global variables when it first loads a kernel that has one, as any
+// that calls sinf() does. That would fall between the first case's buffers, and their distance can
+// change a kernel's time by 3%. So this has it happen before any case.
+void allocate_global_variables(Stream stream);
+
 // Counts cycles against the wall clock. `pinned` is room for one number.
 double measure_core_clock_mhz(double* pinned, Stream stream);
 
