@@ -39,6 +39,7 @@ WRONG = {
     "cached": ["other inputs gave the same result"],
     "cached_late": ["no longer follows the inputs"],
     "cached_by_value": ["quicker when its inputs are those of the last"],
+    "unsampled_row_unwritten": ["has not written 1 elements of output 'y'", "index 5001;"],
     "imprecise": ["the first is at index 0", "the tolerance"],
 }
 

@@ -87,7 +87,11 @@ std::string likely_cause(ResultChecker& checker, const CallSetup& setup, const F
     return "an earlier call on other inputs gave the same result, so it is cached or ignores them";
   }
   if (found.worst_error > 0 && found.worst_error < small_error) {
-    return "the error is small, so look at the precision and the tolerance";
+    const bool are_few = found.wrong < found.checked / 10;
+    return fmt::format("the error is small ({:.1e}), so look at the precision and the tolerance{}",
+                       found.worst_error,
+                       are_few ? "; values near zero need an absolute one"
+                               : ", or for a factor that is slightly off");
   }
   if (checker.checked_calls() > std::ssize(checker.checks().extra_inputs)) {
     return "earlier calls were right, so look for a race, or for state that calls leave behind";

@@ -57,6 +57,22 @@ struct OffsetIfDifferent {
   }
 };
 
+struct IndexIfFilled {
+  const unsigned char* bytes;
+  std::int64_t width;
+  unsigned char byte;
+  std::int64_t otherwise;
+
+  GPUBENCH_HOST_DEVICE std::int64_t operator()(std::int64_t i) const {
+    for (std::int64_t offset = i * width; offset < (i + 1) * width; ++offset) {
+      if (bytes[offset] != byte) {
+        return otherwise;
+      }
+    }
+    return i;
+  }
+};
+
 struct LowerOffset {
   GPUBENCH_HOST_DEVICE std::int64_t operator()(std::int64_t a, std::int64_t b) const {
     return a < b ? a : b;
@@ -81,6 +97,16 @@ ElementCounts count_elements(Place place, const BufferView& buffer) {
                                static_cast<std::int64_t>(buffer.element_bytes)},
                   AddCounts{});
   }
+}
+
+std::optional<std::int64_t> first_filled_with(Place place, const BufferView& buffer,
+                                              unsigned char byte) {
+  const std::int64_t index =
+      fold(place, buffer.size, buffer.size,
+           IndexIfFilled{static_cast<const unsigned char*>(buffer.data),
+                         static_cast<std::int64_t>(buffer.element_bytes), byte, buffer.size},
+           LowerOffset{});
+  return index == buffer.size ? std::nullopt : std::optional(index);
 }
 
 std::optional<std::int64_t> first_difference(Place place, const BufferView& buffer,

@@ -16,6 +16,10 @@ struct ElementCounts {
 
 ElementCounts count_elements(Place place, const BufferView& buffer);
 
+// The index of the first element all of whose bytes are `byte`.
+std::optional<std::int64_t> first_filled_with(Place place, const BufferView& buffer,
+                                              unsigned char byte);
+
 // The index of the first element whose bytes differ in `other`, which is as long.
 std::optional<std::int64_t> first_difference(Place place, const BufferView& buffer,
                                              const void* other);

@@ -142,7 +142,36 @@ bool ResultChecker::is_all_poison(const BufferView& buffer) const {
   return count_elements(device_.place(), buffer).poisoned == buffer.size;
 }
 
+// The poison may be a right value too, as -1 is. That one is still there under the other poison.
+void ResultChecker::check_unsampled_rows_are_written() {
+  for (std::size_t index = 0; index < checks_.all.size(); ++index) {
+    const std::optional<BufferView>& values = checks_.all[index].values;
+    if (!values || last_findings_[index].checked >= values->size) {
+      continue;
+    }
+    const auto poisoned = [&] { return count_elements(device_.place(), *values).poisoned; };
+    const std::int64_t suspects = poisoned();
+    if (suspects == 0) {
+      continue;
+    }
+    check_call({.poison = Poison::huge});
+    const std::int64_t unwritten = suspects - poisoned();
+    const auto first =
+        first_filled_with(device_.place(), *values, static_cast<unsigned char>(Poison::huge));
+    if (unwritten > 0 && first) {
+      throw WrongResult(fmt::format(
+          "the call has not written {} elements of {}, outside the sampled rows; the first is at "
+          "index {}; see to the grid's size and the bounds",
+          unwritten, buffers_.label_of(values->data), *first));
+    }
+    check_call({});
+  }
+}
+
 void ResultChecker::study_first_result() {
+  if (body_.ranks == nullptr && body_.is_repeatable) {
+    check_unsampled_rows_are_written();
+  }
   first_inputs_ = last_inputs_;
   if (!on_any_rank(!checks_.all.empty())) {
     return;

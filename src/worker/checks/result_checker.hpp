@@ -92,6 +92,7 @@ class ResultChecker {
  private:
   std::vector<std::uint64_t> digests_of_inputs();
   bool is_all_poison(const BufferView& buffer) const;
+  void check_unsampled_rows_are_written();
 
   Device& device_;
   const Buffers& buffers_;
