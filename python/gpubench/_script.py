@@ -1,6 +1,7 @@
 """Makes this interpreter a gpubench program whose benchmarks are those of a script.
 
-The program starts it with the script, the file that names its suite, and a command line.
+The program starts it with the script, the file that names its suite, the script that it is
+compared with if there is one, and a command line.
 """
 
 import faulthandler
@@ -94,9 +95,10 @@ def _import(script: Path) -> None:
     exec(compile(script.read_bytes(), script, "exec"), vars(module))
 
 
-def _load(name: str, namesake: str) -> str:
+def _load(name: str, namesake: str, rival: str) -> str:
     script = Path(name).resolve()
-    prefer_own_checkout(script, Path(namesake).resolve())
+    if rival:
+        prefer_own_checkout(script, Path(rival).resolve())
     try:
         _import(script)
         for declaration in declarations:
@@ -117,7 +119,7 @@ def _load(name: str, namesake: str) -> str:
 
 
 def main() -> None:
-    script, namesake, *command_line = sys.argv[1:]
+    script, namesake, rival, *command_line = sys.argv[1:]
     sys.argv = [script]
     sys.stdout = sys.stderr  # standard output carries the protocol, or results
     if command_line[1:] == ["worker"]:
@@ -129,4 +131,5 @@ def main() -> None:
     # JAX would take most of the card, which the checks and a second worker need too.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     words = [os.fsencode(word) for word in command_line]
-    sys.exit(_native.run_script(os.fsencode(script), partial(_load, script, namesake), words))
+    load = partial(_load, script, namesake, rival)
+    sys.exit(_native.run_script(os.fsencode(script), load, words))

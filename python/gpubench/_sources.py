@@ -1,8 +1,10 @@
 """The code that a script runs: where it is imported from, and a digest of its version."""
 
 import hashlib
+import importlib.metadata
 import os
 import re
+import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,8 +24,31 @@ def _checkout_of(script: Path) -> Path:
     return next((top for top in script.parents if (top / ".git").exists()), script.parent)
 
 
+def _names_installed_from_source() -> Iterator[str]:
+    """The top-level names of what pip has installed from a path or a URL, and not from an index."""
+    for distribution in importlib.metadata.distributions():
+        if distribution.read_text("direct_url.json"):
+            yield from (distribution.read_text("top_level.txt") or "").split()
+            yield from (file.parts[0].removesuffix(".py") for file in distribution.files or [])
+
+
+def _sources_of_installed_packages(checkout: Path) -> list[str]:
+    """The folders of the checkout from which those can be imported instead."""
+    if not (checkout / ".git").exists():
+        return []
+    names = {name for name in _names_installed_from_source() if name.isidentifier()}
+    listing = ["git", "-C", str(checkout), "ls-files", "-z", "--recurse-submodules", "*.py"]
+    files = subprocess.run(listing, capture_output=True, check=False).stdout
+    folders: dict[str, Path] = {}
+    for file in sorted(map(Path, os.fsdecode(files).split("\0")), key=lambda f: len(f.parts)):
+        module = checkout / (file.parent if file.name == "__init__.py" else file)
+        if module.stem in names and not (module.parent / "__init__.py").exists():
+            folders.setdefault(module.stem, module.parent)
+    return sorted(set(map(str, folders.values())))
+
+
 def prefer_own_checkout(script: Path, other_script: Path) -> None:
-    """For the baseline of --against, which must not import the kernels that it is compared with.
+    """For each side of --against, which must not import the kernels that it is compared with.
 
     Those may be installed, or on PYTHONPATH, from the checkout of `other_script`.
     """
@@ -35,7 +60,7 @@ def prefer_own_checkout(script: Path, other_script: Path) -> None:
             is_own = folder.is_relative_to(own) and own.is_relative_to(other)
             if folder.is_relative_to(other) and not is_own:
                 sys.path[position] = str(own / folder.relative_to(other))
-        sys.path[:0] = [str(own), str(own / "src")]
+        sys.path[:0] = [str(own), str(own / "src"), *_sources_of_installed_packages(own)]
     sys.path.insert(0, str(script.parent / "src"))
 
 

@@ -93,6 +93,7 @@ ExitCode run_selection(RunOptions options) {
   const Script& script = options.script;
   if (!script.path.empty()) {
     require_runnable(script);
+    options.script.rival = is_script_name(options.other_program) ? options.other_program : "";
     options.selection.all = options.selection.all || options.selection.names_nothing();
     if (options.in_process || (!options.alone && launched_processes() > 1)) {
       bring_script_into_process(script, options.command);

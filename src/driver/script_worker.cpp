@@ -58,7 +58,7 @@ void require_runnable(const Script& script) {
 WorkerCommand script_command(const Script& script, const std::string& namesake,
                              const std::vector<std::string>& command_line) {
   WorkerCommand command{.program = interpreter_of(script),
-                        .arguments = {"-c", python_start, script.path, namesake},
+                        .arguments = {"-c", python_start, script.path, namesake, script.rival},
                         .prints_stack = true};
   command.arguments.insert(command.arguments.end(), command_line.begin(), command_line.end());
   return command;
@@ -72,7 +72,8 @@ WorkerCommand other_worker_command(const Script& own, const std::string& other) 
   if (!is_script_name(other) && !is_environment) {
     return {other};
   }
-  const Script script = is_script_name(other) ? Script{other, own.python} : Script{own.path, other};
+  const Script script =
+      is_script_name(other) ? Script{other, own.python, own.path} : Script{own.path, other};
   require_runnable(script);
   return script_command(script, own.path.empty() ? other : own.path);
 }

@@ -9,8 +9,9 @@
 namespace gpubench {
 
 struct Script {
-  std::string path;    // empty for the benchmarks that are linked in
-  std::string python;  // --python: an interpreter, or the folder of an environment
+  std::string path;     // empty for the benchmarks that are linked in
+  std::string python;   // --python: an interpreter, or the folder of an environment
+  std::string rival{};  // the script that it is compared with, whose modules it must not import
 };
 
 bool is_script_name(const std::string& word);

@@ -197,7 +197,7 @@ def test_only_the_import_and_compilers_may_be_silent_for_long():
     request = {"verb": "run", "devices": [{"backend": "host"}], "blank": spec}
     request["settings"] = {"mode": "check_only"}
     replies = subprocess.check_output(
-        [sys.executable, "-c", command, "bench.py", "bench.py", "gpubench", "worker"],
+        [sys.executable, "-c", command, "bench.py", "bench.py", "", "gpubench", "worker"],
         input=f"@gpubench {json.dumps(request)}\n",
         text=True,
     )
@@ -452,6 +452,24 @@ def test_another_checkout_imports_its_own_kernels(monkeypatch, folder, imported_
     write_kernel(0.02, "installed")
     Path("installed/mine.dist-info").mkdir()
     monkeypatch.setenv("PYTHONPATH", str(Path(imported_from).resolve()))
+    assert verdicts("--against build/base/bench.py", code=1) == ["slower"]
+
+
+@pytest.mark.parametrize("installed_sleep_s", [0, 0.02], ids=["from_base", "from_new"])
+@pytest.mark.parametrize("folder", ["src", "python/kernels"])
+def test_neither_checkout_imports_an_installed_copy(monkeypatch, folder, installed_sleep_s):
+    for top, sleep_s in ((Path(), 0.02), (Path("build/base"), 0)):
+        (top / folder).mkdir(parents=True)
+        write_kernel(sleep_s, top / folder)
+        write_script(DOUBLE, top / "bench.py")
+        for words in (["init", "--quiet"], ["add", folder]):
+            subprocess.run(["git", "-C", top, *words], check=True)
+    write_kernel(installed_sleep_s, "installed")
+    record = Path("installed/mine-1.dist-info")
+    record.mkdir()
+    (record / "RECORD").write_text("kernel.py,,\n")
+    (record / "direct_url.json").write_text('{"url": "file:///mine", "dir_info": {}}')
+    monkeypatch.setenv("PYTHONPATH", str(Path("installed").resolve()))
     assert verdicts("--against build/base/bench.py", code=1) == ["slower"]
 
 

@@ -51,6 +51,7 @@ WorkerCommand script_worker_in(const std::filesystem::path& top, const Repositor
     throw UsageError(fmt::format("{} is not in the repository {}; name its own with --repo",
                                  script.path, repository.checkout()));
   }
+  script.rival = std::filesystem::absolute(script.path);
   script.path = within;
   WorkerCommand command = script_command(script, script.path);
   command.arguments.insert(
