@@ -83,7 +83,9 @@ void require_something_to_compare(const Match& match, const std::vector<MatchedC
   };
   if (std::ranges::none_of(cases, is_answered) ||
       std::ranges::all_of(cases, [](auto& matched) { return matched.next.empty(); })) {
-    throw UsageError("BASE and NEW have no case in common; run the same selection for both");
+    throw UsageError(
+        "BASE and NEW have no case in common; run the same selection for both. If a benchmark's "
+        "axes have changed, see docs/ci.md#when-ids-change");
   }
   if (std::ranges::none_of(cases, has_runs, &MatchedCase::base)) {
     throw UsageError("BASE has no timed case to compare with; record it with a measuring run");

@@ -15,7 +15,8 @@ std::string row(const ComparedCase& compared, bool with_next_step) {
   std::vector<std::string> cells = comparison_cells(compared);
   cells.back() = markdown_code(cells.back());
   if (with_next_step) {
-    const std::string reason = markdown_text(compared.reason);
+    const std::string reason =
+        markdown_text(compared.reason.substr(0, compared.reason.find("; rerun with: ")));
     cells.push_back(reason + (reason.empty() ? "" : ": ") + markdown_code(compared.rerun));
   }
   return markdown_row(cells);

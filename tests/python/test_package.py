@@ -78,6 +78,21 @@ def test_a_new_project_runs_and_its_jobs_gate_it(monkeypatch, tmp_path):
     [case] = json.loads(Path("build/new.json").read_text())["results"]
     assert case["id"] == "mine/saxpy[n=1024,cache=cold]" and case["checked"]
     assert "slower" in job("gate.sh", fast, "markdown", "build/summary", code=1)
+    assert "no-such-branch" in job("gate.sh", "no-such-branch", code=2)
+
+    # The kernel moves into a submodule, where it is first fast and then slow.
+    paused = "(__import__('lib.pause').pause.pause(), 2 * x + y)[1], x, y)"
+    script.write_text(script.read_text().replace(slow, paused))
+    Path("lib").mkdir()
+    commits = []
+    for seconds in (0, 0.003):
+        Path("lib/pause.py").write_text(f"import time\ndef pause(): time.sleep({seconds})\n")
+        with monkeypatch.context() as inside:
+            inside.chdir("lib")
+            commit("a pause", ".")
+        commits.append(commit("the submodule", "."))
+    assert "slower" in job("gate.sh", commits[0], code=1)
+
     # With a wheel, the job makes an environment of its own.
     assert "only one run" in job(
         "nightly.sh", code=0, GPUBENCH_PACKAGE=os.environ.get("GPUBENCH_WHEEL", "")

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # bash gate.sh TARGET [FORMAT FILE]
 # Builds this project and the commit at which it left the branch TARGET, and times both in turns.
-# Exits 1 if a case is wrong, or slower than accepted.txt allows. The verdicts also go to FILE, as
-# markdown or junit.
+# Exits 1 if a case is wrong, or slower than accepted.txt allows, and 2 or 3 if it cannot tell. The
+# verdicts also go to FILE, as markdown or junit.
 #   GPUBENCH_DEVICE   what to time on: gpu by default, so that a machine that has lost its GPU fails
 #   GPUBENCH_PACKAGE  the path or URL of gpubench's .tar.gz, where gpubench is not installed
-set -euo pipefail
+set -eEuo pipefail
+trap 'exit 2' ERR # so that a failed build cannot pass for a slow case
 cd "$(dirname "$0")"
 
 base=$(git merge-base HEAD "${1:?name the branch to compare with, such as main}")
@@ -21,12 +22,12 @@ if [[ -z $mentions ]]; then
   exec "${run[@]}"
 fi
 
-if [[ ! -d build/base/.git ]]; then
-  git clone --quiet --shared --no-checkout . build/base
-fi
-git -C build/base checkout --quiet --force --detach "$base"
+# shellcheck source-path=SCRIPTDIR
+source ./base.sh
 # With the same gpubench, so that only this project's changes count.
-build build/base "-Dgpubench_DIR=$(sed -n 's/^gpubench_DIR:[A-Z]*=//p' build/CMakeCache.txt)"
+earlier=build/base/$(git rev-parse --show-prefix).
+build "$earlier" "-Dgpubench_DIR=$(sed -n 's/^gpubench_DIR:[A-Z]*=//p' build/CMakeCache.txt)"
 
-"${run[@]}" --against build/base/build/gpubench --against-json build/base.json \
+trap - ERR
+"${run[@]}" --against "$earlier/build/gpubench" --against-json build/base.json \
   --accept accepted.txt --format "${2:-table}" | tee "${3:-/dev/null}"

@@ -37,6 +37,9 @@ constexpr const char* github_nightly_template =
 constexpr const char* gate_template =
 #include "new_gate.inc"
     ;
+constexpr const char* base_template =
+#include "new_base.inc"
+    ;
 constexpr const char* github_template =
 #include "new_github.inc"
     ;
@@ -131,7 +134,8 @@ std::string write_new_project(const std::string& name, Language language) {
     throw UsageError(fmt::format("{} exists already; choose another name, or remove it", name));
   }
   Project project = language == Language::python ? python_project() : cpp_project(name);
-  project.files.insert({{"nightly.sh", nightly_template},
+  project.files.insert({{"base.sh", base_template},
+                        {"nightly.sh", nightly_template},
                         {"accepted.txt", accepted_template},
                         {".github/workflows/benchmarks.yml", github_template},
                         {".github/workflows/nightly.yml", github_nightly_template},
@@ -147,8 +151,9 @@ std::string write_new_project(const std::string& name, Language language) {
       "Wrote the project {0}; its kernel is in {0}/{1}. To run it:\n"
       "  cd {0}\n"
       "{2}\n"
-      "Its GitHub and GitLab jobs run gate.sh, which fails a pull request that slows a case,\n"
-      "and nightly.sh, which keeps results on a branch and publishes their history.\n",
+      "Once it is a git repository, its GitHub and GitLab jobs run gate.sh, which fails a pull\n"
+      "request that slows a case, and nightly.sh, which keeps results on a branch and publishes\n"
+      "their history.\n",
       name, project.kernel_file, project.commands);
 }
 

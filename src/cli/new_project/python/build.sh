@@ -3,8 +3,12 @@
 
 mkdir -p build
 if [[ -n ${GPUBENCH_PACKAGE:-} ]]; then
-  python3 -m venv --system-site-packages build/venv
-  build/venv/bin/pip install --quiet --force-reinstall "$GPUBENCH_PACKAGE" >&2
+  # It sees the runner's frameworks, even if those are in a virtual environment themselves.
+  python3 -m venv build/venv
+  packages=(build/venv/lib/python3*/site-packages)
+  python3 -c 'import sys; print(*(p for p in sys.path if p.endswith("-packages")), sep="\n")' \
+    >"${packages[0]}/runner.pth"
+  build/venv/bin/pip install --quiet --ignore-installed "$GPUBENCH_PACKAGE" >&2
   build/venv/bin/pip install --quiet --requirement requirements.txt >&2
   ln -sf venv/bin/gpubench build/gpubench
 elif program=$(command -v gpubench); then

@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
 # bash gate.sh TARGET [FORMAT FILE]
 # Times this project and the commit at which it left the branch TARGET, in turns. Exits 1 if a case
-# is wrong, or slower than accepted.txt allows. The verdicts also go to FILE, as markdown or junit.
+# is wrong, or slower than accepted.txt allows, and 2 or 3 if it cannot tell. The verdicts also go
+# to FILE, as markdown or junit.
 #   GPUBENCH_DEVICE   what to time on: gpu by default, so that a machine that has lost its GPU fails
 #   GPUBENCH_PACKAGE  the path or URL of gpubench's wheel, where gpubench is not installed
-set -euo pipefail
+set -eEuo pipefail
+trap 'exit 2' ERR # so that a failed build cannot pass for a slow case
 cd "$(dirname "$0")"
 
 base=$(git merge-base HEAD "${1:?name the branch to compare with, such as main}")
@@ -12,11 +14,8 @@ run=(build/gpubench run bench.py --device "${GPUBENCH_DEVICE:-gpu}" --json build
 
 # shellcheck source-path=SCRIPTDIR
 source ./build.sh
-
-if [[ ! -d build/base/.git ]]; then
-  git clone --quiet --shared --no-checkout "$(git rev-parse --show-toplevel)" build/base
-fi
-git -C build/base checkout --quiet --force --detach "$base"
+# shellcheck source=src/cli/new_project/base.sh
+source ./base.sh
 
 earlier=build/base/$(git rev-parse --show-prefix)bench.py
 if [[ ! -e $earlier ]]; then
@@ -24,5 +23,6 @@ if [[ ! -e $earlier ]]; then
   exec "${run[@]}"
 fi
 
+trap - ERR
 "${run[@]}" --against "$earlier" --against-json build/base.json \
   --accept accepted.txt --format "${2:-table}" | tee "${3:-/dev/null}"
