@@ -45,11 +45,16 @@ if(NOT gpubench_backend STREQUAL "NONE")
   gpubench_add_tests(gpu_tests cu)
 endif()
 
+# With an RPATH in place of a RUNPATH, a stand-in is found before the real library even if that is
+# on LD_LIBRARY_PATH, as in NVIDIA's containers.
+add_library(prefers_stand_ins INTERFACE)
+target_link_options(prefers_stand_ins INTERFACE LINKER:--disable-new-dtags)
+
 add_library(nvidia-ml SHARED nvml/fake_library.cpp)
 set_target_properties(nvidia-ml PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY fake_nvml)
 target_link_libraries(nvidia-ml PRIVATE gpubench_own)
 add_executable(nvml_tests nvml/sensors_test.cpp)
-target_link_libraries(nvml_tests PRIVATE gpubench_own ${layers} nvidia-ml GTest::gtest_main)
+target_link_libraries(nvml_tests PRIVATE gpubench_own ${layers} nvidia-ml prefers_stand_ins GTest::gtest_main)
 add_test(NAME nvml_tests COMMAND nvml_tests)
 
 # Stand-ins for CUPTI and the driver, under their names.
@@ -65,7 +70,7 @@ if(GPUBENCH_RANGE_PROFILER_HEADERS)
     target_compile_options(${target} PRIVATE -O0)
     target_link_libraries(${target} PRIVATE gpubench_own)
   endforeach()
-  target_link_libraries(cupti_tests PRIVATE ${layers} fake_cuda fake_cupti GTest::gtest_main)
+  target_link_libraries(cupti_tests PRIVATE ${layers} fake_cuda fake_cupti prefers_stand_ins GTest::gtest_main)
   # The toolkit's folder is on the worker's run path, and holds the real CUPTI.
   target_link_options(cupti_tests BEFORE PRIVATE "LINKER:-rpath,$<TARGET_FILE_DIR:fake_cupti>")
   target_include_directories(host_tests SYSTEM PRIVATE "${GPUBENCH_RANGE_PROFILER_HEADERS}")
@@ -84,7 +89,7 @@ if(GPUBENCH_AMD_SMI_HEADERS)
   add_executable(amd_smi_tests amd_smi/inventory_test.cpp amd_smi/sensors_test.cpp)
   target_compile_definitions(amd_smi_tests PRIVATE __HIP_PLATFORM_AMD__)
   target_include_directories(amd_smi_tests SYSTEM PRIVATE "${CMAKE_HIP_COMPILER_ROCM_ROOT}/include")
-  target_link_libraries(amd_smi_tests PRIVATE gpubench_own ${layers} amd_smi GTest::gtest_main)
+  target_link_libraries(amd_smi_tests PRIVATE gpubench_own ${layers} amd_smi prefers_stand_ins GTest::gtest_main)
   add_test(NAME amd_smi_tests COMMAND amd_smi_tests)
 endif()
 

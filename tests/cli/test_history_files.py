@@ -1,5 +1,6 @@
 """gpubench history: the folder, the order of its runs, and the file of acceptances."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -181,4 +182,6 @@ def test_a_run_records_the_date_of_its_commit(gpubench):
     if "commit" not in context:
         pytest.skip("not built from a git checkout")
     here = str(Path(__file__).parent)
+    if subprocess.run(["git", "-C", here, "cat-file", "-e", context["commit"]]).returncode != 0:
+        pytest.skip("built from a commit that this checkout lacks")
     assert context["commit_date"] == git("-C", here, "log", "-1", "--format=%cI", context["commit"])
