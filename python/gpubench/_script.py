@@ -107,6 +107,11 @@ def _load(name: str, namesake: str, rival: str) -> str:
         print_traceback(error)
         missing = isinstance(error, ModuleNotFoundError)
         remedy = f"; install it for {sys.executable}, or give --python" if missing else ""
+        if rival and isinstance(error, ImportError):
+            remedy += (
+                "; each side imports from its own checkout, so a package with built parts needs "
+                "--against ENVIRONMENT"
+            )
         raise ValueError(f"cannot import {name}: {describe(error)}{remedy}") from None
     if not declarations:
         raise ValueError(

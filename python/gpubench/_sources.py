@@ -4,6 +4,7 @@ import hashlib
 import importlib.metadata
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -24,26 +25,33 @@ def _checkout_of(script: Path) -> Path:
     return next((top for top in script.parents if (top / ".git").exists()), script.parent)
 
 
-def _names_installed_from_source() -> Iterator[str]:
-    """The top-level names of what pip has installed from a path or a URL, and not from an index."""
+def _modules_installed_from_source() -> Iterator[str]:
+    """The top-level modules and packages that pip has installed from a path or a URL.
+
+    Each is given by its file, as `name.py` or `name/__init__.py`.
+    """
     for distribution in importlib.metadata.distributions():
-        if distribution.read_text("direct_url.json"):
-            yield from (distribution.read_text("top_level.txt") or "").split()
-            yield from (file.parts[0].removesuffix(".py") for file in distribution.files or [])
+        is_of_conda = (distribution.read_text("INSTALLER") or "").strip() == "conda"
+        if distribution.read_text("direct_url.json") and not is_of_conda:
+            # An editable installation lists no files of its packages.
+            for name in (distribution.read_text("top_level.txt") or "").split():
+                yield f"{name}/__init__.py"
+            yield from map(str, distribution.files or [])
 
 
-def _sources_of_installed_packages(checkout: Path) -> list[str]:
+def _sources_of_installed_modules(checkout: Path) -> list[str]:
     """The folders of the checkout from which those can be imported instead."""
-    if not (checkout / ".git").exists():
+    if not (checkout / ".git").exists() or not shutil.which("git"):
         return []
-    names = {name for name in _names_installed_from_source() if name.isidentifier()}
+    installed = set(_modules_installed_from_source())
     listing = ["git", "-C", str(checkout), "ls-files", "-z", "--recurse-submodules", "*.py"]
-    files = subprocess.run(listing, capture_output=True, check=False).stdout
+    files = os.fsdecode(subprocess.run(listing, capture_output=True, check=False).stdout)
     folders: dict[str, Path] = {}
-    for file in sorted(map(Path, os.fsdecode(files).split("\0")), key=lambda f: len(f.parts)):
-        module = checkout / (file.parent if file.name == "__init__.py" else file)
-        if module.stem in names and not (module.parent / "__init__.py").exists():
-            folders.setdefault(module.stem, module.parent)
+    for file in sorted(map(Path, files.split("\0")), key=lambda file: len(file.parts)):
+        folder = file.parent.parent if file.name == "__init__.py" else file.parent
+        module = str(file.relative_to(folder))
+        if module in installed and not (checkout / folder / "__init__.py").exists():
+            folders.setdefault(module, checkout / folder)
     return sorted(set(map(str, folders.values())))
 
 
@@ -60,7 +68,7 @@ def prefer_own_checkout(script: Path, other_script: Path) -> None:
             is_own = folder.is_relative_to(own) and own.is_relative_to(other)
             if folder.is_relative_to(other) and not is_own:
                 sys.path[position] = str(own / folder.relative_to(other))
-        sys.path[:0] = [str(own), str(own / "src"), *_sources_of_installed_packages(own)]
+        sys.path[:0] = [str(own), str(own / "src"), *_sources_of_installed_modules(own)]
     sys.path.insert(0, str(script.parent / "src"))
 
 

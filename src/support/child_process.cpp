@@ -93,8 +93,8 @@ int exit_code_of(pid_t id, const auto& stop) {
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-// Only those in its process group, which Ctrl-C reaches too. A process that has left the group is
-// meant to live on, as the one that removes a storage run's files is.
+// Only those in its process group. A process that has left the group is meant to live on, as the
+// one that removes a storage run's files is.
 std::vector<pid_t> descendants_of(pid_t root) {
   const pid_t group = getpgid(root);
   std::vector<std::pair<pid_t, pid_t>> ids_and_parents;
@@ -122,8 +122,9 @@ std::vector<pid_t> descendants_of(pid_t root) {
   return {tree.begin() + 1, tree.end()};
 }
 
-void kill_all(const std::vector<pid_t>& ids) {
-  std::ranges::for_each(ids, [](pid_t id) { kill(id, SIGKILL); });
+// Not SIGKILL, since some have to clean up, as Python's tracker of shared memory does.
+void terminate_all(const std::vector<pid_t>& ids) {
+  std::ranges::for_each(ids, [](pid_t id) { kill(id, SIGTERM); });
 }
 
 }  // namespace
@@ -189,7 +190,7 @@ void ChildProcess::end_by(int signal, double timeout_s) {
     const std::vector<pid_t> descendants = descendants_of(id_);  // untraceable once it has ended
     kill(id_, signal);
     stop(timeout_s);
-    kill_all(descendants);
+    terminate_all(descendants);
   }
 }
 
@@ -210,7 +211,7 @@ std::optional<int> ChildProcess::stop(double timeout_s) {
     // What a hung body has started would otherwise go on, and disturb the later cases.
     const std::vector<pid_t> descendants = descendants_of(id);
     kill(kind_ == Kind::launcher ? -id : id, SIGKILL);  // a launcher has a group of its own
-    kill_all(descendants);
+    terminate_all(descendants);
     waitpid(id, &status, 0);
   }
   has_succeeded_ = WIFEXITED(status) && WEXITSTATUS(status) == 0;

@@ -26,10 +26,10 @@ class ChildProcess {
   void send(std::string_view text) const { static_cast<void>(input_.write(text)); }
   LineReader& output() { return output_; }
 
-  // Closes its input, and kills it with its descendants if it is still there after this time. Says
-  // how it ended.
+  // Closes its input, and kills it if it is still there after this time. Its descendants then get
+  // SIGTERM. Says how it ended.
   std::string end(double timeout_s);
-  // Sends it a signal first. Its descendants are killed even if that signal ends it.
+  // Sends it a signal first. Its descendants get SIGTERM even if that signal ends it.
   void end_by(int signal, double timeout_s);
 
   bool has_succeeded() const { return has_succeeded_; }  // known after end()

@@ -87,8 +87,7 @@ void forget_outer_launcher() {
     const std::string text = *entry;
     const bool is_of_open_mpi =
         text.starts_with("OMPI_") || text.starts_with("PMIX_") || text.starts_with("PRTE_");
-    // How to start processes is the user's setting. Without ssh, Open MPI 4 does not run without
-    // it.
+    // The user's choice of how to start processes stays. Open MPI 4 needs it where ssh is missing.
     const bool is_of_job = is_of_open_mpi && !text.starts_with("OMPI_MCA_plm");
     if ((is_of_job && is_under_launcher()) || text.starts_with("PMI_")) {
       names.push_back(text.substr(0, text.find('=')));

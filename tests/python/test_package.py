@@ -81,6 +81,7 @@ def test_a_new_project_runs_and_its_jobs_gate_it(monkeypatch, tmp_path):
     assert "no-such-branch" in job("gate.sh", "no-such-branch", code=2)
 
     # The kernel moves into a submodule, where it is first fast and then slow.
+    Path(".gitmodules").write_text('[submodule "lib"]\npath = lib\nurl = ./lib\n')
     paused = "(__import__('lib.pause').pause.pause(), 2 * x + y)[1], x, y)"
     script.write_text(script.read_text().replace(slow, paused))
     Path("lib").mkdir()
@@ -92,6 +93,9 @@ def test_a_new_project_runs_and_its_jobs_gate_it(monkeypatch, tmp_path):
             commit("a pause", ".")
         commits.append(commit("the submodule", "."))
     assert "slower" in job("gate.sh", commits[0], code=1)
+    listing = ["git", "-C", "build/base", "ls-files", "--recurse-submodules"]
+    assert "lib/pause.py" in subprocess.check_output(listing, text=True)
+    job("gate.sh", commits[0], "markdown", "no/such/folder", code=2)
 
     # With a wheel, the job makes an environment of its own.
     assert "only one run" in job(

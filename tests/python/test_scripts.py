@@ -462,12 +462,14 @@ def test_neither_checkout_imports_an_installed_copy(monkeypatch, folder, install
         (top / folder).mkdir(parents=True)
         write_kernel(sleep_s, top / folder)
         write_script(DOUBLE, top / "bench.py")
-        for words in (["init", "--quiet"], ["add", folder]):
+        (top / "backends").mkdir()
+        (top / "backends/numpy.py").write_text("1 / 0")  # not the package of that name
+        for words in (["init", "--quiet"], ["add", folder, "backends"]):
             subprocess.run(["git", "-C", top, *words], check=True)
     write_kernel(installed_sleep_s, "installed")
     record = Path("installed/mine-1.dist-info")
     record.mkdir()
-    (record / "RECORD").write_text("kernel.py,,\n")
+    (record / "RECORD").write_text("kernel.py,,\nnumpy/__init__.py,,\n")
     (record / "direct_url.json").write_text('{"url": "file:///mine", "dir_info": {}}')
     monkeypatch.setenv("PYTHONPATH", str(Path("installed").resolve()))
     assert verdicts("--against build/base/bench.py", code=1) == ["slower"]

@@ -5,7 +5,7 @@
 check_out() {
   local mode commit path
   if [[ ! -d $2/.git ]]; then
-    git clone --quiet --shared --no-checkout "$1" "$2"
+    git clone --quiet --shared --no-checkout --config submodule.active=. "$1" "$2"
   fi
   git -C "$2" checkout --quiet --force --detach "$3"
   while read -r -d '' mode _ commit path; do

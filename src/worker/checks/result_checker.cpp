@@ -142,7 +142,8 @@ bool ResultChecker::is_all_poison(const BufferView& buffer) const {
   return count_elements(device_.place(), buffer).poisoned == buffer.size;
 }
 
-// The poison may be a right value too, as -1 is. That one is still there under the other poison.
+// A right value may have the poison's bits, as -1 has. So the call is repeated on the other poison,
+// and only the elements that lose those bits count as unwritten.
 void ResultChecker::check_unsampled_rows_are_written() {
   for (std::size_t index = 0; index < checks_.all.size(); ++index) {
     const std::optional<BufferView>& values = checks_.all[index].values;
@@ -159,10 +160,11 @@ void ResultChecker::check_unsampled_rows_are_written() {
     const auto first =
         first_filled_with(device_.place(), *values, static_cast<unsigned char>(Poison::huge));
     if (unwritten > 0 && first) {
-      throw WrongResult(fmt::format(
-          "the call has not written {} elements of {}, outside the sampled rows; the first is at "
-          "index {}; see to the grid's size and the bounds",
-          unwritten, buffers_.label_of(values->data), *first));
+      throw WrongResult(
+          fmt::format("the call has not written {} elements of {}, outside the sampled rows; the "
+                      "first that holds "
+                      "poison is at index {}; see to the grid's size and the bounds",
+                      unwritten, buffers_.label_of(values->data), *first));
     }
     check_call({});
   }

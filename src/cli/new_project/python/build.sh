@@ -6,8 +6,12 @@ if [[ -n ${GPUBENCH_PACKAGE:-} ]]; then
   # It sees the runner's frameworks, even if those are in a virtual environment themselves.
   python3 -m venv build/venv
   packages=(build/venv/lib/python3*/site-packages)
-  python3 -c 'import sys; print(*(p for p in sys.path if p.endswith("-packages")), sep="\n")' \
-    >"${packages[0]}/runner.pth"
+  python3 - >"${packages[0]}/runner.pth" <<'END'
+import sys
+for folder in sys.path:
+    if folder.endswith("-packages"):
+        print(f"import site; site.addsitedir({folder!r})")
+END
   build/venv/bin/pip install --quiet --ignore-installed "$GPUBENCH_PACKAGE" >&2
   build/venv/bin/pip install --quiet --requirement requirements.txt >&2
   ln -sf venv/bin/gpubench build/gpubench

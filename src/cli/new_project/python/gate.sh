@@ -23,6 +23,7 @@ if [[ ! -e $earlier ]]; then
   exec "${run[@]}"
 fi
 
+true >>"${3:-/dev/null}"
 trap - ERR
 "${run[@]}" --against "$earlier" --against-json build/base.json \
   --accept accepted.txt --format "${2:-table}" | tee "${3:-/dev/null}"
