@@ -53,9 +53,11 @@ class Bench:
     def fio(self, direction: str, jobs: str) -> float:
         (self.folder / "jobs.fio").write_text(
             f"[global]\nrw={direction}\ngroup_reporting\nfile_service_type=sequential\n"
-            f"openfiles=1\n{jobs}\n"
+            f"openfiles=1\nthread\niomem_align=2m\n{jobs}\n"
         )
-        words = ["fio", "--output-format=json", "jobs.fio"]
+        # Huge pages, as gpubench has: direct I/O into small pages can be far slower.
+        words = ["env", "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"]
+        words += ["fio", "--output-format=json", "jobs.fio"]
         text = subprocess.check_output(words, cwd=self.folder, text=True)
         return float(json.loads(text[text.index("{") :])["jobs"][0][direction]["bw_bytes"] / MIB)
 
