@@ -10,8 +10,7 @@ from gpubench._frameworks import Framework, Tensor
 from gpubench._layout import Layout, device_name
 
 _MAX_GUARDED = 32  # all of them are kept until the call has ended
-_UNWRITTEN = 0xFF  # the harness's poison, which is NaN
-_BAND = 0xFE  # huge and negative; unlike the poison, so that a copy of that shows
+_BAND = 0xFE  # huge and negative; unlike either poison, so that a copy of that shows
 
 
 class GuardedAllocations:
@@ -22,19 +21,21 @@ class GuardedAllocations:
         self.has_guarded_any = False
 
     @contextmanager
-    def active(self) -> Iterator[None]:
+    def active(self, poison: int) -> Iterator[None]:
         """Raises CaseFailed at the end if a band was written."""
         try:
             with ExitStack() as stack:
                 for framework in self._frameworks:
-                    substitute = partial(self._substitute, framework)
+                    substitute = partial(self._substitute, framework, poison)
                     stack.enter_context(framework.substituting_allocations(substitute))
                 yield
             self._check_bands()
         finally:
             self._guarded.clear()
 
-    def _substitute(self, framework: Framework, made: Tensor, is_filled: bool) -> Tensor:
+    def _substitute(
+        self, framework: Framework, poison: int, made: Tensor, is_filled: bool
+    ) -> Tensor:
         if len(self._guarded) == _MAX_GUARDED or not framework.owns(made):
             return made
         first = framework.layout(made)
@@ -48,7 +49,7 @@ class GuardedAllocations:
         # The call may have made another stream the current one.
         self._native.wait()
         self._native.set_bytes(layout.start - band, _BAND, layout.span_bytes + 2 * band)
-        self._native.set_bytes(layout.start, 0 if is_filled else _UNWRITTEN, layout.span_bytes)
+        self._native.set_bytes(layout.start, 0 if is_filled else poison, layout.span_bytes)
         self._native.wait()
         self._guarded.append((tensor, layout, band, users_line()))
         self.has_guarded_any = True

@@ -101,7 +101,7 @@ class Measurement:
             returned.value = None  # first, so that the call can have its memory again
             if self._guards_next_call:
                 self._guards_next_call = False
-                with self._allocations.active():
+                with self._allocations.active(returned.poison):
                     returned.value = call(*arguments)
             else:
                 returned.value = call(*arguments)
@@ -167,7 +167,7 @@ class Measurement:
 
         def guarded() -> object:
             threads = set(threading.enumerate())
-            with self._allocations.active():
+            with self._allocations.active(self._returned.poison):
                 result = call(*self._arguments)
                 self._new_threads = set(threading.enumerate()) - threads
             return result

@@ -46,6 +46,7 @@ class Returned:
         self.targets: list[Target] = []
         self.restoring = ExitStack()  # closing it takes the poison out of the caller's memory
         self.value: object = None
+        self.poison = 0xFF  # the byte for the next call's memory; the harness has two in turn
         self.is_new = False  # not fetched yet
         self.problem: CaseFailed | None = None  # with the result that was fetched last
         self.has_other_free_blocks = True  # as after a reference
@@ -139,12 +140,13 @@ class Returned:
             values[copy.index] = tensor.memory[0] if copy.target.is_python_number else tensor
         return values[0] if len(values) == 1 else tuple(values)
 
-    def release(self) -> tuple[list[tuple[int, int]], object]:
+    def release(self, poison: int) -> tuple[list[tuple[int, int]], object]:
         """Frees the result. Returns the spans to poison, and what keeps them until then.
 
         The result's own memory may belong to a tensor that lives on. So this takes blocks of its
         size from the allocator, until that memory comes back: the next call will get one of them.
         """
+        self.poison = poison
         if self.is_new:
             self._watch(self.results())
         self.value, self.is_new = None, False

@@ -273,14 +273,16 @@ void bind_checks(CaseClass& type) {
                                              c.running().buffers().holding(pointer_to(input)),
                                              c.filler(std::move(fill)));
       });
-  // `release` returns the spans to poison, and what keeps them allocated until that is queued.
+  // `release` is told the next call's poison. It returns the spans to fill with it, and what keeps
+  // them allocated until that is queued.
   define(
       type, "returns_result", +[](PythonCase& c, nb::callable fetch, nb::callable release) {
         using Spans = std::vector<std::pair<Address, std::int64_t>>;
         ReturnedResult returned;
         returned.fetch = c.hook(std::move(fetch));
-        returned.release = [&c, held = std::move(release)](const ReturnedResult::Poisoner& poison) {
-          const nb::object spans_and_owners = c.call(held);
+        returned.release = [&c, held = std::move(release)](Poison byte,
+                                                           const ReturnedResult::Poisoner& poison) {
+          const nb::object spans_and_owners = c.call(held, static_cast<int>(byte));
           for (const auto& [address, bytes] : nb::cast<Spans>(spans_and_owners[0])) {
             poison({pointer_to(address), bytes});
           }

@@ -11,6 +11,7 @@ BODIES = ROOT / "tests/python/scripts/bodies.py"
 FAILURES = {
     "wrong_element": r"1 of 5000 elements are wrong in output 'result'.* index 1234: got 7,",
     "wrong_in_last_row": "1 of 640 elements are wrong.* index 4993:",
+    "unsampled_row_unwritten": "not written 10 elements .*outside the sampled rows.* index 7770;",
     "zeros": "elements are wrong",
     "nan": "got -?nan",
     "never_written": "the call has not written it",
@@ -71,7 +72,7 @@ def cases(request):
 
 def test_honest_bodies_pass_with_every_sample_checked(cases):
     honest = {name: case for name, case in cases.items() if name not in FAILURES | UNCHECKED}
-    assert len(honest) == 23
+    assert len(honest) == 24
     assert {name: case["reason"] for name, case in honest.items() if "reason" in case} == {}
     assert {name for name, case in honest.items() if not case["checked"]} == set()
     assert cases["right_returned"]["checked_calls"] > 8

@@ -46,7 +46,7 @@ void ResultChecker::set_up(const CallSetup& setup) const {
   for (const CaseBuffer* output : buffers_.with_role(BufferRole::output)) {
     poison(*output, setup.poison);
   }
-  body_.returned.release([&](ByteRange range) {
+  body_.returned.release(setup.poison, [&](ByteRange range) {
     set_bytes(device_.place(), range.data, static_cast<unsigned char>(setup.poison), range.bytes);
   });
   buffers_.refill_in_place();
@@ -157,14 +157,13 @@ void ResultChecker::check_unsampled_rows_are_written() {
     }
     check_call({.poison = Poison::huge});
     const std::int64_t unwritten = suspects - poisoned();
-    const auto first =
-        first_filled_with(device_.place(), *values, static_cast<unsigned char>(Poison::huge));
-    if (unwritten > 0 && first) {
-      throw WrongResult(
-          fmt::format("the call has not written {} elements of {}, outside the sampled rows; the "
-                      "first that holds "
-                      "poison is at index {}; see to the grid's size and the bounds",
-                      unwritten, buffers_.label_of(values->data), *first));
+    constexpr auto poison = static_cast<unsigned char>(Poison::huge);
+    if (const auto first =
+            unwritten > 0 ? first_filled_with(device_.place(), *values, poison) : std::nullopt) {
+      throw WrongResult(fmt::format(
+          "the call has not written {} elements of {}, outside the sampled rows; the first that "
+          "holds poison is at index {}; see to the grid's size and the bounds",
+          unwritten, buffers_.label_of(values->data), *first));
     }
     check_call({});
   }

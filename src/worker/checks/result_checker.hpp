@@ -19,7 +19,7 @@ struct ReturnedResult {
   // Copies the last call's result into that buffer, unless it has done so already.
   std::function<void()> fetch = [] {};
   // Frees that result, and has the memory poisoned that the next one is likely to get.
-  std::function<void(const Poisoner&)> release = [](const Poisoner&) {};
+  std::function<void(Poison, const Poisoner&)> release = [](Poison, const Poisoner&) {};
 };
 
 // A body's call, and what the body does before it.

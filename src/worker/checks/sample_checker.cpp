@@ -141,7 +141,7 @@ void SampleChecker::prepare_sample(std::int64_t number) {
   for (const CaseBuffer* output : poisoned_) {
     poison({output->data, output->bytes()});
   }
-  checker_.body().returned.release(poison);
+  checker_.body().returned.release(setup_.poison, poison);
   if (waits_for_poison_ && !poisoned_.empty()) {
     checker_.device().wait();
   }

@@ -208,6 +208,25 @@ by_sampled_rows("right_sampled_rows", 0)
 by_sampled_rows("wrong_in_last_row", 1)
 
 
+def rows_of_minus_one(name, gap):
+    """As an integer, -1 has the bits of one of the poisons."""
+
+    @gb.benchmark(name=name)
+    def body(c):
+        def fill(x):
+            y = xp.empty_like(x)
+            y[:777] = -1
+            y[777 + gap :] = -1
+            return y
+
+        c.expect_sampled_rows(lambda rows, x: 0 * x[rows] - 1)
+        c.measure(fill, c.input(lambda: cast(randn(c, N, 10), "int32")))
+
+
+rows_of_minus_one("right_rows_of_minus_one", 0)
+rows_of_minus_one("unsampled_row_unwritten", 1)
+
+
 @doubling
 def wrong_element(x):
     y = 2 * x
