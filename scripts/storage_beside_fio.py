@@ -14,6 +14,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import fio_jobs
+
 MIB = 2**20
 ROUNDS = 5
 FILES = {"cosmoflow": 700, "unet3d": 28, "resnet50": 16}
@@ -51,15 +53,9 @@ class Bench:
         subprocess.run(["sync"], check=True)
 
     def fio(self, direction: str, jobs: str) -> float:
-        (self.folder / "jobs.fio").write_text(
-            f"[global]\nrw={direction}\ngroup_reporting\nfile_service_type=sequential\n"
-            f"openfiles=1\nthread\niomem_align=2m\n{jobs}\n"
-        )
-        # Huge pages, as gpubench has: direct I/O into small pages can be far slower.
-        words = ["env", "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"]
-        words += ["fio", "--output-format=json", "jobs.fio"]
-        text = subprocess.check_output(words, cwd=self.folder, text=True)
-        return float(json.loads(text[text.index("{") :])["jobs"][0][direction]["bw_bytes"] / MIB)
+        words = fio_jobs.command(self.folder, direction, jobs)
+        output = subprocess.check_output(words, cwd=self.folder, text=True)
+        return float(fio_jobs.totals(output, direction)["bw_bytes"] / MIB)
 
     def fio_reads(self, threads: int, size: str) -> float:
         links = self.folder / "links"

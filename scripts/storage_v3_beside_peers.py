@@ -20,6 +20,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import fio_jobs
 import seaweedfs
 
 MIB = 2**20
@@ -64,12 +65,8 @@ def metric(name: str) -> float:
 
 def fio(direction: str, jobs: str) -> tuple[Any, float]:
     """Its figures for all jobs together, and its CPU seconds."""
-    settings = f"rw={direction}\nthread\ngroup_reporting\nfile_service_type=sequential\nopenfiles=1"
-    # Its buffers get huge pages, as gpubench's do: direct I/O into small pages can be far slower.
-    Path("jobs.fio").write_text(f"[global]\n{settings}\niomem_align=2m\n{jobs}\n")
-    words = "env GLIBC_TUNABLES=glibc.malloc.hugetlb=1 fio --output-format=json jobs.fio"
-    usage = run(words.split())
-    return json.loads(usage.output[usage.output.index("{") :])["jobs"][0][direction], usage.cpu_s
+    usage = run(fio_jobs.command(Path.cwd(), direction, jobs))
+    return fio_jobs.totals(usage.output, direction), usage.cpu_s
 
 
 def spread(values: list[float], digits: int = 0) -> str:
