@@ -130,3 +130,18 @@ def test_its_jobs_gate_a_fresh_clone(tools, packages, prefix, tmp_path):
     runner.github("fast", code=0, GPUBENCH_DEVICE="host", GPUBENCH_PACKAGE=archive)
     assert "accepted" in summary.read_text()
     assert f"{slow}-dirty" in tools.run(clone / "build/gpubench", "devices").stdout
+
+
+def test_its_gate_works_below_the_top_of_a_repository(tools, prefix, tmp_path):
+    (tmp_path / "benchmarks").mkdir()
+    tools.run(prefix / "bin/gpubench", "new", "mine", cwd=tmp_path / "benchmarks")
+    source = tmp_path / "benchmarks/mine/mine.cu"
+    source.write_text(source.read_text().replace("powers_of_two(16, 28", "powers_of_two(10, 10"))
+    fast = tools.commit_all(tmp_path)
+    source.write_text(
+        "#include <thread>\n" + source.read_text().replace("c.measure([&] {", SLOWDOWN)
+    )
+    runner = Runner(tools, tmp_path, GPUBENCH_DEVICE="host", CMAKE_PREFIX_PATH=prefix)
+    gate = f"bash benchmarks/mine/gate.sh {fast}"
+    assert "slower" in runner.run([gate], {}, code=1).stdout
+    assert "no/folder" in runner.run([f"{gate} markdown no/folder"], {}, code=2).stderr

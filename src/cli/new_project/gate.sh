@@ -28,7 +28,7 @@ source ./base.sh
 earlier=build/base/$(git rev-parse --show-prefix).
 build "$earlier" "-Dgpubench_DIR=$(sed -n 's/^gpubench_DIR:[A-Z]*=//p' build/CMakeCache.txt)"
 
-true >>"${3:-/dev/null}"
+true >>"${3:-/dev/null}" # if FILE cannot be written, exit 2 here: tee's 1 would mean "slower"
 trap - ERR
 "${run[@]}" --against "$earlier/build/gpubench" --against-json build/base.json \
   --accept accepted.txt --format "${2:-table}" | tee "${3:-/dev/null}"

@@ -23,7 +23,7 @@ if [[ ! -e $earlier ]]; then
   exec "${run[@]}"
 fi
 
-true >>"${3:-/dev/null}"
+true >>"${3:-/dev/null}" # if FILE cannot be written, exit 2 here: tee's 1 would mean "slower"
 trap - ERR
 "${run[@]}" --against "$earlier" --against-json build/base.json \
   --accept accepted.txt --format "${2:-table}" | tee "${3:-/dev/null}"
