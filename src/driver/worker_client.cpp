@@ -179,7 +179,7 @@ CaseResult WorkerClient::run(const CaseSpec& spec, const Watcher& watcher,
   }
   if (result.status == Status::failed) {
     restart();  // a kernel that went wrong may have written anywhere
-    result.reason += "; rerun with: " + rerun_command(result, context_);
+    result.reason = reason_with_rerun(result, context_);
   }
   return result;
 }

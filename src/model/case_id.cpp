@@ -11,6 +11,8 @@
 namespace gpubench {
 namespace {
 
+constexpr const char* rerun_prefix = "; rerun with: ";
+
 // Nothing for the first GPUs in their order, which are the default.
 std::string gpus_flag(const std::vector<DeviceRecord>& devices) {
   std::vector<std::int64_t> indices;
@@ -118,6 +120,14 @@ std::string ncu_command(const CaseResult& result, Context context) {
 
 std::string rerun_command(const CaseResult& result, const Context& context) {
   return "gpubench run " + rerun_flags(result, context);
+}
+
+std::string reason_with_rerun(const CaseResult& result, const Context& context) {
+  return result.reason + rerun_prefix + rerun_command(result, context);
+}
+
+std::string reason_without_rerun(const std::string& reason) {
+  return reason.substr(0, reason.find(rerun_prefix));
 }
 
 }  // namespace gpubench

@@ -29,6 +29,10 @@ std::string rerun_flags(const CaseResult& result, const Context& context);
 // The command that runs this case alone, ready for a POSIX shell.
 std::string rerun_command(const CaseResult& result, const Context& context);
 
+// A failed case's reason ends with that command. A report that shows it apart leaves it out there.
+std::string reason_with_rerun(const CaseResult& result, const Context& context);
+std::string reason_without_rerun(const std::string& reason);
+
 // Profiles the case in Nsight Compute, at the clocks at which it was timed.
 std::string ncu_command(const CaseResult& result, Context context);
 

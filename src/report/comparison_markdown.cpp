@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "src/model/case_id.hpp"
 #include "src/report/comparison_output.hpp"
 #include "src/report/comparison_words.hpp"
 #include "src/report/lists.hpp"
@@ -15,8 +16,7 @@ std::string row(const ComparedCase& compared, bool with_next_step) {
   std::vector<std::string> cells = comparison_cells(compared);
   cells.back() = markdown_code(cells.back());
   if (with_next_step) {
-    const std::string reason =
-        markdown_text(compared.reason.substr(0, compared.reason.find("; rerun with: ")));
+    const std::string reason = markdown_text(reason_without_rerun(compared.reason));
     cells.push_back(reason + (reason.empty() ? "" : ": ") + markdown_code(compared.rerun));
   }
   return markdown_row(cells);

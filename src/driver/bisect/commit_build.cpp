@@ -42,7 +42,7 @@ WorkerCommand worker_in(const std::filesystem::path& top, const std::string& pro
   return {"/bin/sh", {"-c", R"(cd "$0" && exec )" + start + R"( "$@")", top, worker_command}};
 }
 
-// The worktree comes first on PYTHONPATH, ahead of a package that is installed from the checkout.
+// Naming the checkout's script as the rival makes this one import the worktree's modules.
 WorkerCommand script_worker_in(const std::filesystem::path& top, const Repository& repository,
                                Script script) {
   const std::filesystem::path within =
@@ -54,10 +54,8 @@ WorkerCommand script_worker_in(const std::filesystem::path& top, const Repositor
   script.rival = std::filesystem::absolute(script.path);
   script.path = within;
   WorkerCommand command = script_command(script, script.path);
-  command.arguments.insert(
-      command.arguments.begin(),
-      {"-c", R"(cd "$0" && PYTHONPATH="$0:$0/src${PYTHONPATH:+:$PYTHONPATH}" exec "$@")", top,
-       std::exchange(command.program, "/bin/sh")});
+  command.arguments.insert(command.arguments.begin(), {"-c", R"(cd "$0" && exec "$@")", top,
+                                                       std::exchange(command.program, "/bin/sh")});
   return command;
 }
 

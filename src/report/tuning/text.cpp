@@ -61,8 +61,7 @@ std::string workload_text(const WorkloadChoice& choice, const Context& context) 
   }
   text += labelled("tried", tried_text(search));
   for (const TunedPoint* failure : choice.failures) {
-    const CaseResult result = failure->outcome();
-    const std::string reason = result.reason.substr(0, result.reason.find("; rerun with: "));
+    const std::string reason = reason_without_rerun(failure->outcome().reason);
     text += labelled("failed", point_text(failure->point) + ": " +
                                    (reason.empty() ? "it missed its target" : reason));
   }
