@@ -27,6 +27,11 @@ _TOLERANCES = {
     Number.e5m2: (2.0**-2, 2.0**-16),
 }
 
+# bf16's rtol must allow for chains of roundings, and so would pass a result that is 6% too large.
+# Roundings cancel over many elements, though, whereas a wrong factor does not. The limit is the
+# rtol of torch.testing.assert_close, so what passes there is not refused for its factor here.
+_MAX_BF16_SCALE_ERROR = 0.016
+
 
 def _default_rtol(layout: Layout) -> float:
     return _TOLERANCES.get(layout.number, (0.0, 0.0))[0]
@@ -282,4 +287,14 @@ class Comparison:
             self._refresh()  # a hook may have changed the inputs
         kept, layout = self._kept[index], self._targets[index].layout
         sample, reference = self._row_sample(layout), kept.layout.elements(max_elements)
-        return self._native.compare(layout.elements(), sample, reference, kept.rtol, kept.atol)
+        found = self._native.compare(layout.elements(), sample, reference, kept.rtol, kept.atol)
+        is_default = self._expectation.rtol is None and self._expectation.atol is None
+        if is_default and layout.number == Number.bf16 and not found.wrong:
+            share, count = self._native.scale_error(layout.elements(), sample, reference)
+            if abs(share) > _MAX_BF16_SCALE_ERROR + 2 * kept.rtol / math.sqrt(count):
+                raise self._failure(
+                    f"{self._targets[index].label} is {1 + share:.4f} times its reference "
+                    "throughout; look for a wrong factor or divisor, or for a sum that is rounded "
+                    "to bfloat16 before it is used; if that error is meant, give rtol="
+                )
+        return found

@@ -243,6 +243,12 @@ void bind_checks(CaseClass& type) {
         return compare(c.place(), values, sample, reference, {relative, absolute});
       });
   define(
+      type, "scale_error",
+      +[](PythonCase& c, const Elements& values, RowSample sample, const Elements& reference) {
+        const ScaleError error = scale_error(c.place(), values, sample, reference);
+        return std::pair(error.share, error.effective_count);
+      });
+  define(
       type, "trimmed_rms", +[](PythonCase& c, const Elements& values) {
         return trimmed_rms(
             [&](double limit) { return magnitudes_up_to(c.place(), values, limit); });

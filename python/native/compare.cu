@@ -115,6 +115,33 @@ struct JoinMagnitudes {
   }
 };
 
+struct ScaleSums {
+  double error_times_expected;
+  double squares;
+  double fourth_powers;
+};
+
+struct ScaleSumsOf {
+  Elements values;
+  detail::SampledRows indices;
+  Elements reference;
+
+  GPUBENCH_HOST_DEVICE ScaleSums operator()(std::int64_t n) const {
+    const double expected = real_at(reference, n);
+    const double error = real_at(values, indices(n)) - expected;
+    const double square = expected * expected;
+    return std::isfinite(error) ? ScaleSums{error * expected, square, square * square}
+                                : ScaleSums{};
+  }
+};
+
+struct AddScaleSums {
+  GPUBENCH_HOST_DEVICE ScaleSums operator()(const ScaleSums& a, const ScaleSums& b) const {
+    return {a.error_times_expected + b.error_times_expected, a.squares + b.squares,
+            a.fourth_powers + b.fourth_powers};
+  }
+};
+
 bool holds_integers(const Elements& elements) {
   return elements.number == Number::signed_integer || elements.number == Number::unsigned_integer;
 }
@@ -135,6 +162,18 @@ Findings compare(Place place, const Elements& values, RowSample sample, const El
   return holds_integers(values) && holds_integers(reference)
              ? compare_as<std::int64_t>(place, values, sample, reference, tolerance)
              : compare_as<double>(place, values, sample, reference, tolerance);
+}
+
+ScaleError scale_error(Place place, const Elements& values, RowSample sample,
+                       const Elements& reference) {
+  const detail::SampledRows indices(values.size, sample.row_length, {sample.key});
+  const ScaleSums sums = fold(place, reference.size, ScaleSums{},
+                              ScaleSumsOf{values, indices, reference}, AddScaleSums{});
+  if (sums.fourth_powers == 0) {
+    return {0, 1};
+  }
+  return {sums.error_times_expected / sums.squares,
+          sums.squares * sums.squares / sums.fourth_powers};
 }
 
 Magnitudes magnitudes_up_to(Place place, const Elements& values, double limit) {

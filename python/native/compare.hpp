@@ -33,6 +33,15 @@ std::vector<std::int64_t> sampled_rows(std::int64_t size, RowSample sample);
 Findings compare(Place place, const Elements& values, RowSample sample, const Elements& reference,
                  Tolerance tolerance);
 
+// The factor by which the values exceed the reference throughout, as a least-squares fit gives it.
+struct ScaleError {
+  double share;            // 0.01 for 1% too large
+  double effective_count;  // of the elements that it rests on, where a few large ones count as few
+};
+
+ScaleError scale_error(Place place, const Elements& values, RowSample sample,
+                       const Elements& reference);
+
 Magnitudes magnitudes_up_to(Place place, const Elements& values, double limit);
 
 }  // namespace gpubench::python

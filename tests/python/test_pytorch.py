@@ -43,6 +43,23 @@ def test_its_own_kernels_pass_and_zeros_fail(operation, dtype, device):
         gb.time(lambda *tensors: 0 * operation(*tensors), *tensors, **options)
 
 
+@pytest.mark.parametrize("rows", [1, 64])
+def test_a_wrong_factor_fails_in_bf16_and_a_chain_of_roundings_does_not(device, rows):
+    def norm(x, columns=4000):
+        return x * (x.square().sum(-1, keepdim=True) / columns + 1e-6).rsqrt()
+
+    def time(function, **options):
+        return gb.time(function, x, reference=lambda x: norm(x.double()), iters=2, **options)
+
+    torch.manual_seed(0)
+    x = torch.randn(rows, 4000, device=device).bfloat16()
+    assert time(norm).checked
+    for wrong in (lambda x: 0.97 * norm(x), lambda x: norm(x, 4300)):
+        with pytest.raises(gb.CaseFailed, match="times its reference throughout"):
+            time(wrong)
+        assert time(wrong, rtol=0.05).checked
+
+
 def test_zeros_are_no_softmax_of_a_long_row(device):
     x = torch.randn(2, 128256, device=device).half()
     with pytest.raises(gb.CaseFailed, match="elements are wrong"):
