@@ -43,6 +43,11 @@ def test_steps_and_drifts_are_found_and_outliers_are_not(gpubench):
     assert [entry["id"] for entry in answer["unconfirmed"]] == ["s/b[n=0]"]
 
 
+def drift(nights):
+    """It passes 2% after 40 nights."""
+    return [1000 + 0.5 * night for night in range(nights)]
+
+
 @pytest.mark.parametrize(
     ("times", "flags", "statuses"),
     [
@@ -61,6 +66,11 @@ def test_steps_and_drifts_are_found_and_outliers_are_not(gpubench):
         (step(45, 8, 5) + [1000] * 7, "", ["undone", "better"]),
         (step(45, 8, 20) + [1050] * 7, "", ["failing", "better"]),
         (step(20, 30, -5) + [1000] * 10, "", ["failing", "better"]),
+        (drift(38), "", ["old"]),
+        (drift(43), "", ["failing"]),
+        (drift(59), "", ["failing"]),
+        (drift(63), "", ["old"]),
+        (drift(63), "--threshold 2.5", ["failing"]),
     ],
 )
 def test_it_fails_for_what_is_recent_lasting_and_large(gpubench, times, flags, statuses):

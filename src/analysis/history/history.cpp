@@ -83,6 +83,23 @@ class HistoryJudge {
     return series.points.size() - point + history_.order.runs.size() - 1 - series.points.back().run;
   }
 
+  // The point from which a change's age counts. For a drift that is where it passed the threshold:
+  // by its beginning, a slow one would be old before it was large enough to fail.
+  std::size_t onset_of(const HistoryChange& change) const {
+    const FittedSeries& series = *change.series;
+    const Segment& segment = change.segment();
+    if (change.point.kind == ChangeKind::drift) {
+      const double threshold = history_.options.compare.threshold_for(series.id);
+      for (std::size_t point = segment.begin; point < segment.end; ++point) {
+        const double value = series.value_of(segment.at(point));
+        if (std::abs(percent_change(change.before, value)) > threshold) {
+          return point;
+        }
+      }
+    }
+    return segment.begin;
+  }
+
   bool only_follows_time(const HistoryChange& change) const {
     const FittedSeries& series = *change.series;
     const auto time = times_.find(series.version_number);
@@ -122,7 +139,7 @@ class HistoryJudge {
     if (is_superseded(series)) {
       return ChangeStatus::superseded;
     }
-    if (runs_since(series, change.segment().begin) > history_.options.recent_runs) {
+    if (runs_since(series, onset_of(change)) > history_.options.recent_runs) {
       return ChangeStatus::old;
     }
     return is_accepted(change) ? ChangeStatus::accepted : ChangeStatus::failing;
