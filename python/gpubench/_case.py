@@ -151,8 +151,10 @@ class Case:
 
         That is a tensor, or a function of the call's arguments other than outputs and scratch. An
         element passes within rtol × |reference| + atol. By default rtol follows the result's type,
-        and atol is rtol × the reference's root mean square, without masks and outliers. `dtype` is
-        the type that the call must return, where that is neither the reference's nor an input's.
+        and atol is rtol × the reference's root mean square, without masks and outliers. Unless
+        rtol is given, a result of 8 or 16 bits must also not be off by one factor throughout.
+        `dtype` is the type that the call must return, where that is neither the reference's nor an
+        input's.
         """
         self._expect(given, rtol, atol, dtype, takes_outputs=False)
 

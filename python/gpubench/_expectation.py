@@ -27,14 +27,18 @@ _TOLERANCES = {
     Number.e5m2: (2.0**-2, 2.0**-16),
 }
 
-# bf16's rtol must allow for chains of roundings, and so would pass a result that is 6% too large.
-# Roundings cancel over many elements, though, whereas a wrong factor does not. The limit is the
-# rtol of torch.testing.assert_close, so what passes there is not refused for its factor here.
-_MAX_BF16_SCALE_ERROR = 0.016
+# A narrow type's rtol must allow for chains of roundings: bf16's would pass a result that is 6% too
+# large. Roundings cancel over many elements, though, whereas a wrong factor does not. 0.016 is the
+# rtol of torch.testing.assert_close for bf16. In fp8 one rounding of a constant can be further off.
+_MAX_FACTOR_ERRORS = {Number.f16: 0.016, Number.bf16: 0.016, Number.e4m3: 2**-4, Number.e5m2: 2**-3}
 
 
 def _default_rtol(layout: Layout) -> float:
     return _TOLERANCES.get(layout.number, (0.0, 0.0))[0]
+
+
+def _spacing(layout: Layout) -> float:
+    return _TOLERANCES.get(layout.number, (0.0, 0.0))[1]
 
 
 def accepts(function: Callable[..., object], arguments: Sequence[object]) -> bool:
@@ -105,6 +109,8 @@ class _Kept:
     layout: Layout
     rtol: float
     atol: float
+    rms: float  # without masks and outliers
+    size_limit: float  # above which those lie
 
 
 class Comparison:
@@ -233,7 +239,12 @@ class Comparison:
         memory = self._native.allocate(contiguous.layout.span_bytes)
         self._native.copy(memory.address, *contiguous.layout.span)
         layout = contiguous.layout.contiguous_at(memory.address, self._buffers.device)
-        return _Kept(memory, layout, *self._tolerance(target, layout))
+        rtol = self._rtol(target)
+        rms, size_limit = self._native.ordinary_size(layout.elements()) if rtol else (0.0, 0.0)
+        atol = self._expectation.atol
+        if atol is None:
+            atol = max(rtol * rms, _spacing(target.layout)) if rtol else 0.0
+        return _Kept(memory, layout, rtol, atol, rms, size_limit)
 
     def _inputs(self) -> list[Layout]:
         return [buffer.layout for buffer in self._buffers.with_role(Role.input, Role.in_place)]
@@ -268,17 +279,12 @@ class Comparison:
         is_wider = got.itemsize >= 4 and any(_default_rtol(got) <= _default_rtol(a) for a in alike)
         return sorted({*(a.dtype for a in alike), *([got.dtype] if is_wider else []), *allowed})
 
-    def _tolerance(self, target: Target, reference: Layout) -> tuple[float, float]:
-        rtol, spacing = _TOLERANCES.get(target.layout.number, (0.0, 0.0))
-        if target.is_python_number and target.layout.is_real:
-            rtol = max([rtol, *map(_default_rtol, self._inputs())])
+    def _rtol(self, target: Target) -> float:
         if self._expectation.rtol is not None:
-            rtol = self._expectation.rtol
-        if self._expectation.atol is not None:
-            return rtol, self._expectation.atol
-        if rtol == 0:
-            return 0.0, 0.0
-        return rtol, max(rtol * self._native.trimmed_rms(reference.elements()), spacing)
+            return self._expectation.rtol
+        if target.is_python_number and target.layout.is_real:
+            return max(map(_default_rtol, [target.layout, *self._inputs()]))
+        return _default_rtol(target.layout)
 
     def _judge(self, index: int, max_elements: int) -> _native.Findings:
         if self._returned.problem:
@@ -288,13 +294,24 @@ class Comparison:
         kept, layout = self._kept[index], self._targets[index].layout
         sample, reference = self._row_sample(layout), kept.layout.elements(max_elements)
         found = self._native.compare(layout.elements(), sample, reference, kept.rtol, kept.atol)
-        is_default = self._expectation.rtol is None and self._expectation.atol is None
-        if is_default and layout.number == Number.bf16 and not found.wrong:
-            share, count = self._native.scale_error(layout.elements(), sample, reference)
-            if abs(share) > _MAX_BF16_SCALE_ERROR + 2 * kept.rtol / math.sqrt(count):
-                raise self._failure(
-                    f"{self._targets[index].label} is {1 + share:.4f} times its reference "
-                    "throughout; look for a wrong factor or divisor, or for a sum that is rounded "
-                    "to bfloat16 before it is used; if that error is meant, give rtol="
-                )
+        if not found.wrong and self._expectation.rtol is None:
+            self._require_right_factor(self._targets[index], kept, reference)
         return found
+
+    def _require_right_factor(
+        self, target: Target, kept: _Kept, reference: _native.Elements
+    ) -> None:
+        layout = target.layout
+        if layout.number not in _MAX_FACTOR_ERRORS or not kept.rms:
+            return
+        error, count = self._native.scale_error(
+            layout.elements(), self._row_sample(layout), reference, kept.size_limit
+        )
+        chance = 2 * kept.rtol / math.sqrt(count)
+        absolute = (self._expectation.atol or _spacing(layout)) / kept.rms
+        if abs(error) > _MAX_FACTOR_ERRORS[layout.number] + chance + absolute:
+            raise self._failure(
+                f"{target.label} is {1 + error:.4f} times its reference throughout; look for a "
+                f"wrong factor or divisor, or for a sum that is rounded to {layout.dtype} before "
+                "it is used; if that error is meant, give rtol="
+            )

@@ -244,14 +244,16 @@ void bind_checks(CaseClass& type) {
       });
   define(
       type, "scale_error",
-      +[](PythonCase& c, const Elements& values, RowSample sample, const Elements& reference) {
-        const ScaleError error = scale_error(c.place(), values, sample, reference);
+      +[](PythonCase& c, const Elements& values, RowSample sample, const Elements& reference,
+          double limit) {
+        const ScaleError error = scale_error(c.place(), values, sample, reference, limit);
         return std::pair(error.share, error.effective_count);
       });
   define(
-      type, "trimmed_rms", +[](PythonCase& c, const Elements& values) {
-        return trimmed_rms(
-            [&](double limit) { return magnitudes_up_to(c.place(), values, limit); });
+      type, "ordinary_size", +[](PythonCase& c, const Elements& values) {
+        const OrdinarySize size =
+            ordinary_size([&](double limit) { return magnitudes_up_to(c.place(), values, limit); });
+        return std::pair(size.rms, size.limit);
       });
   define(
       type, "add_expectation", +[](PythonCase& c, const Elements& values, nb::callable judge) {

@@ -125,13 +125,15 @@ struct ScaleSumsOf {
   Elements values;
   detail::SampledRows indices;
   Elements reference;
+  double limit;
 
   GPUBENCH_HOST_DEVICE ScaleSums operator()(std::int64_t n) const {
     const double expected = real_at(reference, n);
     const double error = real_at(values, indices(n)) - expected;
     const double square = expected * expected;
-    return std::isfinite(error) ? ScaleSums{error * expected, square, square * square}
-                                : ScaleSums{};
+    return std::isfinite(error) && fabs(expected) <= limit
+               ? ScaleSums{error * expected, square, square * square}
+               : ScaleSums{};
   }
 };
 
@@ -165,10 +167,10 @@ Findings compare(Place place, const Elements& values, RowSample sample, const El
 }
 
 ScaleError scale_error(Place place, const Elements& values, RowSample sample,
-                       const Elements& reference) {
+                       const Elements& reference, double limit) {
   const detail::SampledRows indices(values.size, sample.row_length, {sample.key});
   const ScaleSums sums = fold(place, reference.size, ScaleSums{},
-                              ScaleSumsOf{values, indices, reference}, AddScaleSums{});
+                              ScaleSumsOf{values, indices, reference, limit}, AddScaleSums{});
   if (sums.fourth_powers == 0) {
     return {0, 1};
   }

@@ -39,8 +39,9 @@ struct ScaleError {
   double effective_count;  // of the elements that it rests on, where a few large ones count as few
 };
 
+// Of the elements whose reference is at most `limit` in size.
 ScaleError scale_error(Place place, const Elements& values, RowSample sample,
-                       const Elements& reference);
+                       const Elements& reference, double limit);
 
 Magnitudes magnitudes_up_to(Place place, const Elements& values, double limit);
 

@@ -44,14 +44,14 @@ double outlier_limit(const MagnitudesUpTo& up_to, const Magnitudes& kept) {
 
 }  // namespace
 
-double trimmed_rms(const MagnitudesUpTo& up_to) {
+OrdinarySize ordinary_size(const MagnitudesUpTo& up_to) {
   const Magnitudes kept = without_masks(up_to, up_to(std::numeric_limits<double>::max()));
   if (kept.nonzero == 0) {
-    return 0;
+    return {0, 0};
   }
   const double limit = outlier_limit(up_to, kept);
   const Magnitudes ordinary = up_to(limit);
-  return limit * std::sqrt(ordinary.relative_squares / ordinary.count);
+  return {limit * std::sqrt(ordinary.relative_squares / ordinary.count), limit};
 }
 
 }  // namespace gpubench::python

@@ -15,9 +15,13 @@ struct Magnitudes {
 
 using MagnitudesUpTo = std::function<Magnitudes(double limit)>;
 
-// The root mean square, without masks and outliers: they would excuse any error in the other
-// elements. Neither is known by its value, so the result scales with the elements. It is 0 if no
-// element is finite.
-double trimmed_rms(const MagnitudesUpTo& up_to);
+struct OrdinarySize {
+  double rms;
+  double limit;  // anything larger is a mask or an outlier
+};
+
+// Without masks and outliers: they would excuse any error in the other elements. Neither is known
+// by its value, so the result scales with the elements. It is 0 if no element is finite.
+OrdinarySize ordinary_size(const MagnitudesUpTo& up_to);
 
 }  // namespace gpubench::python

@@ -57,7 +57,24 @@ def test_a_wrong_factor_fails_in_bf16_and_a_chain_of_roundings_does_not(device, 
     for wrong in (lambda x: 0.97 * norm(x), lambda x: norm(x, 4300)):
         with pytest.raises(gb.CaseFailed, match="times its reference throughout"):
             time(wrong)
+        with pytest.raises(gb.CaseFailed, match="times its reference throughout"):
+            time(wrong, atol=0.002)
         assert time(wrong, rtol=0.05).checked
+
+
+@pytest.mark.parametrize(("name", "factor"), [("float8_e4m3fn", 1.1), ("float8_e5m2", 1.2)])
+def test_a_wrong_scale_fails_in_fp8_and_rounding_does_not(device, name, factor):
+    def time(x, scale):
+        dtype = getattr(torch, name)
+        return gb.time(
+            lambda x: (scale * x).to(dtype), x, reference=x.clone(), dtype=dtype, iters=2
+        )
+
+    x = torch.linspace(1, 2, 10000, device=device)
+    for values in (x, x / 300, torch.full_like(x, 1.06), torch.full_like(x, 1.12)):
+        assert time(values, 1).checked
+    with pytest.raises(gb.CaseFailed, match="times its reference throughout"):
+        time(x, factor)
 
 
 def test_zeros_are_no_softmax_of_a_long_row(device):

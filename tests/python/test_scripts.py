@@ -490,8 +490,11 @@ def test_it_runs_against_another_environment(monkeypatch):
     assert verdicts("--python slow --against fast/bin/python", code=1) == ["slower"]
 
 
-def test_bisect_finds_the_commit_that_changed_a_module():
+@pytest.mark.parametrize("folder", ["sub", "src"])
+def test_bisect_finds_the_commit_that_changed_a_module(folder):
     Path("sub").mkdir()
+    Path("src").mkdir()
+    installed = {"PYTHONPATH": str(Path("src").resolve())}
     Path("sub/bench.py").write_text(
         "import gpubench, kernel\n"
         "@gpubench.benchmark\n"
@@ -499,7 +502,8 @@ def test_bisect_finds_the_commit_that_changed_a_module():
     )
     commits = []
     for cost in (1, 1, 20, 20):
-        Path("sub/kernel.py").write_text(f"COST = {cost}")
+        Path(folder, "kernel.py").write_text(f"COST = {cost}")
         commits.append(commit("change"))
     words = f"bisect bench.py --good {commits[0]} --bad HEAD --device host --metric cost {QUICK}"
-    assert gpubench(words, cwd="sub").stdout.startswith(f"{commits[2]} is the first bad commit")
+    found = gpubench(words, cwd="sub", env=installed).stdout
+    assert found.startswith(f"{commits[2]} is the first bad commit")

@@ -114,6 +114,25 @@ def test_ordinary_data_keeps_its_whole_rms(x, make):
         quickly(lambda: right + 1.001 * allowed, reference=right, rtol=0.01)
 
 
+@pytest.mark.parametrize("options", [{}, {"atol": 0.0101}])
+@pytest.mark.parametrize("masked", [0, 1, 900])
+def test_a_wrong_factor_fails_though_each_element_passes(masked, options):
+    right = np.resize([1.0, -1.0], 20000)
+    right[:masked] = -1e4
+    exact = right.astype("f2")
+
+    def scaled(factor):
+        return lambda: np.where(abs(right) == 1, factor * right, right).astype("f2")
+
+    assert quickly(scaled(1.014), reference=exact, **options).checked
+    if options:  # an absolute tolerance also allows as much of a factor
+        assert quickly(scaled(1.019), reference=exact, **options).checked
+    else:
+        with pytest.raises(gb.CaseFailed, match=r"is 1\.018\d times its reference throughout"):
+            quickly(scaled(1.019), reference=exact)
+        assert quickly(scaled(1.019), reference=exact, rtol=0.01).checked
+
+
 @pytest.mark.parametrize("rtol", [None, 1e-3])
 def test_values_too_small_for_the_type_may_be_zero(x, rtol):
     right = np.exp(20 * (x.astype("f8") - x.max()))  # most are far below f16's smallest
