@@ -94,7 +94,7 @@ if(GPUBENCH_AMD_SMI_HEADERS)
 endif()
 
 gpubench_add_executable(fixtures SOURCES fixtures/fixtures.cu fixtures/authors.cu fixtures/mistakes.cu
-                        fixtures/bottlenecks.cu LINK gpubench_own)
+                        fixtures/bottlenecks.cu fixtures/slowdowns.cu LINK gpubench_own)
 if("primitives" IN_LIST builtin_suites)
   gpubench_add_executable(primitives_variants SOURCES fixtures/primitives_variants.cpp
                           SUITES primitives LINK gpubench_own)
