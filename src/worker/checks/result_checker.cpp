@@ -1,5 +1,7 @@
 #include "src/worker/checks/result_checker.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "src/worker/checks/diagnosis.hpp"
