@@ -55,10 +55,14 @@ def test_python_names_are_described_and_in_the_index():
 
 
 def test_every_reason_code_has_a_remedy():
-    rows = re.findall(r"(?m)^\| (?:failed|skipped) \|.*", page("results.md"))
-    codes = re.findall(r"`\w+`", "".join(rows))
-    assert len(codes) > 10
-    assert [code for code in codes if code not in page("messages.md")] == []
+    files = [path for part in ("driver", "worker") for path in (ROOT / "src" / part).rglob("*.?pp")]
+    source = "".join(path.read_text() for path in files)
+    beside_a_status = re.findall(r'Status::(?:failed|skipped),[^";]*"(\w+)"', source)
+    of_needs = re.findall(r'return \{"(\w+)", \[[^]]*\]\(const Machine&', source)
+    named = re.findall(r'_code = "(\w+)"', source)
+    codes = {*beside_a_status, *of_needs, *named}
+    assert len(codes) >= 17
+    assert {code for code in codes if f"`{code}`" not in page("messages.md")} == set()
 
 
 def test_the_quoted_messages_are_the_programs_own():
