@@ -132,16 +132,22 @@ def test_its_jobs_gate_a_fresh_clone(tools, packages, prefix, tmp_path):
     assert f"{slow}-dirty" in tools.run(clone / "build/gpubench", "devices").stdout
 
 
-def test_its_gate_works_below_the_top_of_a_repository(tools, prefix, tmp_path):
-    (tmp_path / "benchmarks").mkdir()
-    tools.run(prefix / "bin/gpubench", "new", "mine", cwd=tmp_path / "benchmarks")
-    source = tmp_path / "benchmarks/mine/mine.cu"
-    source.write_text(source.read_text().replace("powers_of_two(16, 28", "powers_of_two(10, 10"))
-    fast = tools.commit_all(tmp_path)
-    source.write_text(
-        "#include <thread>\n" + source.read_text().replace("c.measure([&] {", SLOWDOWN)
+def test_its_gate_finds_the_base_below_the_top_of_a_repository(tools, tmp_path):
+    """The program is a stand-in, since only gate.sh's paths differ from the test above."""
+    project = tmp_path / "benchmarks/mine"
+    project.parent.mkdir()
+    tools.run(tools.own_build / "gpubench", "new", "mine", cwd=project.parent)
+    (project / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.25)\nproject(mine NONE)\n"
+        "configure_file(program gpubench FILE_PERMISSIONS OWNER_READ OWNER_EXECUTE COPYONLY)\n"
     )
-    runner = Runner(tools, tmp_path, GPUBENCH_DEVICE="host", CMAKE_PREFIX_PATH=prefix)
-    gate = f"bash benchmarks/mine/gate.sh {fast}"
-    assert "slower" in runner.run([gate], {}, code=1).stdout
+    (project / "program").write_text("#!/bin/sh\necho the base\n")
+    base = tools.commit_all(tmp_path)
+    (project / "program").write_text(
+        "#!/bin/bash\nwhile [[ ${1:?} != --against ]]; do shift; done\n"
+        'echo "slower than $($2)"\nexit 1\n'
+    )
+    runner = Runner(tools, tmp_path)
+    gate = f"bash benchmarks/mine/gate.sh {base}"
+    assert runner.run([gate], {}, code=1).stdout == "slower than the base\n"
     assert "no/folder" in runner.run([f"{gate} markdown no/folder"], {}, code=2).stderr
