@@ -239,9 +239,10 @@ class Comparison:
         memory = self._native.allocate(contiguous.layout.span_bytes)
         self._native.copy(memory.address, *contiguous.layout.span)
         layout = contiguous.layout.contiguous_at(memory.address, self._buffers.device)
-        rtol = self._rtol(target)
-        rms, size_limit = self._native.ordinary_size(layout.elements()) if rtol else (0.0, 0.0)
-        atol = self._expectation.atol
+        rtol, atol = self._rtol(target), self._expectation.atol
+        rms, size_limit = 0.0, 0.0
+        if (rtol and atol is None) or self._tests_factor(target):  # it takes several passes
+            rms, size_limit = self._native.ordinary_size(layout.elements())
         if atol is None:
             atol = max(rtol * rms, _spacing(target.layout)) if rtol else 0.0
         return _Kept(memory, layout, rtol, atol, rms, size_limit)
@@ -286,6 +287,9 @@ class Comparison:
             return max(map(_default_rtol, [target.layout, *self._inputs()]))
         return _default_rtol(target.layout)
 
+    def _tests_factor(self, target: Target) -> bool:
+        return self._expectation.rtol is None and target.layout.number in _MAX_FACTOR_ERRORS
+
     def _judge(self, index: int, max_elements: int) -> _native.Findings:
         if self._returned.problem:
             raise self._returned.problem
@@ -294,7 +298,7 @@ class Comparison:
         kept, layout = self._kept[index], self._targets[index].layout
         sample, reference = self._row_sample(layout), kept.layout.elements(max_elements)
         found = self._native.compare(layout.elements(), sample, reference, kept.rtol, kept.atol)
-        if not found.wrong and self._expectation.rtol is None:
+        if not found.wrong and kept.rms and self._tests_factor(self._targets[index]):
             self._require_right_factor(self._targets[index], kept, reference)
         return found
 
@@ -302,8 +306,6 @@ class Comparison:
         self, target: Target, kept: _Kept, reference: _native.Elements
     ) -> None:
         layout = target.layout
-        if layout.number not in _MAX_FACTOR_ERRORS or not kept.rms:
-            return
         error, count = self._native.scale_error(
             layout.elements(), self._row_sample(layout), reference, kept.size_limit
         )
